@@ -1,0 +1,78 @@
+// Package message describes what Errand says, in a form that suits every surface.
+package message
+
+// Message is one thing that Errand says, already in the reader's language. Its
+// parts show in the order of the fields. Only Markdown is ever interpreted.
+type Message struct {
+	Title string `json:"title,omitempty"`
+	// Facts are short pairs under the title, such as a card's account.
+	Facts []Field `json:"facts,omitempty"`
+	// Markdown is GitHub-flavoured and untrusted. It may be of any length.
+	Markdown string `json:"markdown,omitempty"`
+	// Fields are shown character for character. They may be of any length.
+	Fields []Field `json:"fields,omitempty"`
+	// Status says where a card stands, or what went wrong.
+	Status []Status `json:"status,omitempty"`
+	// Footer is small print, followed by Links.
+	Footer  string   `json:"footer,omitempty"`
+	Links   []Link   `json:"links,omitempty"`
+	Buttons []Button `json:"buttons,omitempty"`
+}
+
+// Field is a labelled value.
+type Field struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+	// Hint stands beside the value, set apart from it: the name behind an id.
+	Hint string `json:"hint,omitempty"`
+}
+
+// Status is a sentence with a tone.
+type Status struct {
+	Tone Tone   `json:"tone,omitempty"`
+	Text string `json:"text"`
+}
+
+// Tone picks a status's symbol or a button's colour.
+type Tone string
+
+// The tones. The zero value is neutral.
+const (
+	Good    Tone = "good"
+	Pending Tone = "pending"
+	Warning Tone = "warning"
+	Bad     Tone = "bad"
+)
+
+// Link is an http or https address with a label.
+type Link struct {
+	Label string `json:"label"`
+	URL   string `json:"url"`
+}
+
+// Button carries an id and nothing else; each click is checked anew.
+type Button struct {
+	Action Action `json:"action"`
+	ID     string `json:"id"`
+	Label  string `json:"label"`
+	Tone   Tone   `json:"tone,omitempty"`
+}
+
+// Action is what a button asks for.
+type Action string
+
+// The actions. Slack's action ids are these words.
+const (
+	Confirm Action = "confirm"
+	Reject  Action = "reject"
+	ShowAll Action = "show_all"
+	Share   Action = "share"
+)
+
+// A message without Markdown that keeps within these limits is one post on
+// every surface, so that it can be updated in place.
+const (
+	CardFields     = 20   // entries in Fields
+	CardFieldRunes = 600  // in each label, value and hint
+	CardRunes      = 4000 // in all of Fields
+)

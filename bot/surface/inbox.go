@@ -1,0 +1,50 @@
+package surface
+
+import (
+	"context"
+
+	"errand/bot/message"
+)
+
+// Inbox takes what people say and click. A nil error means that the event is
+// stored or needs no answer, and may be acknowledged.
+type Inbox interface {
+	Hear(ctx context.Context, said Said) error
+	Click(ctx context.Context, click Click) error
+}
+
+// Said is one message from a person.
+type Said struct {
+	// Key is the same for every delivery of this message, and for its twins.
+	Key string
+	// At is where to answer. At.User is who wrote.
+	At   Address
+	Text string
+	// Overheard marks a reply in a thread that does not address Errand. It
+	// counts only if this person already talks to Errand there.
+	Overheard bool
+	// Stop marks the platform's own stop control; Text is then empty.
+	Stop bool
+	// Profile is called on first contact only.
+	Profile func(context.Context) (Profile, error)
+}
+
+// Click is a press of a button.
+type Click struct {
+	// At is where the button is. At.User is who clicked.
+	At     Address
+	Action message.Action
+	ID     string
+}
+
+// Profile is what a platform reports about a user.
+type Profile struct {
+	Email    string
+	Name     string
+	Language string
+	Timezone string
+	// Guest is a restricted member of the connected organization.
+	Guest bool
+	// Outsider is anyone who is not a person in that organization.
+	Outsider bool
+}

@@ -1,0 +1,103 @@
+// Package peers gives tests the programs that others wrote: npm packages and PostgreSQL.
+package peers
+
+import (
+	"bufio"
+	"crypto/rand"
+	"database/sql"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver that creates test databases
+	"github.com/stretchr/testify/require"
+)
+
+// Missing skips a test for want of a peer, or fails it under CI.
+func Missing(t testing.TB, remedy string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(remedy)
+	}
+	t.Skip(remedy)
+}
+
+func folder() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(file)
+}
+
+// Command returns the command line that runs an npm peer's program.
+func Command(t testing.TB, program string, args ...string) []string {
+	t.Helper()
+	script := filepath.Join(folder(), "node_modules", ".bin", program)
+	node, err := exec.LookPath("node")
+	if _, missing := os.Stat(script); err != nil || missing != nil {
+		Missing(t, "needs Node.js and "+program+": run npm install in cmd/errand/e2e/peers")
+	}
+	return append([]string{node, script}, args...)
+}
+
+// Serve runs an npm peer's server on loopback until the test ends, and returns its base URL.
+func Serve(t testing.TB, program string, args ...string) string {
+	t.Helper()
+	line := Command(t, program, args...)
+	cmd := exec.CommandContext(t.Context(), line[0], append([]string{"--require", filepath.Join(folder(), "loopback.cjs")}, line[1:]...)...)
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() })
+	lines := bufio.NewScanner(out)
+	for lines.Scan() {
+		if port, ok := strings.CutPrefix(lines.Text(), "peer-port "); ok {
+			go func() {
+				for lines.Scan() { // a full pipe would stall the peer
+					continue
+				}
+			}()
+			return "http://127.0.0.1:" + port
+		}
+	}
+	t.Fatalf("%s ended before it listened", program)
+	return ""
+}
+
+// Postgres returns the URL of an empty database that lasts until the test ends.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("TEST_DATABASE_URL")
+	if server == "" {
+		Missing(t, "needs PostgreSQL: set TEST_DATABASE_URL to a server where tests may create databases")
+	}
+	address, err := url.Parse(server)
+	require.NoError(t, err)
+	db, err := sql.Open("pgx", server)
+	require.NoError(t, err)
+	db.SetMaxIdleConns(0)
+	name := "errand_" + strings.ToLower(rand.Text())
+	_, err = db.ExecContext(t.Context(), "CREATE DATABASE "+name)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		_, err := db.Exec("DROP DATABASE " + name + " WITH (FORCE)")
+		require.NoError(t, err)
+		require.NoError(t, db.Close())
+	})
+	address.Path = "/" + name
+	return address.String()
+}
+
+// OnBothDatabases runs a test on SQLite, with an empty URL, and on PostgreSQL.
+func OnBothDatabases(t *testing.T, test func(t *testing.T, databaseURL string)) {
+	t.Run("sqlite", func(t *testing.T) {
+		t.Parallel()
+		test(t, "")
+	})
+	t.Run("postgres", func(t *testing.T) {
+		t.Parallel()
+		test(t, Postgres(t))
+	})
+}

@@ -1,0 +1,20 @@
+package kind
+
+import (
+	"errors"
+	"fmt"
+)
+
+// What is known about a call that failed. Wrap the cause with one of these, as
+// in fmt.Errorf("%w: %w", kind.ErrNotSent, cause).
+var (
+	// ErrNotSent means that the request never left.
+	ErrNotSent = errors.New("not sent")
+	// ErrRefused means that the service plainly turned the request down, unrun.
+	ErrRefused = errors.New("refused")
+	// ErrUnauthorized is a refusal of the account's credentials.
+	ErrUnauthorized = fmt.Errorf("credentials %w", ErrRefused)
+)
+
+// Unrun reports whether err proves that the call had no effect.
+func Unrun(err error) bool { return errors.Is(err, ErrNotSent) || errors.Is(err, ErrRefused) }

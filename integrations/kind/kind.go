@@ -1,0 +1,54 @@
+// Package kind is the seam between Errand and the sorts of system it can call.
+package kind
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+)
+
+// A Kind speaks one protocol. It gets a ready Conn and never loads an account.
+type Kind interface {
+	Discover(ctx context.Context, conn Conn) (Offer, error)
+	// Call runs a tool. An error means that the outcome is unknown, unless
+	// it is ErrNotSent or ErrRefused.
+	Call(ctx context.Context, conn Conn, tool Tool, arguments json.RawMessage) (Result, error)
+	// Close ends the sessions and programs that the kind keeps.
+	Close()
+}
+
+// Registry holds the kinds by the name that an integration gives.
+type Registry map[string]Kind
+
+// Conn is how one person reaches one integration with one account.
+type Conn struct {
+	// Session names the state that may be kept between calls. It differs by
+	// person and account, and changes whenever another field does.
+	Session     string
+	Integration string
+
+	URL       string
+	Transport Transport
+	// Header and Query hold credentials, and go to URL's origin only.
+	Header http.Header
+	Query  url.Values
+	// Client applies the egress rules and follows no redirect.
+	Client *http.Client
+
+	// Command is a program to run in place of URL, and Env its settings as NAME=value.
+	Command []string
+	Env     []string
+
+	// ToolsChanged, if set, is called when the source says that its tools have changed.
+	ToolsChanged func()
+}
+
+// Transport forces one way of reaching a URL. The zero value detects it.
+type Transport string
+
+// The transports that can be forced.
+const (
+	StreamableHTTP Transport = "streamable-http"
+	SSE            Transport = "sse"
+)

@@ -1,0 +1,64 @@
+package kind
+
+import (
+	"encoding/json"
+
+	"errand/locales"
+)
+
+// Tool is one operation as its source describes it.
+type Tool struct {
+	Name        string `json:"name"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Schema is the JSON Schema of the arguments, with its numbers and key order intact.
+	Schema   json.RawMessage `json:"schema"`
+	ReadOnly bool            `json:"read_only,omitempty"`
+	Role     Role            `json:"role,omitempty"`
+}
+
+// Role marks a tool that a kind adds, so that a source's resources and prompts
+// pass the gate like any other read.
+type Role string
+
+// The added tools. Each is named after its role, unless the source has taken that name.
+const (
+	ListResources Role = "list_resources" // no arguments
+	ReadResource  Role = "read_resource"  // {"uri": …}
+	ListPrompts   Role = "list_prompts"   // no arguments
+	GetPrompt     Role = "get_prompt"     // {"name": …, "arguments": {…}}
+)
+
+// Offer is what a source offers.
+type Offer struct {
+	Tools   []Tool
+	Skipped []Skipped
+}
+
+// Skipped is a tool that could not be read.
+type Skipped struct {
+	Name   string
+	Reason locales.Text
+}
+
+// Result is a finished call's answer.
+type Result struct {
+	// Text is valid UTF-8 without NUL. It names any content that is not text.
+	Text string `json:"text"`
+	// IsError is set when the source answered, and says that the call failed.
+	IsError bool    `json:"is_error,omitempty"`
+	Links   []Link  `json:"links,omitempty"`
+	Images  []Image `json:"images,omitempty"`
+}
+
+// Link points to a record that a result names.
+type Link struct {
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url"`
+}
+
+// Image is a picture in a result.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
