@@ -1,11 +1,7 @@
 // Package search ranks tools for a query, from what the tools say about themselves.
 package search
 
-import (
-	"cmp"
-	"encoding/json"
-	"slices"
-)
+import "encoding/json"
 
 // Document is what one tool says about itself.
 type Document struct {
@@ -16,39 +12,39 @@ type Document struct {
 
 // Index is immutable and safe for concurrent use.
 type Index struct {
-	size     int
-	postings map[string][]int
+	size       int
+	vocabulary *vocabulary
+	postings   [][]posting // by term
+	worth      []float64   // by term
+	names      names
 }
 
-// New indexes the documents.
+// New indexes the documents. Search refers to them by their position here.
 func New(documents []Document) *Index {
-	index := &Index{size: len(documents), postings: map[string][]int{}}
-	for at, d := range documents {
-		for run := range runs(clip(d.Source+" "+d.Name+" "+d.Title+" "+d.Description, 4096)) {
-			for _, word := range words(run) {
-				index.postings[word] = append(index.postings[word], at)
-			}
-		}
+	known := newVocabulary()
+	all := analyse(documents, known)
+	known.seal()
+	postings := invert(all, len(known.isStop))
+	return &Index{
+		size:       len(documents),
+		vocabulary: known,
+		postings:   postings,
+		worth:      worthOf(postings, len(documents)),
+		names:      newNames(documents),
 	}
-	return index
 }
 
-// Search returns the positions of up to limit matching documents, best first.
+// Search returns up to limit matching documents, best first; ties keep the
+// order given to New. Documents that keep refuses do not count towards the
+// limit. A nil keep accepts all; it is asked at most once per document.
 func (x *Index) Search(query string, limit int, keep func(document int) bool) []int {
-	scores := make([]float64, x.size)
-	for run := range runs(clip(query, 4096)) {
-		for _, word := range words(run) {
-			for _, document := range x.postings[word] {
-				scores[document] += 1 / float64(len(x.postings[word]))
-			}
-		}
+	if limit <= 0 {
+		return nil
 	}
-	var found []int
-	for document, score := range scores {
-		if score > 0 && (keep == nil || keep(document)) {
-			found = append(found, document)
-		}
+	query = clip(query, maxQueryBytes)
+	tallies := x.score(x.vocabulary.parse(wordsOf(query)))
+	for document, level := range x.names.match(query) {
+		tallies[document].exactness = level
 	}
-	slices.SortStableFunc(found, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	return found[:min(len(found), max(limit, 0))]
+	return best(tallies, limit, keep)
 }

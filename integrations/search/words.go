@@ -110,3 +110,11 @@ func fold(word string) string {
 func clip(text string, limit int) string {
 	return text[:min(len(text), limit)]
 }
+
+func wordsOf(text string) []string {
+	var all []string
+	for run := range runs(text) {
+		all = append(all, words(run)...)
+	}
+	return all
+}
