@@ -1,0 +1,245 @@
+-- Written once for SQLite and PostgreSQL: ids and JSON are TEXT, and times are
+-- BIGINT microseconds since 1970.
+
+-- +goose Up
+CREATE TABLE workspaces (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL CHECK (workspace_id = id),
+    created_at     BIGINT NOT NULL,
+    name           TEXT NOT NULL,
+    instructions   TEXT NOT NULL,
+    language       TEXT NOT NULL,
+    timezone       TEXT NOT NULL,
+    access_version BIGINT NOT NULL,
+    key_check      TEXT NOT NULL
+);
+
+CREATE TABLE people (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    email        TEXT NOT NULL,
+    name         TEXT NOT NULL,
+    role         TEXT NOT NULL,
+    language     TEXT NOT NULL,
+    timezone     TEXT NOT NULL,
+    guest        BOOLEAN NOT NULL,
+    active       BOOLEAN NOT NULL,
+    notes        TEXT,
+    UNIQUE (workspace_id, email)
+);
+
+CREATE TABLE identities (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    provider     TEXT NOT NULL,
+    external_id  TEXT NOT NULL,
+    UNIQUE (workspace_id, provider, external_id),
+    UNIQUE (person_id, workspace_id, provider)
+);
+
+CREATE TABLE groups (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    name         TEXT NOT NULL,
+    UNIQUE (workspace_id, name)
+);
+
+CREATE TABLE memberships (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    group_id     TEXT NOT NULL REFERENCES groups (id) ON DELETE CASCADE,
+    UNIQUE (person_id, group_id)
+);
+
+CREATE TABLE integrations (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    name           TEXT NOT NULL,
+    title          TEXT NOT NULL,
+    kind           TEXT NOT NULL,
+    owner_id       TEXT NOT NULL REFERENCES people (id),
+    notes          TEXT NOT NULL,
+    enabled        BOOLEAN NOT NULL,
+    connection     TEXT NOT NULL,
+    sealed         TEXT NOT NULL,
+    permissions    TEXT NOT NULL,
+    open_answers   TEXT,
+    tools_revision BIGINT NOT NULL,
+    discover_at    BIGINT NOT NULL,
+    UNIQUE (workspace_id, name)
+);
+
+CREATE TABLE tools (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    name           TEXT NOT NULL,
+    accepted       TEXT NOT NULL,
+    offered        TEXT NOT NULL,
+    UNIQUE (integration_id, name)
+);
+
+CREATE TABLE accounts (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    owner_id       TEXT NOT NULL,
+    name           TEXT NOT NULL,
+    address        TEXT NOT NULL,
+    sealed         TEXT NOT NULL,
+    UNIQUE (integration_id, owner_id, name)
+);
+CREATE INDEX accounts_by_owner ON accounts (workspace_id, owner_id);
+
+CREATE TABLE shares (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    account_id     TEXT NOT NULL,
+    audience       TEXT NOT NULL,
+    UNIQUE (integration_id, account_id, audience)
+);
+CREATE INDEX shares_by_audience ON shares (workspace_id, audience);
+
+CREATE TABLE calls (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    epoch          BIGINT NOT NULL,
+    lease_until    BIGINT NOT NULL,
+    person_id      TEXT NOT NULL,
+    integration_id TEXT NOT NULL,
+    tool           TEXT NOT NULL,
+    arguments      TEXT NOT NULL,
+    action         BOOLEAN NOT NULL,
+    shown          TEXT NOT NULL,
+    fingerprint    TEXT NOT NULL,
+    binding        TEXT NOT NULL,
+    surface        TEXT NOT NULL,
+    thread_id      TEXT NOT NULL,
+    direct         BOOLEAN NOT NULL,
+    announce       BOOLEAN NOT NULL,
+    expires_at     BIGINT NOT NULL,
+    state          TEXT NOT NULL,
+    ended_at       BIGINT NOT NULL,
+    result         TEXT NOT NULL,
+    problem        TEXT NOT NULL
+);
+CREATE INDEX calls_by_fingerprint ON calls (fingerprint, state);
+CREATE INDEX calls_by_thread ON calls (thread_id, state);
+CREATE INDEX calls_running ON calls (lease_until) WHERE state = 'running';
+
+CREATE TABLE decisions (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    call_id      TEXT NOT NULL REFERENCES calls (id) ON DELETE CASCADE,
+    person_id    TEXT NOT NULL,
+    verdict      TEXT NOT NULL,
+    via          TEXT NOT NULL,
+    UNIQUE (call_id, person_id)
+);
+
+CREATE TABLE audit_events (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    event        TEXT NOT NULL,
+    person_id    TEXT NOT NULL,
+    person       TEXT NOT NULL,
+    operator     BOOLEAN NOT NULL,
+    via          TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    call_id      TEXT NOT NULL,
+    tool         TEXT NOT NULL,
+    account      TEXT NOT NULL,
+    arguments    TEXT NOT NULL,
+    outcome      TEXT NOT NULL,
+    detail       TEXT NOT NULL
+);
+
+CREATE TABLE notices (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    kind         TEXT NOT NULL,
+    subject_id   TEXT NOT NULL,
+    surface      TEXT NOT NULL
+);
+
+CREATE TABLE threads (
+    id              TEXT PRIMARY KEY,
+    workspace_id    TEXT NOT NULL,
+    created_at      BIGINT NOT NULL,
+    epoch           BIGINT NOT NULL,
+    lease_until     BIGINT NOT NULL,
+    person_id       TEXT NOT NULL,
+    surface         TEXT NOT NULL,
+    address         TEXT NOT NULL,
+    pending         BIGINT NOT NULL,
+    active_at       BIGINT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    history_from    BIGINT NOT NULL,
+    history_to      BIGINT NOT NULL
+);
+CREATE INDEX threads_pending ON threads (lease_until) WHERE pending > 0;
+
+CREATE TABLE turns (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    thread_id    TEXT NOT NULL,
+    input        TEXT NOT NULL,
+    crashes      BIGINT NOT NULL,
+    ended_at     BIGINT NOT NULL,
+    usage        TEXT NOT NULL
+);
+CREATE INDEX turns_open ON turns (thread_id, created_at) WHERE ended_at = 0;
+
+CREATE TABLE entries (
+    workspace_id    TEXT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    position        BIGINT NOT NULL,
+    turn_id         TEXT NOT NULL,
+    person_id       TEXT NOT NULL,
+    source_id       TEXT NOT NULL,
+    body            TEXT NOT NULL,
+    PRIMARY KEY (conversation_id, position)
+);
+
+CREATE TABLE long_results (
+    id              TEXT PRIMARY KEY,
+    workspace_id    TEXT NOT NULL,
+    created_at      BIGINT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    source_id       TEXT NOT NULL,
+    text            TEXT NOT NULL
+);
+
+CREATE TABLE outbox (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    epoch        BIGINT NOT NULL,
+    lease_until  BIGINT NOT NULL,
+    person_id    TEXT NOT NULL,
+    surface      TEXT NOT NULL,
+    address      TEXT NOT NULL,
+    message      TEXT NOT NULL,
+    share_to     TEXT NOT NULL,
+    revision     BIGINT NOT NULL,
+    revised_at   BIGINT NOT NULL,
+    state        TEXT NOT NULL,
+    refs         TEXT
+);
+CREATE INDEX outbox_due ON outbox (lease_until) WHERE state = 'due';

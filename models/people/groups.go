@@ -1,0 +1,73 @@
+package people
+
+import (
+	"strings"
+
+	"errand/locales"
+	"errand/models"
+)
+
+func groupName(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+func findGroup(scope models.Scope, name string) (*models.Group, error) {
+	return models.Optional[models.Group](scope.Where("name = ?", groupName(name)))
+}
+
+// GroupByName returns a group, or an error that says how to make it.
+func GroupByName(scope models.Scope, name string) (*models.Group, error) {
+	group, err := findGroup(scope, name)
+	if err == nil && group == nil {
+		return nil, locales.E("people.unknown_group", "Name", name)
+	}
+	return group, err
+}
+
+// EnsureGroup lets an admin make a group, unless it is there.
+func EnsureGroup(tx *models.Tx, name string) (*models.Group, models.Change, error) {
+	name = groupName(name)
+	switch {
+	case !tx.Actor.IsAdmin():
+		return nil, models.Change{}, locales.E("rule.admins_only")
+	case name == "" || name == string(models.Everyone):
+		return nil, models.Change{}, locales.E("people.bad_group", "Name", name)
+	}
+	group, err := findGroup(tx.Scope, name)
+	if err != nil || group != nil {
+		return group, models.Change{}, err
+	}
+	group = &models.Group{Name: name}
+	change, err := models.Put(tx, "group", models.AuditEvent{Subject: name}, nil, group)
+	return group, change, err
+}
+
+// SetGroups lets an admin say which groups a person is in.
+func SetGroups(tx *models.Tx, person *models.Person, groups []*models.Group) (changed bool, err error) {
+	if !tx.Actor.IsAdmin() {
+		return false, locales.E("rule.admins_only")
+	}
+	have, err := models.List[models.Membership](tx.Where("person_id = ?", person.ID))
+	if err != nil {
+		return false, err
+	}
+	var want []models.ID
+	var names []string
+	for _, group := range groups {
+		want, names = append(want, group.ID), append(names, group.Name)
+	}
+	changed, err = models.Reconcile(tx, have, func(m *models.Membership) models.ID { return m.GroupID }, want,
+		func(group models.ID) *models.Membership { return &models.Membership{PersonID: person.ID, GroupID: group} })
+	if err != nil || !changed {
+		return false, err
+	}
+	return true, tx.Reconfigured(models.AuditEvent{Event: "person.grouped", Subject: person.Email, Detail: strings.Join(names, ", ")})
+}
+
+// Audiences returns every audience that a person belongs to.
+func Audiences(scope models.Scope, person *models.Person) ([]models.ID, error) {
+	var audiences []models.ID
+	err := scope.Where("person_id = ?", person.ID).Model(&models.Membership{}).Pluck("group_id", &audiences).Error
+	if !person.Guest {
+		audiences = append(audiences, models.Everyone)
+	}
+	return append(audiences, person.ID), err
+}

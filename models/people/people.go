@@ -1,0 +1,74 @@
+// Package people keeps who is in a workspace: their roles, groups and chat identities.
+package people
+
+import (
+	"net/mail"
+	"strings"
+
+	"errand/locales"
+	"errand/models"
+)
+
+// Email returns an address in the form in which it is stored and compared.
+func Email(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+func find(scope models.Scope, email string) (*models.Person, error) {
+	return models.Optional[models.Person](scope.Where("email = ?", Email(email)))
+}
+
+// ByEmail returns a person, or an error that says how to add them.
+func ByEmail(scope models.Scope, email string) (*models.Person, error) {
+	person, err := find(scope, email)
+	if err == nil && person == nil {
+		return nil, locales.E("people.unknown", "Email", email)
+	}
+	return person, err
+}
+
+// FirstAdmin returns the oldest active admin, or nil.
+func FirstAdmin(scope models.Scope) (*models.Person, error) {
+	return models.Optional[models.Person](scope.Where("role = ? AND active", models.Admin).Order("id"))
+}
+
+// Put lets an admin add or edit the person with an email.
+func Put(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person, models.Change, error) {
+	if !tx.Actor.IsAdmin() {
+		return nil, models.Change{}, locales.E("rule.admins_only")
+	}
+	email = Email(email)
+	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email {
+		return nil, models.Change{}, locales.E("people.bad_email", "Email", email)
+	}
+	before, err := find(tx.Scope, email)
+	if err != nil {
+		return nil, models.Change{}, err
+	}
+	after := models.Person{Email: email, Role: models.Member, Active: true}
+	if before != nil {
+		after = *before
+	}
+	edit(&after)
+	event := models.AuditEvent{Subject: email, Detail: "(" + standing(&after) + ")"}
+	change, err := models.Put(tx, "person", event, before, &after)
+	if err == nil && before != nil && isAdmin(before) && !isAdmin(&after) {
+		err = requireAdmin(tx.Scope, email)
+	}
+	return &after, change, err
+}
+
+func isAdmin(p *models.Person) bool { return p.Active && p.Role == models.Admin }
+
+func standing(p *models.Person) string {
+	if !p.Active {
+		return "deactivated"
+	}
+	return string(p.Role)
+}
+
+func requireAdmin(scope models.Scope, leaving string) error {
+	admin, err := FirstAdmin(scope)
+	if err == nil && admin == nil {
+		return locales.E("people.last_admin", "Email", leaving)
+	}
+	return err
+}

@@ -1,0 +1,74 @@
+package models
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+
+	"errand/locales"
+)
+
+const postgresConnections = 16
+
+type postgresBackend struct {
+	pool *sql.DB
+	db   *gorm.DB
+	// side serves River's LISTEN and the migration lock, which hold a connection each.
+	side *pgxpool.Pool
+}
+
+func openPostgres(ctx context.Context, url string) (backend, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, locales.E("store.bad_url") // the parser's own message may quote the password
+	}
+	b := &postgresBackend{pool: stdlib.OpenDB(*config.ConnConfig)}
+	b.pool.SetMaxOpenConns(postgresConnections)
+	b.pool.SetMaxIdleConns(postgresConnections)
+	if err := b.pool.PingContext(ctx); err != nil {
+		_ = b.pool.Close()
+		return nil, locales.E("store.unreachable", "Cause", err)
+	}
+	if b.side, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	b.db, err = gorm.Open(postgres.New(postgres.Config{Conn: b.pool}), gormConfig())
+	return b, err
+}
+
+func (b *postgresBackend) reader(ctx context.Context) *gorm.DB { return b.db.WithContext(ctx) }
+
+func (b *postgresBackend) write(ctx context.Context, change func(*gorm.DB) error) error {
+	return b.db.WithContext(ctx).Transaction(change)
+}
+
+func (b *postgresBackend) exclusively(ctx context.Context, setUp func() error) error {
+	const setUpLock = 0x657272616e64 // "errand"
+	holder, err := b.side.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = holder.Rollback(ctx) }()
+	if _, err := holder.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", setUpLock); err != nil {
+		return err
+	}
+	return setUp()
+}
+
+func (b *postgresBackend) migrations() (goose.Dialect, *sql.DB) { return goose.DialectPostgres, b.pool }
+
+func (b *postgresBackend) jobs() riverdriver.Driver[*sql.Tx] {
+	return riverdatabasesql.NewWithPgxListener(b.pool, b.side)
+}
+
+func (b *postgresBackend) close() error {
+	b.side.Close()
+	return b.pool.Close()
+}

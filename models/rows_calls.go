@@ -1,0 +1,121 @@
+package models
+
+import "errand/locales"
+
+// Call is an action, or a read that needed a card. Other reads leave only an audit event.
+type Call struct {
+	Row
+	Lease
+	PersonID      ID
+	IntegrationID ID
+	Tool          string
+	Arguments     string
+	Action        bool
+	Shown         Shown `gorm:"serializer:json"`
+	// Fingerprint is shared by one person's calls of one tool with equal arguments.
+	Fingerprint ID
+	// Binding covers the account, address and tool definition that a card stands for.
+	Binding ID
+
+	Surface  string
+	ThreadID ID
+	// Direct is set when the person named the tool themselves, and no model did.
+	Direct bool
+	// Announce is set when no turn waits for the end, so that it takes a notice.
+	Announce bool
+	// ExpiresAt is 0 for a call without a card.
+	ExpiresAt Time
+
+	State   CallState
+	EndedAt Time
+	// Result is the kind's result as JSON.
+	Result  string
+	Problem locales.Text `gorm:"serializer:json"`
+}
+
+// Shown is how a call is named on its card and in the audit.
+type Shown struct {
+	Tool        string       `json:"tool"`
+	Integration string       `json:"integration"`
+	Account     locales.Text `json:"account,omitzero"`
+	// AuditAccount and AuditIntegration are the same in every language.
+	AuditAccount     string `json:"audit_account,omitempty"`
+	AuditIntegration string `json:"audit_integration"`
+	// Names maps ids among the arguments to what earlier results called them.
+	Names map[string]string `json:"names,omitempty"`
+	// Caution says why a card is needed where the permission asks for none.
+	Caution locales.Text `json:"caution,omitzero"`
+}
+
+// CallState is where a call stands.
+type CallState string
+
+// The states. All but the first two are final.
+const (
+	Waiting  CallState = "waiting"
+	Running  CallState = "running"
+	Done     CallState = "done"
+	Failed   CallState = "failed"  // the service said so, or it never got the call
+	Unknown  CallState = "unknown" // it may have run
+	Refused  CallState = "refused" // by the gate
+	Rejected CallState = "rejected"
+	Expired  CallState = "expired"
+	Void     CallState = "void"
+)
+
+// Open reports whether the call has yet to end.
+func (s CallState) Open() bool { return s == Waiting || s == Running }
+
+// Decision is one person's answer to a card.
+type Decision struct {
+	Row
+	CallID   ID
+	PersonID ID
+	Verdict  Verdict
+	Via      string
+}
+
+// Verdict is what a person decided.
+type Verdict string
+
+// The verdicts.
+const (
+	Confirmed Verdict = "confirmed"
+	Declined  Verdict = "rejected"
+)
+
+// AuditEvent records who did what. It holds no secret and no result.
+type AuditEvent struct {
+	Row
+	Event string
+	// PersonID, Person, Operator and Via are filled in from the actor.
+	PersonID ID
+	Person   string
+	Operator bool
+	Via      string
+	// Subject is the integration, person or workspace that was used or changed.
+	Subject   string
+	CallID    ID
+	Tool      string
+	Account   string
+	Arguments string
+	Outcome   string
+	Detail    string
+}
+
+// Notice is something that a lower layer has to say. The bot renders it.
+type Notice struct {
+	Row
+	Kind      NoticeKind
+	SubjectID ID
+	Surface   string
+}
+
+// NoticeKind says what happened to a notice's subject.
+type NoticeKind string
+
+// The kinds of notice.
+const (
+	CallChanged NoticeKind = "call.changed"
+	CallEnded   NoticeKind = "call.ended"
+)

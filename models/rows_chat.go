@@ -1,0 +1,94 @@
+package models
+
+// Thread is one person in one place. Whoever holds its lease runs its turns, in order.
+type Thread struct {
+	Row
+	Lease
+	PersonID ID
+	Surface  string
+	// Address is the surface's address as JSON.
+	Address string
+	// Pending counts the turns that have not ended.
+	Pending  int
+	ActiveAt Time
+	// ConversationID is the present conversation. The model sees its entries
+	// from position HistoryFrom up to, but without, HistoryTo.
+	ConversationID ID
+	HistoryFrom    int
+	HistoryTo      int
+}
+
+// Turn is one thing to answer. Its id derives from the event, which drops repeats.
+type Turn struct {
+	Row
+	ThreadID ID
+	Input    TurnInput `gorm:"serializer:json"`
+	Crashes  int
+	EndedAt  Time
+	// Usage is the model's token counts as JSON.
+	Usage string
+}
+
+// TurnInput is what a person said, or else the call whose outcome has arrived.
+type TurnInput struct {
+	Text   string `json:"text,omitempty"`
+	CallID ID     `json:"call_id,omitempty"`
+	// Stopped is set on a stop that found turns to end.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// Entry is one item of a conversation's history. Entries are only ever added.
+type Entry struct {
+	WorkspaceID    ID
+	ConversationID ID
+	Position       int
+	TurnID         ID
+	PersonID       ID
+	// SourceID is the integration that the content came from, if any.
+	SourceID ID
+	// Body is JSON.
+	Body string
+}
+
+func (e *Entry) stamp(tx *Tx) { e.WorkspaceID = tx.Workspace }
+
+// LongResult is a result that a model reads in pages.
+type LongResult struct {
+	Row
+	ConversationID ID
+	SourceID       ID
+	Text           string
+}
+
+// Post is a message in the outbox. While it is due and nobody sends it, its
+// lease ends at the time of the next attempt.
+type Post struct {
+	Row
+	Lease
+	PersonID ID
+	Surface  string
+	// Address, Message and ShareTo are JSON. ShareTo is where the person may
+	// pass a private answer on to.
+	Address string
+	Message string
+	ShareTo string
+	// Revision rises each time that Message is replaced.
+	Revision  int64
+	RevisedAt Time
+	State     PostState
+	// Refs names the parts that are known to have gone out.
+	Refs []string `gorm:"serializer:json"`
+}
+
+// TableName implements GORM's naming hook.
+func (Post) TableName() string { return "outbox" }
+
+// PostState is where a post stands.
+type PostState string
+
+// The states.
+const (
+	Due         PostState = "due"
+	Sent        PostState = "sent"
+	Undelivered PostState = "undelivered"
+)

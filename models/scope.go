@@ -1,0 +1,76 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// ErrNotFound means that the workspace has no such row.
+var ErrNotFound = gorm.ErrRecordNotFound
+
+// Scope reads one workspace's rows. Nothing else filters by workspace.
+type Scope struct {
+	Workspace ID
+	db        *gorm.DB
+}
+
+// Read returns the committed rows of a workspace.
+func (s *Store) Read(ctx context.Context, workspace ID) Scope {
+	return Scope{Workspace: workspace, db: s.Everywhere(ctx)}
+}
+
+// Everywhere reads across workspaces, for the sweeps that look for due work.
+func (s *Store) Everywhere(ctx context.Context) *gorm.DB { return s.backend.reader(ctx) }
+
+// Where starts a query.
+func (s Scope) Where(condition string, args ...any) *gorm.DB {
+	return s.db.Where("workspace_id = ? AND ("+condition+")", append([]any{s.Workspace}, args...)...)
+}
+
+// All starts a query over the whole workspace.
+func (s Scope) All() *gorm.DB { return s.Where("1 = 1") }
+
+// Get returns the row with an id.
+func Get[R any](s Scope, id ID) (*R, error) { return One[R](s.Where("id = ?", id)) }
+
+// Lock is Get, and keeps others from changing the row until the transaction ends.
+func Lock[R any](tx *Tx, id ID) (*R, error) {
+	return One[R](tx.Where("id = ?", id).Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}))
+}
+
+// One returns a query's first row, or ErrNotFound.
+func One[R any](query *gorm.DB) (*R, error) {
+	var row R
+	if err := query.Take(&row).Error; err != nil {
+		return nil, fmt.Errorf("read %T: %w", row, err)
+	}
+	return &row, nil
+}
+
+// Optional is One, with nil for no row.
+func Optional[R any](query *gorm.DB) (*R, error) {
+	row, err := One[R](query)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return row, err
+}
+
+// List returns a query's rows.
+func List[R any](query *gorm.DB) ([]*R, error) {
+	var rows []*R
+	if err := query.Find(&rows).Error; err != nil {
+		return nil, fmt.Errorf("read %T: %w", rows, err)
+	}
+	return rows, nil
+}
+
+// AccessVersion returns the number to check before trusting a cache.
+func (s Scope) AccessVersion() (version int64, err error) {
+	err = s.Where("id = ?", s.Workspace).Table("workspaces").Select("access_version").Row().Scan(&version)
+	return version, err
+}

@@ -1,0 +1,100 @@
+// Package seal encrypts secrets under the installation's master keys.
+package seal
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"errand/locales"
+)
+
+const keyBytes = 32
+
+// Keyring seals with its first key and opens with any, so that keys can be rotated.
+type Keyring struct{ keys []cipher.AEAD }
+
+// Parse reads comma-separated base64 keys. Errors name them as source.
+func Parse(source, list string) (*Keyring, error) {
+	ring := &Keyring{}
+	for text := range strings.SplitSeq(list, ",") {
+		key, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
+		if err != nil || len(key) != keyBytes {
+			return nil, locales.E("store.key_malformed", "Source", source)
+		}
+		block, err := aes.NewCipher(key)
+		if err != nil {
+			return nil, err
+		}
+		aead, err := cipher.NewGCMWithRandomNonce(block)
+		if err != nil {
+			return nil, err
+		}
+		ring.keys = append(ring.keys, aead)
+	}
+	return ring, nil
+}
+
+// NewKey returns a random key in the form that Parse reads.
+func NewKey() string {
+	key := make([]byte, keyBytes)
+	_, _ = rand.Read(key) // never fails
+	return base64.StdEncoding.EncodeToString(key)
+}
+
+// FromFile reads a key file, first making it if it is missing and generate is set.
+func FromFile(path string, generate bool) (*Keyring, error) {
+	if generate {
+		if err := writeNewKey(path); err != nil && !errors.Is(err, os.ErrExist) {
+			return nil, locales.E("store.no_folder", "Cause", err)
+		}
+	}
+	list, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, locales.E("store.key_missing", "Path", path)
+	}
+	if err != nil {
+		return nil, locales.E("store.no_folder", "Cause", err)
+	}
+	return Parse(path, string(list))
+}
+
+// writeNewKey links a finished file into place, so that it neither replaces a
+// key nor shows half of one.
+func writeNewKey(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".key-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(NewKey() + "\n")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Link(draft.Name(), path)
+}
+
+// Seal encrypts a secret so that it opens only with the same owner.
+func (r *Keyring) Seal(owner string, secret []byte) string {
+	return base64.StdEncoding.EncodeToString(r.keys[0].Seal(nil, nil, secret, []byte(owner)))
+}
+
+// Open reverses Seal.
+func (r *Keyring) Open(owner, sealed string) ([]byte, error) {
+	if data, err := base64.StdEncoding.DecodeString(sealed); err == nil {
+		for _, key := range r.keys {
+			if secret, err := key.Open(nil, nil, data, []byte(owner)); err == nil {
+				return secret, nil
+			}
+		}
+	}
+	return nil, locales.E("store.unsealable")
+}

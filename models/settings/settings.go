@@ -1,0 +1,29 @@
+// Package settings changes what holds for a whole workspace.
+package settings
+
+import (
+	"unicode/utf8"
+
+	"errand/locales"
+	"errand/models"
+)
+
+// MaxInstructions is the most characters in a workspace's instructions.
+const MaxInstructions = 16000
+
+// Change lets an admin edit the workspace.
+func Change(tx *models.Tx, edit func(*models.Workspace)) (models.Change, error) {
+	if !tx.Actor.IsAdmin() {
+		return models.Change{}, locales.E("rule.admins_only")
+	}
+	before, err := models.Get[models.Workspace](tx.Scope, tx.Workspace)
+	if err != nil {
+		return models.Change{}, err
+	}
+	after := *before
+	edit(&after)
+	if utf8.RuneCountInString(after.Instructions) > MaxInstructions {
+		return models.Change{}, locales.E("rule.too_long", "Field", "instructions", "Limit", MaxInstructions)
+	}
+	return models.Put(tx, "workspace", models.AuditEvent{Subject: after.Name}, before, &after)
+}

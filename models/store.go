@@ -1,0 +1,125 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+
+	"errand/locales"
+	"errand/models/seal"
+)
+
+// Options say where a store is.
+type Options struct {
+	// Folder holds the SQLite file and the generated key.
+	Folder string
+	// DatabaseURL picks PostgreSQL, which needs Keys.
+	DatabaseURL string
+	// Keys are base64 master keys, comma-separated, newest first.
+	Keys string
+	// LeaseTerm is how long the work of a dead process lies still.
+	LeaseTerm time.Duration
+}
+
+// Store is the database, for any number of processes.
+type Store struct {
+	// Home is the first workspace, to which the environment's settings apply.
+	Home      ID
+	LeaseTerm time.Duration
+
+	backend  backend
+	keys     *seal.Keyring
+	noticed  chan struct{}
+	enqueuer func() (*river.Client[*sql.Tx], error)
+}
+
+// A backend is what differs between SQLite and PostgreSQL.
+type backend interface {
+	reader(context.Context) *gorm.DB
+	write(context.Context, func(*gorm.DB) error) error
+	// exclusively runs setUp while no other process does.
+	exclusively(ctx context.Context, setUp func() error) error
+	migrations() (goose.Dialect, *sql.DB)
+	jobs() riverdriver.Driver[*sql.Tx]
+	close() error
+}
+
+// GORM's log would print the values of a failed statement.
+func gormConfig() *gorm.Config {
+	return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true}
+}
+
+// Open creates or migrates the database, and checks the master key against it.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	s := &Store{LeaseTerm: cmp.Or(options.LeaseTerm, 15*time.Second), noticed: make(chan struct{}, 1)}
+	var err error
+	if s.keys, err = masterKeys(options); err != nil {
+		return nil, err
+	}
+	if options.DatabaseURL != "" {
+		s.backend, err = openPostgres(ctx, options.DatabaseURL)
+	} else {
+		s.backend, err = openSQLite(options.Folder)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.enqueuer = sync.OnceValues(func() (*river.Client[*sql.Tx], error) { return river.NewClient(s.JobDriver(), &river.Config{}) })
+	err = s.backend.exclusively(ctx, func() error {
+		if err := migrate(ctx, s.backend); err != nil {
+			return err
+		}
+		return s.openHome(ctx)
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close waits for the writes under way and ends all connections.
+func (s *Store) Close() error { return s.backend.close() }
+
+// JobDriver connects River to this database.
+func (s *Store) JobDriver() riverdriver.Driver[*sql.Tx] { return s.backend.jobs() }
+
+// masterKeys generates a key only for a database that does not exist yet.
+func masterKeys(options Options) (*seal.Keyring, error) {
+	switch {
+	case options.Keys != "":
+		return seal.Parse("ERRAND_KEY", options.Keys)
+	case options.DatabaseURL != "":
+		return nil, locales.E("store.key_required")
+	}
+	_, err := os.Stat(filepath.Join(options.Folder, sqliteFile))
+	return seal.FromFile(filepath.Join(options.Folder, "key"), errors.Is(err, os.ErrNotExist))
+}
+
+func (s *Store) openHome(ctx context.Context) error {
+	home, err := Optional[Workspace](s.Everywhere(ctx).Order("id"))
+	if err != nil {
+		return err
+	}
+	if home == nil {
+		s.Home = NewID()
+		return s.Write(ctx, Actor{Workspace: s.Home}, func(tx *Tx) error {
+			return Insert(tx, &Workspace{Row: Row{ID: s.Home}, KeyCheck: tx.Seal(s.Home, nil)})
+		})
+	}
+	if _, err := s.Unseal(home.Row, home.KeyCheck); err != nil {
+		return locales.E("store.key_wrong")
+	}
+	s.Home = home.ID
+	return nil
+}

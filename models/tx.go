@@ -1,0 +1,191 @@
+package models
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// Actor is who makes a change. With no person and no operator, it is Errand itself.
+type Actor struct {
+	Workspace ID
+	Person    *Person
+	// Operator is set on the command line, alone or acting for Person.
+	Operator bool
+	// Via names the surface.
+	Via string
+}
+
+// IsAdmin reports whether the actor has an admin's rights.
+func (a Actor) IsAdmin() bool {
+	if a.Person == nil {
+		return a.Operator
+	}
+	return a.Person.Active && a.Person.Role == Admin
+}
+
+// Is reports whether the actor is that person, and active.
+func (a Actor) Is(person ID) bool { return a.Person != nil && a.Person.Active && a.Person.ID == person }
+
+// Tx is a transaction, scoped to its actor's workspace. It must not wait on the network.
+type Tx struct {
+	Scope
+	Actor Actor
+	Now   Time
+
+	store         *Store
+	afterCommit   []func()
+	accessChanged bool
+}
+
+// Write runs change in a transaction and returns once that is durable.
+func (s *Store) Write(ctx context.Context, actor Actor, change func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return context.Cause(ctx)
+	}
+	tx := &Tx{Actor: actor, store: s}
+	// A write that has begun is never cancelled: its caller must learn whether it committed.
+	err := s.backend.write(context.WithoutCancel(ctx), func(db *gorm.DB) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		tx.Scope, tx.Now = Scope{Workspace: actor.Workspace, db: db}, Now()
+		return change(tx)
+	})
+	if err != nil {
+		return err
+	}
+	for _, hook := range tx.afterCommit {
+		hook()
+	}
+	return nil
+}
+
+// AfterCommit runs hook if the transaction commits, before Write returns.
+func (tx *Tx) AfterCommit(hook func()) { tx.afterCommit = append(tx.afterCommit, hook) }
+
+// Insert adds rows to the workspace.
+func Insert[R Stored](tx *Tx, rows ...R) error {
+	_, err := insert(tx, tx.db, rows)
+	return err
+}
+
+// InsertNew adds the rows that are not there yet, and reports whether it added any.
+func InsertNew[R Stored](tx *Tx, rows ...R) (bool, error) {
+	return insert(tx, tx.db.Clauses(clause.OnConflict{DoNothing: true}), rows)
+}
+
+func insert[R Stored](tx *Tx, db *gorm.DB, rows []R) (added bool, err error) {
+	const batch = 500 // both databases limit a statement's parameters
+	for _, row := range rows {
+		row.stamp(tx)
+	}
+	if len(rows) > batch {
+		db = db.Session(&gorm.Session{})
+	}
+	for some := range slices.Chunk(rows, batch) {
+		result := db.Create(some)
+		if result.Error != nil {
+			return false, fmt.Errorf("insert %T: %w", rows[0], result.Error)
+		}
+		added = added || result.RowsAffected > 0
+	}
+	return added, nil
+}
+
+// Update writes the named columns of a row, and reports whether the row met
+// the condition, which may be empty.
+func Update(tx *Tx, row Stored, columns []string, condition string, args ...any) (bool, error) {
+	query := tx.All()
+	if condition != "" {
+		query = tx.Where(condition, args...)
+	}
+	result := query.Select(columns).UpdateColumns(row)
+	if result.Error != nil {
+		return false, fmt.Errorf("update %T: %w", row, result.Error)
+	}
+	return result.RowsAffected > 0, nil
+}
+
+// Save writes the named columns of a row.
+func Save(tx *Tx, row Stored, columns ...string) error {
+	_, err := Update(tx, row, columns, "")
+	return err
+}
+
+// Audit records an event under the actor's name.
+func (tx *Tx) Audit(event AuditEvent) error {
+	event.Operator, event.Via = tx.Actor.Operator, tx.Actor.Via
+	if person := tx.Actor.Person; person != nil {
+		event.PersonID, event.Person = person.ID, person.Email
+	}
+	return Insert(tx, &event)
+}
+
+// Reconfigured audits a change to people, integrations or accounts, and makes
+// every process drop what it has cached about them.
+func (tx *Tx) Reconfigured(event AuditEvent) error {
+	if err := tx.InvalidateCaches(); err != nil {
+		return err
+	}
+	event.Outcome = string(Done)
+	return tx.Audit(event)
+}
+
+// InvalidateCaches raises the access version. On PostgreSQL, that also makes
+// other changes of configuration wait for this one.
+func (tx *Tx) InvalidateCaches() error {
+	if tx.accessChanged {
+		return nil
+	}
+	tx.accessChanged = true
+	return tx.All().Model(&Workspace{}).UpdateColumn("access_version", gorm.Expr("access_version + 1")).Error
+}
+
+// Notify leaves a notice for the bot.
+func (tx *Tx) Notify(notice Notice) error {
+	tx.AfterCommit(func() {
+		select {
+		case tx.store.noticed <- struct{}{}:
+		default:
+		}
+	})
+	return Insert(tx, &notice)
+}
+
+// Noticed signals that this process has written a notice. Those of other
+// processes are found by looking.
+func (s *Store) Noticed() <-chan struct{} { return s.noticed }
+
+// Enqueue adds a background job that runs at or after a time, if the transaction commits.
+func (tx *Tx) Enqueue(job river.JobArgs, at time.Time) error {
+	client, err := tx.store.enqueuer()
+	if err == nil {
+		_, err = client.InsertTx(tx.db.Statement.Context, tx.db.Statement.ConnPool.(*sql.Tx), job, &river.InsertOpts{ScheduledAt: at})
+	}
+	return err
+}
+
+// Seal encrypts a secret so that it opens only for this row of this workspace.
+func (tx *Tx) Seal(row ID, secret []byte) string {
+	return tx.store.keys.Seal(sealedFor(tx.Workspace, row), secret)
+}
+
+// Unseal reverses Seal.
+func (s *Store) Unseal(row Row, sealed string) ([]byte, error) {
+	return s.keys.Open(sealedFor(row.WorkspaceID, row.ID), sealed)
+}
+
+// Store returns the store that the transaction belongs to.
+func (tx *Tx) Store() *Store { return tx.store }
+
+func sealedFor(workspace, row ID) string { return string(workspace + "/" + row) }
