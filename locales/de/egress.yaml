@@ -1,0 +1,6 @@
+egress.bad_entry: "ERRAND_EGRESS_ALLOW: „{{.Entry}}“ ist weder URL-Präfix noch Host oder Netz. Schreib es wie https://wiki.internal/mcp, wiki.internal:8443 oder 10.2.0.0/16:5432."
+egress.bad_url: "Die Adresse ist keine HTTP- oder HTTPS-URL mit Host und gültigem Port. Korrigiere die Adresse."
+egress.bad_proxy: "HTTPS_PROXY oder HTTP_PROXY ist keine brauchbare Proxy-Adresse. Der Betreiber muss sie korrigieren."
+egress.plain: "Errand verbindet sich nicht über unverschlüsseltes HTTP mit {{.Destination}}. Nutze HTTPS oder bitte den Betreiber, ERRAND_EGRESS_ALLOW={{.Destination}} in den Einstellungen zu ergänzen."
+egress.private: "Errand verbindet sich nicht mit {{.Destination}}, denn {{.Address}} ist eine private oder reservierte Adresse. Um sie zu erlauben, kann der Betreiber ERRAND_EGRESS_ALLOW={{.Entry}} in den Einstellungen ergänzen."
+egress.unresolved: "Errand konnte {{.Destination}} nicht auflösen, um die Adresse vor dem Weg über den Proxy zu prüfen. Prüfe den Namen. Kennt ihn nur der Proxy, kann der Betreiber ERRAND_EGRESS_ALLOW={{.Destination}} in den Einstellungen ergänzen."

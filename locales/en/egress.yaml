@@ -1,0 +1,6 @@
+egress.bad_entry: "ERRAND_EGRESS_ALLOW: \"{{.Entry}}\" is not a URL prefix, a host or a network. Write it like https://wiki.internal/mcp, wiki.internal:8443 or 10.2.0.0/16:5432."
+egress.bad_url: "The address is not an HTTP or HTTPS URL with a host and a valid port. Correct the address."
+egress.bad_proxy: "HTTPS_PROXY or HTTP_PROXY is not a usable proxy address. The operator needs to correct it."
+egress.plain: "Errand does not connect to {{.Destination}} over plain HTTP. Use HTTPS, or have the operator add ERRAND_EGRESS_ALLOW={{.Destination}} to the settings."
+egress.private: "Errand does not connect to {{.Destination}}, as {{.Address}} is a private or reserved address. To allow it, the operator can add ERRAND_EGRESS_ALLOW={{.Entry}} to the settings."
+egress.unresolved: "Errand could not look up {{.Destination}} to check it before using the proxy. Check the name. If only the proxy knows it, the operator can add ERRAND_EGRESS_ALLOW={{.Destination}} to the settings."
