@@ -1,0 +1,93 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	slackgo "github.com/slack-go/slack"
+
+	"errand/bot/surface"
+)
+
+const slackbotUser = "USLACKBOT"
+
+// envelope holds the few fields that Errand reads. slackevents would parse each
+// event several times over, and fail on kinds that it doesn't know.
+type envelope struct {
+	Type      string `json:"type"`
+	Challenge string `json:"challenge,omitempty"`
+	Event     event  `json:"event"`
+}
+
+type event struct {
+	Type     string    `json:"type"`
+	Subtype  string    `json:"subtype"`
+	User     string    `json:"user"`
+	BotID    string    `json:"bot_id"`
+	Channel  string    `json:"channel"`
+	Text     string    `json:"text"`
+	TS       string    `json:"ts"`
+	ThreadTS string    `json:"thread_ts"`
+	EventTS  string    `json:"event_ts"`
+	Edited   *struct{} `json:"edited"`
+}
+
+func (a *App) takeEvent(ctx context.Context, inbox surface.Inbox, payload []byte) (response []byte, err error) {
+	var got envelope
+	if err := decode(payload, &got); err != nil {
+		return nil, err
+	}
+	switch {
+	case got.Type == "url_verification":
+		return json.Marshal(struct {
+			Challenge string `json:"challenge"`
+		}{got.Challenge})
+	case got.Type != "event_callback" || got.Event.User == "" || got.Event.Channel == "":
+		return nil, nil
+	case got.Event.isNewMessage():
+		return nil, a.hear(ctx, inbox, got.Event)
+	}
+	return nil, nil
+}
+
+// isNewMessage is false for bots, edits, deletions, joins and the like.
+func (e event) isNewMessage() bool {
+	return (e.Type == "message" || e.Type == "app_mention") &&
+		slices.Contains([]string{"", "file_share", "thread_broadcast"}, e.Subtype) &&
+		e.TS != "" && e.Edited == nil && e.BotID == "" && e.User != slackbotUser
+}
+
+func (a *App) hear(ctx context.Context, inbox surface.Inbox, e event) error {
+	self, err := a.self(ctx)
+	if err != nil || e.User == self.UserID {
+		return err
+	}
+	said := surface.Said{
+		// A mention comes as two events with different ids, but one timestamp.
+		Key:     self.TeamID + ":" + e.Channel + ":" + e.TS,
+		At:      address(e.User, e.Channel, e.ThreadTS),
+		Text:    typedText(e.Text, self.UserID, self.User),
+		Profile: a.profileOf(e.User),
+	}
+	said.Overheard = said.At.Public && !e.mentions(self)
+	if said.Overheard && (e.ThreadTS == "" || said.Text == "") {
+		return nil
+	}
+	if said.At.Public || a.config.AgentView {
+		said.At.Thread = cmp.Or(e.ThreadTS, e.TS)
+	}
+	return inbox.Hear(ctx, said)
+}
+
+func (e event) mentions(self *slackgo.AuthTestResponse) bool {
+	return e.Type == "app_mention" ||
+		strings.Contains(e.Text, "<@"+self.UserID+">") || strings.Contains(e.Text, "<@"+self.UserID+"|")
+}
+
+// address takes every conversation but a one-to-one DM for public.
+func address(user, channel, thread string) surface.Address {
+	return surface.Address{User: user, Channel: channel, Thread: thread, Public: !strings.HasPrefix(channel, "D")}
+}

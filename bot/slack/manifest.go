@@ -1,0 +1,53 @@
+package slack
+
+import (
+	"encoding/json"
+	"net/url"
+
+	slackgo "github.com/slack-go/slack"
+
+	"errand/locales"
+)
+
+// EventsPath is where the manifest tells Slack to send events and clicks.
+const EventsPath = "/slack/events"
+
+const appName = "Errand"
+
+// Manifest describes the Slack app, as JSON for Slack's "Create from a manifest".
+// It asks only for what Errand uses. Socket Mode needs no publicURL.
+func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) ([]byte, error) {
+	requestURL := ""
+	if !socketMode {
+		base, err := url.Parse(publicURL)
+		if err != nil || base.Scheme != "https" || base.Hostname() == "" {
+			return nil, locales.E("slack.needs_url", "URL", publicURL)
+		}
+		requestURL = base.JoinPath(EventsPath).String()
+	}
+	scopes := []string{
+		"app_mentions:read", "channels:history", "chat:write", "groups:history",
+		"im:history", "im:write", "mpim:history", "users:read", "users:read.email",
+	}
+	events := []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}
+	features := slackgo.Features{
+		AppHome: slackgo.AppHome{MessagesTabEnabled: true},
+		BotUser: slackgo.BotUser{DisplayName: appName, AlwaysOnline: true},
+	}
+	if agentView {
+		features.AgentView = &slackgo.AgentView{AgentDescription: lang.T("slack.agent_about")}
+		scopes = append(scopes, "assistant:write")
+		events = append(events, "agent_session_stopped")
+	}
+	return json.MarshalIndent(slackgo.Manifest{
+		Metadata:    slackgo.ManifestMetadata{MajorVersion: 1},
+		Display:     slackgo.Display{Name: appName, Description: lang.T("slack.about")},
+		Features:    features,
+		OAuthConfig: slackgo.OAuthConfig{Scopes: slackgo.OAuthScopes{Bot: scopes}},
+		Settings: slackgo.Settings{
+			EventSubscriptions: &slackgo.EventSubscriptions{RequestUrl: requestURL, BotEvents: events},
+			Interactivity:      &slackgo.Interactivity{IsEnabled: true, RequestUrl: requestURL},
+			SocketModeEnabled:  socketMode,
+		},
+	}, "", "  ")
+}

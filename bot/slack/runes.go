@@ -1,0 +1,52 @@
+package slack
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// prefix returns at most the first n runes of text.
+func prefix(text string, n int) string {
+	for at := range text {
+		if n == 0 {
+			return text[:at]
+		}
+		n--
+	}
+	return text
+}
+
+func shorten(text string, runes int) string {
+	if prefix(text, runes) == text {
+		return text
+	}
+	return prefix(text, runes-1) + "…"
+}
+
+// runeStart moves an offset back to the start of the character that holds it.
+func runeStart(text string, at int) int {
+	for back := at; back >= 0 && back > at-utf8.UTFMax; back-- {
+		if back == len(text) || utf8.RuneStart(text[back]) {
+			return back
+		}
+	}
+	return at
+}
+
+// cut returns pieces of at most so many runes that add up to text. A piece ends
+// after a line or a word where one is near.
+func cut(text string, runes int) []string {
+	var pieces []string
+	for text != "" {
+		piece := prefix(text, runes)
+		for _, gap := range []string{"\n", " "} {
+			if at := strings.LastIndex(piece, gap); piece != text && at > len(piece)/2 {
+				piece = piece[:at+1]
+				break
+			}
+		}
+		pieces = append(pieces, piece)
+		text = text[len(piece):]
+	}
+	return pieces
+}

@@ -1,0 +1,5 @@
+slack.about: "Schlägt in den Systemen deiner Firma nach und erledigt dort Aufgaben, mit deinen eigenen Konten."
+slack.agent_about: "Bitte mich, in den Systemen deiner Firma etwas nachzuschlagen oder zu erledigen. Ich arbeite mit den Konten, die du nutzen darfst, und Aktionen warten auf deine Bestätigung."
+slack.bad_token: "Slack lehnt das Bot-Token ab. Kopiere das Bot User OAuth Token (xoxb-…) von der Seite „OAuth & Permissions“ der App nach SLACK_BOT_TOKEN."
+slack.missing_scope: "Der Slack-App fehlt die Berechtigung {{.Scope}}. Aktualisiere sie mit der Ausgabe von `errand slack manifest` und installiere sie neu."
+slack.needs_url: "Slack liefert Ereignisse nur an eine öffentliche https-Adresse, und „{{.URL}}“ ist keine. Setze ERRAND_URL oder nutze den Socket Mode."

@@ -1,0 +1,5 @@
+slack.about: "Looks things up and gets things done in your company's systems, with your own accounts."
+slack.agent_about: "Ask me to look something up or to get something done in your company's systems. I work with the accounts that you may use, and actions wait for your confirmation."
+slack.bad_token: "Slack refuses the bot token. Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page into SLACK_BOT_TOKEN."
+slack.missing_scope: "The Slack app lacks the scope {{.Scope}}. Update it with the output of `errand slack manifest`, then reinstall it."
+slack.needs_url: "Slack can only deliver events to a public https address, and \"{{.URL}}\" is not one. Set ERRAND_URL, or use Socket Mode."
