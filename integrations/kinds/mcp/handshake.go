@@ -1,0 +1,74 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"errand/locales"
+)
+
+type capabilities struct {
+	Tools     *struct{ ListChanged bool }
+	Resources *struct{}
+	Prompts   *struct{}
+}
+
+// greeting is the answer to initialize or to server/discover.
+type greeting struct {
+	ProtocolVersion   string
+	SupportedVersions []string
+	Capabilities      capabilities
+}
+
+// handshake tries initialize first and the stateless protocol second. In the
+// other order, every session with an older server would cost another round
+// trip, or a time-out if the server ignores what it does not know.
+func (s *session) handshake(ctx context.Context) error {
+	err := s.initialize(ctx, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
+	failure, answered := errors.AsType[*rpcError](err)
+	if answered {
+		if older := failure.commonVersion(); older != "" && !protocol.IsModernProtocol(older) {
+			return s.initialize(ctx, older)
+		}
+	}
+	if (answered && statusOf(err) == 0 || wrongDoor(err)) && s.greetStateless(ctx) {
+		return nil
+	}
+	return err
+}
+
+func (s *session) initialize(ctx context.Context, version string) error {
+	hello := struct {
+		ProtocolVersion string     `json:"protocolVersion"`
+		Capabilities    struct{}   `json:"capabilities"`
+		ClientInfo      clientInfo `json:"clientInfo"`
+	}{ProtocolVersion: version, ClientInfo: s.client}
+	answer, err := decode[greeting](s.exchange(ctx, protocol.MethodInitialize, hello, nil))
+	if err != nil {
+		return err
+	}
+	if !protocol.IsValidProtocolVersion(answer.ProtocolVersion) {
+		return locales.E("mcp.version", "Version", excerpt(answer.ProtocolVersion))
+	}
+	s.agree(answer.ProtocolVersion)
+	s.offers = answer.Capabilities
+	if err := s.link.SendNotification(ctx, notification(protocol.MethodNotificationInitialized)); err != nil {
+		return broken(ctx, err)
+	}
+	return nil
+}
+
+func (s *session) greetStateless(ctx context.Context) bool {
+	s.agree(protocol.LATEST_PROTOCOL_VERSION)
+	answer, err := decode[greeting](s.request(ctx, protocol.MethodServerDiscover, params{}, nil))
+	s.agree(protocol.NegotiateMutuallySupportedVersion(answer.SupportedVersions))
+	s.offers = answer.Capabilities
+	return err == nil && s.stateless()
+}
+
+func (s *session) agree(version string) {
+	s.version = version
+	s.link.setVersion(version)
+}

@@ -1,0 +1,104 @@
+package mcp
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"errand/integrations/kind"
+	"errand/locales"
+)
+
+// A statusError is an HTTP answer that is no success.
+type statusError struct {
+	status int
+	detail string
+	rpc    *rpcError
+}
+
+func (e *statusError) Error() string {
+	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.status, http.StatusText(e.status)))
+	if e.detail == "" || e.detail == http.StatusText(e.status) {
+		return text
+	}
+	return text + ": " + e.detail
+}
+
+func (e *statusError) Unwrap() error {
+	if e.rpc == nil {
+		return nil
+	}
+	return e.rpc
+}
+
+func statusOf(err error) int {
+	if failure, ok := errors.AsType[*statusError](err); ok {
+		return failure.status
+	}
+	return 0
+}
+
+// wrongDoor reports whether the server may speak another protocol or transport.
+func wrongDoor(err error) bool {
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, statusOf(err))
+}
+
+// A page that repeats the request's URL must not carry its query into a message.
+var quotedQuery = regexp.MustCompile(`\?[^\s"'=?]+=[^\s"']*`)
+
+func readStatus(response *http.Response) *statusError {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status counts without it
+	failure := &statusError{status: response.StatusCode}
+	var message struct{ Error *protocol.JSONRPCErrorDetails }
+	text := string(body)
+	if strings.Contains(text, `"jsonrpc"`) && json.Unmarshal(body, &message) == nil && message.Error != nil {
+		failure.rpc, text = &rpcError{message.Error}, message.Error.Message
+	}
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") || !strings.Contains(text, "<") {
+		failure.detail = excerpt(quotedQuery.ReplaceAllString(text, ""))
+	}
+	return failure
+}
+
+// Other statuses can follow work: 302 and 303 a finished POST, 408 and 499 a
+// time-out, 409 and 424 a step that failed midway.
+var plainRefusals = []int{400, 402, 403, 404, 405, 406, 407, 410, 411, 412, 413, 414, 415, 421, 422, 426, 428, 429, 431, 451}
+
+var (
+	namesSession = regexp.MustCompile(`(?i)session`)
+	// A server that was replaced by another version can want a handshake where none was needed.
+	wantsHandshake = regexp.MustCompile(`(?i)mcp-session-id|(valid|missing) session id|not initiali[sz]ed|unsupported protocol version`)
+)
+
+// outcome says what the status proves about the request.
+func (e *statusError) outcome(inSession bool) error {
+	switch {
+	case e.status == http.StatusUnauthorized:
+		return fmt.Errorf("%w: %w", kind.ErrUnauthorized, locales.E("mcp.unauthorized", "Answer", e))
+	case e.status == http.StatusMovedPermanently, e.status == http.StatusTemporaryRedirect, e.status == http.StatusPermanentRedirect:
+		return refused(locales.E("mcp.redirected", "Answer", e))
+	case e.status < http.StatusBadRequest:
+		return locales.E("mcp.redirected", "Answer", e)
+	case !slices.Contains(plainRefusals, e.status), e.afterRunning():
+		return locales.E("mcp.failed", "Answer", e)
+	case e.status == http.StatusNotFound && inSession,
+		e.status == http.StatusBadRequest && (inSession && namesSession.MatchString(e.detail) || wantsHandshake.MatchString(e.detail)):
+		return lapsed(refused(locales.E("mcp.lapsed", "Answer", e)))
+	case e.status == http.StatusTooManyRequests:
+		return refused(locales.E("mcp.throttled", "Answer", e))
+	default:
+		return refused(locales.E("mcp.refused", "Answer", e))
+	}
+}
+
+// afterRunning reports whether the body contradicts a status that says "refused".
+func (e *statusError) afterRunning() bool {
+	return e.rpc != nil && (e.rpc.Code == protocol.INTERNAL_ERROR || aboutResult.MatchString(e.rpc.Message))
+}
