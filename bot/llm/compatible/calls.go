@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -39,21 +40,28 @@ type growingCalls []*growingCall
 
 func (calls *growingCalls) add(piece callPiece) {
 	call := calls.continuedBy(piece)
-	if call == nil {
-		if piece.ID == "" && piece.Function.Name == "" && piece.Function.Arguments == "" {
-			return
-		}
-		call = &growingCall{index: piece.Index}
-		*calls = append(*calls, call)
+	switch {
+	case call == nil:
+		call = calls.start(piece.Index, "")
+	case !strings.HasPrefix(string(piece.Function.Arguments), "{") || !call.finished():
+	case string(call.arguments) == "{}" && piece.Function.Name == "":
+		call.arguments = nil // it was a placeholder
+	case piece.ID != "" && piece.ID == call.id && string(piece.Function.Arguments) == string(call.arguments):
+		call.arguments = nil // the same call, sent again
+	default:
+		call = calls.start(piece.Index, call.name)
 	}
 	call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
-	if string(call.arguments) == "{}" && piece.Function.Name == "" && opensObject(piece) {
-		call.arguments = nil // it was a placeholder
-	}
 	call.arguments = append(call.arguments, piece.Function.Arguments...)
 	if present(piece.ExtraContent) {
 		call.extra = piece.ExtraContent
 	}
+}
+
+func (calls *growingCalls) start(index *int, name string) *growingCall {
+	call := &growingCall{index: index, name: name}
+	*calls = append(*calls, call)
+	return call
 }
 
 // continuedBy finds the call that a piece belongs to, or nil if it starts one.
@@ -64,7 +72,7 @@ func (calls growingCalls) continuedBy(piece callPiece) *growingCall {
 	if piece.Function.Name == "" {
 		// Without a name it starts no call, unless the name is still to come.
 		if call == nil && piece.ID == "" && piece.Function.Arguments != "" {
-			return calls.last(func(c *growingCall) bool { return !c.finished() })
+			return calls.last(func(c *growingCall) bool { return !c.blank() && !c.finished() })
 		}
 		if call == nil || piece.ID != "" && call.id != "" && !withID(call) && call.finished() {
 			return calls.last(withID)
@@ -75,7 +83,7 @@ func (calls growingCalls) continuedBy(piece callPiece) *growingCall {
 		return call
 	}
 	otherID := piece.ID != "" && call.id != "" && !withID(call)
-	if otherID || call.name != piece.Function.Name || (opensObject(piece) || piece.Function.Arguments == "" && piece.ID == "") && call.finished() {
+	if otherID || call.name != piece.Function.Name {
 		return nil
 	}
 	return call
@@ -94,6 +102,5 @@ func (c *growingCall) finished() bool {
 	return bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
 }
 
-func opensObject(piece callPiece) bool {
-	return len(piece.Function.Arguments) > 0 && piece.Function.Arguments[0] == '{'
-}
+// blank reports a piece that announced a call which never came.
+func (c *growingCall) blank() bool { return c.name == "" && len(c.arguments) == 0 }

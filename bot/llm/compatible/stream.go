@@ -3,6 +3,7 @@ package compatible
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -107,6 +108,7 @@ var ends = map[string]llm.End{
 }
 
 func (r *reader) Reply() (llm.Reply, error) {
+	r.calls = slices.DeleteFunc(r.calls, (*growingCall).blank)
 	reply := llm.Reply{End: cmp.Or(ends[strings.ToLower(r.finish)], llm.Complete), Usage: r.usage}
 	switch {
 	case !r.begun:

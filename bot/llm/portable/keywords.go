@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	maxDescription = 2048
-	maxHint        = 512
-	maxEnum        = 500
+	maxHint = 512
+	maxEnum = 500
 )
 
 var (
@@ -23,7 +22,7 @@ var (
 
 // readKeywords reads what describes a value without describing its inside.
 func (r *reader) readKeywords(s *schema, n *node) {
-	s.description = clip(cmp.Or(n.get("description").Str, n.get("title").Str), maxDescription)
+	s.description = clip(cmp.Or(n.get("description").Str, n.get("title").Str), r.maxDescription)
 	for _, name := range bounds {
 		if value := n.get(name); value.Type == gjson.Number && len(value.Raw) <= maxHint {
 			s.keywords = append(s.keywords, keyword{name, value.Raw})

@@ -15,8 +15,8 @@ const (
 	budget = 64 << 10
 )
 
-// A schema that is over budget loses its deepest levels first.
-var depths = []int{10, 6, 4, 3, 2, 1}
+// A schema that is over budget loses its deepest levels and the ends of its descriptions.
+var details = []struct{ depth, description int }{{10, 2048}, {6, 2048}, {6, 256}, {4, 256}, {3, 256}, {2, 256}, {1, 256}, {1, 32}}
 
 // Shape is a portable schema and the way back to the original's names.
 type Shape struct {
@@ -32,9 +32,9 @@ func Reshape(original json.RawMessage) Shape {
 	root := &schema{}
 	if len(original) <= maxInput && json.Valid(original) {
 		document := &node{Result: gjson.ParseBytes(original)}
-		for _, depth := range depths {
-			r := reader{document: document, left: budget, open: map[*node]bool{document: true}}
-			if root = r.read(document, depth); r.left > 0 {
+		for _, detail := range details {
+			r := reader{document: document, left: budget, maxDescription: detail.description, open: map[*node]bool{document: true}}
+			if root = r.read(document, detail.depth); r.left > 0 {
 				break
 			}
 		}

@@ -18,9 +18,10 @@ var kinds = []string{"object", "array", "string", "integer", "number", "boolean"
 
 // A reader turns nodes into schemas until its budget is spent.
 type reader struct {
-	document *node
-	left     int
-	nesting  int
+	document       *node
+	left           int
+	maxDescription int
+	nesting        int
 	// open holds the targets of the references being read, to notice recursion.
 	open map[*node]bool
 }
@@ -136,7 +137,7 @@ func (r *reader) readInside(s *schema, n *node, depth int) {
 		}
 	}
 	for _, name := range n.get("required").list() {
-		if !r.afford(len(name.Raw)) {
+		if !r.afford(costOfSchema + len(name.Raw)) {
 			break
 		}
 		s.required = union(s.required, name.Str)

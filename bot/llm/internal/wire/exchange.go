@@ -90,7 +90,7 @@ func feed(response *http.Response, reader Reader, emit func(string) bool) error 
 			return err
 		}
 		if text != "" && !emit(text) {
-			return errAbandoned
+			return context.Canceled
 		}
 		if last {
 			return nil

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"iter"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -46,30 +45,6 @@ type Reader interface {
 	Reply() (llm.Reply, error)
 }
 
-// Endpoint is where a dialect is spoken.
-type Endpoint struct {
-	// URL is nil if the configured address is not usable.
-	URL    *url.URL
-	Header http.Header
-}
-
-// NewEndpoint joins a base address and a path, and sends the key as a bearer token.
-func NewEndpoint(base, path, key string) Endpoint {
-	endpoint := Endpoint{Header: http.Header{
-		"Content-Type": {"application/json"},
-		"Accept":       {"text/event-stream, application/json"},
-		"User-Agent":   {"Errand"},
-	}}
-	if key = strings.TrimSpace(key); key != "" {
-		endpoint.Header.Set("Authorization", "Bearer "+key)
-	}
-	if u, err := url.Parse(strings.TrimSpace(base)); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
-		u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/"+path) + "/" + path
-		endpoint.URL = u
-	}
-	return endpoint
-}
-
 type model struct {
 	llm.Config
 	endpoint Endpoint
@@ -84,19 +59,21 @@ func New(config llm.Config, endpoint Endpoint, dialect Dialect) llm.Model {
 	return &model{Config: config, endpoint: endpoint, dialect: dialect, client: pooled}
 }
 
-var errAbandoned = errors.New("the caller stopped reading")
-
 func (m *model) Stream(ctx context.Context, prompt llm.Prompt) iter.Seq2[llm.Event, error] {
 	return func(yield func(llm.Event, error) bool) {
 		if m.endpoint.URL == nil {
 			yield(llm.Event{}, locales.E("llm.bad_url"))
 			return
 		}
-		reply, err := m.retry(ctx, prompt, func(text string) bool { return yield(llm.Event{Text: text}, nil) })
+		listening := true
+		reply, err := m.retry(ctx, prompt, func(text string) bool {
+			listening = yield(llm.Event{Text: text}, nil)
+			return listening
+		})
 		switch {
+		case !listening:
 		case err == nil:
 			yield(llm.Event{Reply: &reply}, nil)
-		case errors.Is(err, errAbandoned):
 		case ctx.Err() != nil:
 			yield(llm.Event{}, context.Cause(ctx))
 		default:
@@ -116,9 +93,11 @@ func (m *model) retry(ctx context.Context, prompt llm.Prompt, emit func(string) 
 		if err == nil {
 			return reply, nil
 		}
-		if failure, ok := errors.AsType[*Failure](err); !ok || spoken || !failure.passes() {
+		failure, ok := errors.AsType[*Failure](err)
+		if !ok || spoken || !failure.passes() {
 			return reply, backoff.Permanent(err)
-		} else if failure.retryAfter != nil {
+		}
+		if failure.retryAfter != nil {
 			return reply, errors.Join(err, &backoff.RetryAfterError{Duration: *failure.retryAfter})
 		}
 		return reply, err
@@ -133,7 +112,7 @@ func (m *model) ask(ctx context.Context, prompt *llm.Prompt, emit func(string) b
 			return llm.Reply{}, err
 		}
 		if err = m.exchange(ctx, body, reader, emit); err == nil {
-			return settle(reader)
+			return Settle(reader)
 		}
 		failure, ok := errors.AsType[*Failure](err)
 		if !ok || !failure.refusesBody() {
@@ -146,8 +125,8 @@ func (m *model) ask(ctx context.Context, prompt *llm.Prompt, emit func(string) b
 	}
 }
 
-// settle makes sure that only a complete reply holds calls, and that each has a name.
-func settle(reader Reader) (llm.Reply, error) {
+// Settle returns the reply, and makes sure that only a complete one holds calls, each with a name.
+func Settle(reader Reader) (llm.Reply, error) {
 	reply, err := reader.Reply()
 	if err != nil {
 		return llm.Reply{}, err
