@@ -3,6 +3,7 @@ package mcp
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 
 	"errand/locales"
@@ -28,7 +29,7 @@ func clean(text string) string {
 
 const maxExcerpt = 500
 
-// excerpt shortens a server's words to one line for an error message. It cuts
+// excerpt shortens a server's words to one line. It cuts
 // between words, as half of a secret would escape the masking.
 func excerpt(text string) string {
 	if len(text) > maxExcerpt {
@@ -36,3 +37,9 @@ func excerpt(text string) string {
 	}
 	return strings.Join(strings.Fields(clean(text)), " ")
 }
+
+var quotedQuery = regexp.MustCompile(`\?[^\s"'=?]+=[^\s"']*`)
+
+// complaint is an excerpt for an error message. A server that repeats the
+// request's URL must not carry its query into one.
+func complaint(text string) string { return excerpt(quotedQuery.ReplaceAllString(text, "")) }

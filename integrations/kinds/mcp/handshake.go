@@ -3,9 +3,11 @@ package mcp
 import (
 	"context"
 	"errors"
+	"strings"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"errand/integrations/kind"
 	"errand/locales"
 )
 
@@ -33,8 +35,12 @@ func (s *session) handshake(ctx context.Context) error {
 			return s.initialize(ctx, older)
 		}
 	}
-	if (answered && statusOf(err) == 0 || wrongDoor(err)) && s.greetStateless(ctx) {
-		return nil
+	if spokeRPC := answered && statusOf(err) == 0; !spokeRPC && !wrongDoor(err) {
+		return err
+	}
+	second := s.greetStateless(ctx)
+	if second == nil || errors.Is(second, kind.ErrUnauthorized) || answered && failure.Code == protocol.UNSUPPORTED_PROTOCOL_VERSION {
+		return second
 	}
 	return err
 }
@@ -54,18 +60,24 @@ func (s *session) initialize(ctx context.Context, version string) error {
 	}
 	s.agree(answer.ProtocolVersion)
 	s.offers = answer.Capabilities
-	if err := s.link.SendNotification(ctx, notification(protocol.MethodNotificationInitialized)); err != nil {
-		return broken(ctx, err)
+	tracked, d := track(ctx) // some servers first ask for credentials here
+	if err := s.link.SendNotification(tracked, notification(protocol.MethodNotificationInitialized)); err != nil {
+		return d.explain(ctx, err)
 	}
 	return nil
 }
 
-func (s *session) greetStateless(ctx context.Context) bool {
+func (s *session) greetStateless(ctx context.Context) error {
 	s.agree(protocol.LATEST_PROTOCOL_VERSION)
 	answer, err := decode[greeting](s.request(ctx, protocol.MethodServerDiscover, params{}, nil))
-	s.agree(protocol.NegotiateMutuallySupportedVersion(answer.SupportedVersions))
+	if err != nil {
+		return err
+	}
+	if s.agree(protocol.NegotiateMutuallySupportedVersion(answer.SupportedVersions)); !s.stateless() {
+		return locales.E("mcp.version", "Version", excerpt(strings.Join(answer.SupportedVersions, ", ")))
+	}
 	s.offers = answer.Capabilities
-	return err == nil && s.stateless()
+	return nil
 }
 
 func (s *session) agree(version string) {

@@ -43,7 +43,7 @@ func (m *messageLines) Write(p []byte) (int, error) {
 
 func (m *messageLines) collect(part []byte) {
 	if len(m.line) == 0 {
-		if part = bytes.TrimLeft(part, " \t\r\uFEFF"); len(part) == 0 {
+		if part = bytes.TrimLeft(part, " \t\r"); len(part) == 0 {
 			return
 		}
 		if m.skipping = part[0] != '{'; m.skipping {

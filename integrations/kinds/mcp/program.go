@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -11,8 +12,12 @@ import (
 	"errand/integrations/kind"
 )
 
-// startTimeout leaves npx and uvx the time to download a package.
-const startTimeout = 2 * time.Minute
+const (
+	// startTimeout leaves npx and uvx the time to download a package.
+	startTimeout = 2 * time.Minute
+	// hungAfter is how many calls in a row may time out before the program is replaced.
+	hungAfter = 3
+)
 
 func (k *Kind) openProgram(ctx context.Context, conn kind.Conn) (*session, error) {
 	if err := k.Allows(conn.Command); err != nil {
@@ -58,6 +63,8 @@ type programLink struct {
 	history *history
 	started bool
 	noted   sync.Once
+	// timeouts counts the calls that timed out since the last answer.
+	timeouts atomic.Int32
 }
 
 func (*programLink) setVersion(string) {} // only HTTP repeats it outside the message
@@ -66,7 +73,7 @@ func (l *programLink) send(ctx context.Context, request transport.JSONRPCRequest
 	if ctx.Err() != nil {
 		return nil, notSent(interrupted(ctx))
 	}
-	if l.process.hasExited() {
+	if l.process.hasExited() || l.timeouts.Load() >= hungAfter {
 		return nil, lapsed(l.ended())
 	}
 	type reply struct {
@@ -83,15 +90,19 @@ func (l *programLink) send(ctx context.Context, request transport.JSONRPCRequest
 	select {
 	case r = <-replied:
 	case <-ctx.Done():
-		return nil, interrupted(ctx)
+		r.err = ctx.Err()
 	}
 	switch {
 	case r.err == nil:
+		l.timeouts.Store(0)
 		if l.started {
 			l.history.worked()
 		}
 		return r.response, nil
 	case ctx.Err() != nil:
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			l.timeouts.Add(1)
+		}
 		return nil, interrupted(ctx)
 	case errors.Is(r.err, errUnwritten):
 		return nil, lapsed(l.ended())

@@ -33,14 +33,10 @@ func (k *Kind) openRemote(ctx context.Context, conn kind.Conn) (*session, error)
 	}
 	s, sseErr := k.openSSE(ctx, conn, c)
 	if wrongDoor(sseErr) || errors.Is(sseErr, errNoEndpoint) {
-		return nil, locales.E("mcp.not_mcp", "Answer", firstAnswer(err))
+		first, _ := errors.AsType[*statusError](err)
+		return nil, locales.E("mcp.not_mcp", "Answer", first)
 	}
 	return s, sseErr
-}
-
-func firstAnswer(err error) error {
-	failure, _ := errors.AsType[*statusError](err)
-	return failure
 }
 
 type streamableLink struct{ *transport.StreamableHTTP }
@@ -68,18 +64,19 @@ func (k *Kind) openStreamable(ctx context.Context, conn kind.Conn, c *courier) (
 		return nil, locales.E("mcp.bad_url")
 	}
 	s := k.newSession(&streamableLink{t})
-	listening, stopListening := context.WithCancel(s.alive)
 	watches := k.takeWatch(s, conn)
 	if watches {
-		_ = t.Start(listening) // fails only once closed; the stream waits for the handshake
+		// The transport must be told before the handshake, which only then
+		// shows whether the server has anything to announce.
+		listening, stopListening := context.WithCancel(s.alive)
+		_ = t.Start(listening) // fails only once closed
+		defer func() {
+			if !s.announcesChanges() {
+				stopListening()
+			}
+		}()
 	}
-	err = s.handshake(ctx)
-	if err != nil || !s.announcesChanges() {
-		stopListening()
-	} else {
-		context.AfterFunc(s.alive, stopListening)
-	}
-	if err != nil {
+	if err := s.handshake(ctx); err != nil {
 		s.close()
 		return nil, err
 	}

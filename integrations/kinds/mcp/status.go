@@ -50,9 +50,6 @@ func wrongDoor(err error) bool {
 	return slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, statusOf(err))
 }
 
-// A page that repeats the request's URL must not carry its query into a message.
-var quotedQuery = regexp.MustCompile(`\?[^\s"'=?]+=[^\s"']*`)
-
 func readStatus(response *http.Response) *statusError {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status counts without it
 	failure := &statusError{status: response.StatusCode}
@@ -62,7 +59,7 @@ func readStatus(response *http.Response) *statusError {
 		failure.rpc, text = &rpcError{message.Error}, message.Error.Message
 	}
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") || !strings.Contains(text, "<") {
-		failure.detail = excerpt(quotedQuery.ReplaceAllString(text, ""))
+		failure.detail = complaint(text)
 	}
 	return failure
 }

@@ -1,0 +1,156 @@
+package mcp
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"errand/integrations/kind"
+	"errand/integrations/kinds/mcp/mcpfake"
+)
+
+func TestCredentialsGoWithEveryRequest(t *testing.T) {
+	fake := mcpfake.Start(t, mcpfake.Options{Tools: []mcpfake.Tool{{Name: "find"}}, Tokens: []string{"key"}, TokenHeader: "X-Key"})
+	ana := callerAt(t, fake.URL+"?team=a%20b&region=us")
+	ana.conn.Header = http.Header{"X-Key": {"key"}, "Mcp-Session-Id": {"someone-elses"}, "Accept": {"text/plain"}}
+	ana.conn.Query = url.Values{"region": {"eu"}}
+
+	assert.Equal(t, "find ran with {}", ana.call("find", "").Text)
+
+	call := fake.Calls()[0]
+	assert.Equal(t, url.Values{"team": {"a b"}, "region": {"eu"}}, call.Query)
+	assert.Equal(t, "errand/1.2.3", call.Header.Get("User-Agent"))
+	ana.kind.Close()
+	assert.Empty(t, fake.Sessions(), "ending the session needs the key too")
+	_, err := ana.try("find", "{}")
+	assert.ErrorIs(t, err, kind.ErrNotSent)
+}
+
+func TestEachPersonHasOneSessionOfTheirOwn(t *testing.T) {
+	fake, ana := startFake(t, mcpfake.Tool{Name: "whoami", Handler: func(call mcpfake.Call) mcpfake.Reply { return mcpfake.Reply{Text: call.Session} }})
+	var calls sync.WaitGroup
+	for i := range 40 {
+		calls.Go(func() {
+			_, err := ana.as([]string{"ana", "ben"}[i%2]).try("whoami", "{}")
+			assert.NoError(t, err)
+		})
+	}
+	calls.Wait()
+
+	assert.NotEqual(t, ana.call("whoami", "{}").Text, ana.as("ben").call("whoami", "{}").Text)
+	assert.Equal(t, 2, fake.Handshakes())
+}
+
+func TestAnUnnamedSessionIsNotKept(t *testing.T) {
+	fake, ana := startFake(t, mcpfake.Tool{Name: "find"})
+	ana.as("").call("find", "{}")
+	ana.as("").call("find", "{}")
+	assert.Equal(t, 2, fake.Handshakes())
+	fake.WaitForSessions(0)
+}
+
+func TestALapsedSessionIsReopenedOnce(t *testing.T) {
+	for _, status := range []int{http.StatusNotFound, http.StatusBadRequest} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			fake, ana := startFake(t, mcpfake.Tool{Name: "order"})
+			ana.call("order", "{}")
+			fake.ForgetSessions(status)
+
+			var calls sync.WaitGroup
+			for range 10 {
+				calls.Go(func() {
+					_, err := ana.try("order", "{}")
+					assert.NoError(t, err)
+				})
+			}
+			calls.Wait()
+
+			assert.Len(t, fake.Calls(), 11)
+			assert.Equal(t, 2, fake.Handshakes())
+		})
+	}
+}
+
+func TestASessionThatLapsesAgainIsGivenUp(t *testing.T) {
+	fake, ana := startFake(t, mcpfake.Tool{Name: "order"})
+	fake.RefuseNext(http.StatusNotFound)
+	fake.RefuseNext(http.StatusNotFound)
+	_, err := ana.try("order", "{}")
+	assert.ErrorIs(t, err, kind.ErrRefused)
+	assert.Empty(t, fake.Calls())
+}
+
+func TestConnectionsAreReused(t *testing.T) {
+	for _, stream := range []bool{false, true} {
+		fake := mcpfake.Start(t, mcpfake.Options{Tools: []mcpfake.Tool{{Name: "find"}}, Stream: stream})
+		ana := callerAt(t, fake.URL)
+		for i := range 200 {
+			ana.as(fmt.Sprint(i%10)).call("find", "{}")
+		}
+		assert.Less(t, fake.Connections(), 20, "event streams: %t", stream)
+	}
+}
+
+func TestOneSessionPerIntegrationListensForChanges(t *testing.T) {
+	fake := mcpfake.Start(t, mcpfake.Options{Tools: []mcpfake.Tool{{Name: "old"}}, Announce: true})
+	ana := callerAt(t, fake.URL)
+	changes := ana.watching()
+	for _, person := range []string{"ana", "ben", "cy"} {
+		ana.as(person).call("old", "{}")
+	}
+	fake.WaitForListeners(1)
+
+	fake.SetTools(mcpfake.Tool{Name: "new"})
+	<-changes
+	assert.Contains(t, byName(ana.discover()), "new")
+	ana.kind.Close()
+	fake.WaitForListeners(0)
+}
+
+// BenchmarkCall counts the stand-in's work too.
+func BenchmarkCall(b *testing.B) {
+	const people, atOnce = 1000, 50
+	for name, stream := range map[string]bool{"json": false, "events": true} {
+		b.Run(name, func(b *testing.B) {
+			fake := mcpfake.Start(b, mcpfake.Options{Tools: []mcpfake.Tool{{Name: "find"}}, Stream: stream})
+			ana := callerAt(b, fake.URL)
+			before := liveHeap()
+			for i := range people {
+				ana.as(fmt.Sprint(i)).discover()
+			}
+			perSession, goroutines := float64(liveHeap()-before)/people, runtime.NumGoroutine()
+			turns := make(chan int)
+			var workers sync.WaitGroup
+			for range atOnce {
+				workers.Go(func() {
+					for turn := range turns {
+						_, err := ana.as(fmt.Sprint(turn%people)).try("find", `{"marker":"mk-1"}`)
+						assert.NoError(b, err)
+					}
+				})
+			}
+			for turn := 0; b.Loop(); turn++ {
+				turns <- turn
+			}
+			close(turns)
+			workers.Wait()
+			require.Equal(b, people, fake.Handshakes())
+			b.ReportMetric(perSession, "B/session")
+			b.ReportMetric(float64(goroutines), "idle-goroutines")
+			b.ReportMetric(float64(fake.Connections()), "connections")
+		})
+	}
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
