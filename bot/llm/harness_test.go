@@ -2,6 +2,7 @@ package llm_test
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -66,7 +67,7 @@ func answer(t testing.TB, model llm.Model, prompt llm.Prompt) llm.Reply {
 func step(t testing.TB, model llm.Model, prompt *llm.Prompt) llm.Reply {
 	t.Helper()
 	reply := answer(t, model, *prompt)
-	history := append(prompt.History, reply.Entry)
+	history := append(slices.Clone(prompt.History), reply.Entry)
 	for _, call := range reply.Entry.Calls {
 		history = append(history, llm.Entry{Role: llm.Result, CallID: call.ID, Text: "result of " + call.Arguments})
 	}

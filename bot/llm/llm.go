@@ -54,7 +54,8 @@ type Entry struct {
 	Calls []Call `json:"calls,omitempty"`
 	Raw   *Raw   `json:"raw,omitempty"`
 
-	// CallID, IsError and Images belong to a Result.
+	// CallID, IsError and Images belong to a Result. Not every API has a place
+	// for IsError, so the text must say it too.
 	CallID  string  `json:"call_id,omitempty"`
 	IsError bool    `json:"is_error,omitempty"`
 	Images  []Image `json:"images,omitempty"`
@@ -69,7 +70,8 @@ type Call struct {
 }
 
 // Raw is a turn as its provider sent it. It is replayed to the same provider
-// and model; others get the text and the calls.
+// and model; others get the text and the calls. Whoever changes an entry's text
+// or calls must drop it. It is nil where those two say everything.
 type Raw struct {
 	Provider string          `json:"provider"`
 	Model    string          `json:"model"`

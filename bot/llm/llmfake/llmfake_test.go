@@ -77,7 +77,8 @@ func TestAHeldReplyWaitsForItsRelease(t *testing.T) {
 	fake := llmfake.Start(t, llmfake.Sequence(llmfake.Reply{Text: "Late", Hold: hold}))
 	events := make(chan llm.Event, 2)
 	go func() {
-		for event := range compatible.New(fake.Config()).Stream(t.Context(), llm.Prompt{History: []llm.Entry{{Role: llm.User, Text: "Hi"}}}) {
+		for event, err := range compatible.New(fake.Config()).Stream(t.Context(), llm.Prompt{History: []llm.Entry{{Role: llm.User, Text: "Hi"}}}) {
+			assert.NoError(t, err)
 			events <- event
 		}
 	}()
@@ -87,4 +88,5 @@ func TestAHeldReplyWaitsForItsRelease(t *testing.T) {
 	assert.Empty(t, events)
 	hold.Release()
 	assert.Equal(t, "Late", (<-events).Text)
+	assert.NotNil(t, (<-events).Reply)
 }
