@@ -27,7 +27,7 @@ func ruling(t *testing.T, allow, address, resolved string) error {
 var advice = regexp.MustCompile(`ERRAND_EGRESS_ALLOW=(\S+)`)
 
 func TestReservedAddressesAreRefusedWithAdviceThatWorks(t *testing.T) {
-	for _, resolved := range strings.Fields(`
+	for resolved := range strings.FieldsSeq(`
 		127.0.0.1 127.8.8.8 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 100.64.0.1 224.0.0.1 255.255.255.255
 		169.254.169.254 100.100.100.200 168.63.129.16 192.0.0.192 fd00:ec2::254
 		::1 :: fc00::1 fe80::1 fe80::1%eth0 ff02::1

@@ -135,3 +135,12 @@ func FuzzResult(f *testing.F) {
 		assert.True(t, utf8.ValidString(all) && !strings.Contains(all, "\x00"), "%q", all)
 	})
 }
+
+func TestAnExcerptHoldsNoHalfOfASecret(t *testing.T) {
+	const secret = "sk-0123456789"
+	assert.NotContains(t, excerpt(strings.Repeat("a ", maxExcerpt/2-3)+secret), "sk-")
+
+	var stderr tail
+	fmt.Fprint(&stderr, secret+strings.Repeat(" a", tailBytes/2-3))
+	assert.NotContains(t, stderr.String(), "789")
+}

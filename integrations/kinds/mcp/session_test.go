@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"runtime"
@@ -86,15 +88,56 @@ func TestASessionThatLapsesAgainIsGivenUp(t *testing.T) {
 	assert.Empty(t, fake.Calls())
 }
 
-func TestConnectionsAreReused(t *testing.T) {
-	for _, stream := range []bool{false, true} {
-		fake := mcpfake.Start(t, mcpfake.Options{Tools: []mcpfake.Tool{{Name: "find"}}, Stream: stream})
-		ana := callerAt(t, fake.URL)
-		for i := range 200 {
-			ana.as(fmt.Sprint(i%10)).call("find", "{}")
+func TestAConnectionSurvivesAStreamThatEndsAfterItsAnswer(t *testing.T) {
+	const calls = 100
+	taken, addresses := make(chan struct{}), make(chan string)
+	script := scripted(func(w http.ResponseWriter, r request) string {
+		if r.Method != "tools/call" {
+			return ""
 		}
-		assert.Less(t, fake.Connections(), 20, "event streams: %t", stream)
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "data: {\"id\":%s,\"result\":{}}\n\n", r.ID)
+		w.(http.Flusher).Flush()
+		<-taken
+		return answered
+	})
+	ana := callerAt(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if script(w, r); w.Header().Get("Content-Type") == "text/event-stream" {
+			addresses <- r.RemoteAddr
+		}
+	}))
+	connections := map[string]bool{}
+	for range calls {
+		ana.call("find", "{}")
+		taken <- struct{}{}
+		connections[<-addresses] = true
 	}
+	assert.Less(t, len(connections), calls/4)
+}
+
+func TestTheServersOwnRequestsAreAnswered(t *testing.T) {
+	replies := make(chan []byte, 1)
+	script := scripted(func(w http.ResponseWriter, r request) string {
+		if r.Method != "tools/call" {
+			return ""
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "data: {\"id\":\"asked\",\"method\":%q}\n\n", r.Params.Name)
+		w.(http.Flusher).Flush()
+		fmt.Fprintf(w, "data: {\"id\":%s,\"result\":{\"structuredContent\":%s}}\n\n", r.ID, <-replies)
+		return answered
+	})
+	ana := callerAt(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte(`"asked"`)) {
+			replies <- body
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		script(w, r)
+	}))
+	assert.JSONEq(t, `{"jsonrpc":"2.0","id":"asked","result":{}}`, ana.call("ping", "{}").Text)
+	assert.Contains(t, ana.call("sampling/createMessage", "{}").Text, "-32601")
 }
 
 func TestOneSessionPerIntegrationListensForChanges(t *testing.T) {
