@@ -5,7 +5,6 @@ package slack
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -41,6 +40,10 @@ type App struct {
 	api        *slackgo.Client
 	identity   atomic.Pointer[slackgo.AuthTestResponse]
 	connecting singleflight.Group
+	budget     *budget
+	health     health
+	// silence is how long a socket may go without a ping from Slack.
+	silence time.Duration
 }
 
 var _ surface.Surface = (*App)(nil)
@@ -49,7 +52,9 @@ var _ surface.Surface = (*App)(nil)
 func New(config Config) *App {
 	base := strings.TrimSuffix(cmp.Or(config.APIURL, slackgo.APIURL), "/") + "/"
 	return &App{
-		config: config,
+		config:  config,
+		budget:  newBudget(),
+		silence: socketSilence,
 		api: slackgo.New(config.BotToken,
 			slackgo.OptionAPIURL(base),
 			slackgo.OptionAppLevelToken(config.AppToken),
@@ -102,11 +107,10 @@ func (a *App) identify(ctx context.Context) error {
 	}
 	if err == nil && identity.BotID == "" {
 		// With a person's token, Errand would write in their name.
-		err = errors.Join(ErrBadToken, errors.New("it is not a bot's token"))
+		err = ErrBadToken
 	}
-	if err != nil {
-		return failure("auth.test", err)
+	if err == nil {
+		a.identity.Store(identity)
 	}
-	a.identity.Store(identity)
-	return nil
+	return a.health.noteToken(failure("auth.test", err))
 }

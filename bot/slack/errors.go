@@ -18,6 +18,9 @@ import (
 // meets it is not undeliverable: it goes out once the token is replaced.
 var ErrBadToken = locales.E("slack.bad_token")
 
+// ErrBadAppToken says that Slack definitely refuses the token for Socket Mode.
+var ErrBadAppToken = locales.E("slack.bad_app_token")
+
 // slack-go takes {"ok":false} without an error code for a success.
 var errNoResult = errors.New("the reply holds no result")
 

@@ -18,7 +18,7 @@ const slackbotUser = "USLACKBOT"
 // event several times over, and fail on kinds that it doesn't know.
 type envelope struct {
 	Type      string `json:"type"`
-	Challenge string `json:"challenge,omitempty"`
+	Challenge string `json:"challenge"`
 	Event     event  `json:"event"`
 }
 
@@ -49,6 +49,8 @@ func (a *App) takeEvent(ctx context.Context, inbox surface.Inbox, payload []byte
 		return nil, nil
 	case got.Event.isNewMessage():
 		return nil, a.hear(ctx, inbox, got.Event)
+	case got.Event.Type == "agent_session_stopped":
+		return nil, a.hearStop(ctx, inbox, got.Event)
 	}
 	return nil, nil
 }

@@ -5,14 +5,10 @@ import (
 	"strings"
 
 	slackgo "github.com/slack-go/slack"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 )
-
-var markdownParser = goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
 
 // document writes parsed Markdown into a layout. Slack's own markdown block
 // would interpret mentions, and its size after Slack's translation is unknown.

@@ -128,11 +128,11 @@ func (f *seamFinder) code(code *ast.FencedCodeBlock) {
 // words offers the gaps in text that lies in no link, emphasis or code span.
 func (f *seamFinder) words(node *ast.Text) {
 	start, stop := node.Segment.Start, min(node.Segment.Stop, f.limit)
-	if node.Parent().Type() != ast.TypeBlock || start >= stop {
+	if node.Parent().Type() != ast.TypeBlock || start > stop {
 		return
 	}
-	if start == f.lineStart(start) && node.PreviousSibling() != nil {
-		f.offer(seam{at: start, quality: betweenLines})
+	if node.SoftLineBreak() || node.HardLineBreak() {
+		f.offer(seam{at: stop + strings.IndexByte(f.source[stop:], '\n') + 1, quality: betweenLines})
 	}
 	if gap := strings.LastIndex(f.source[start:stop], " "); gap >= 0 {
 		f.offer(seam{at: start + gap + 1, quality: betweenWords})

@@ -41,7 +41,7 @@ func (a *App) Whisper(ctx context.Context, to surface.Address, text string) erro
 // post addresses a person's DM by their id, which saves opening it.
 func (a *App) post(ctx context.Context, to surface.Address, options ...slackgo.MsgOption) (surface.Ref, error) {
 	channel, ts, err := a.api.PostMessageContext(ctx, cmp.Or(to.Channel, to.User), append(options, inThread(to.Thread))...)
-	if err := outcome("chat.postMessage", ts, err); err != nil {
+	if err := a.health.noteToken(outcome("chat.postMessage", ts, err)); err != nil {
 		return "", err
 	}
 	return refTo(channel, ts), nil
@@ -54,6 +54,12 @@ func (a *App) edit(ctx context.Context, ref surface.Ref, options ...slackgo.MsgO
 	}
 	_, ts, _, err := a.api.UpdateMessageContext(ctx, channel, ts, options...)
 	return outcome("chat.update", ts, err)
+}
+
+func (a *App) remove(ctx context.Context, ref surface.Ref) error {
+	channel, ts := locate(ref)
+	_, ts, err := a.api.DeleteMessageContext(ctx, channel, ts)
+	return outcome("chat.delete", ts, err)
 }
 
 func outcome(method, ts string, err error) error {

@@ -3,3 +3,7 @@ slack.agent_about: "Bitte mich, in den Systemen deiner Firma etwas nachzuschlage
 slack.bad_token: "Slack lehnt das Bot-Token ab. Kopiere das Bot User OAuth Token (xoxb-…) von der Seite „OAuth & Permissions“ der App nach SLACK_BOT_TOKEN."
 slack.missing_scope: "Der Slack-App fehlt die Berechtigung {{.Scope}}. Aktualisiere sie mit der Ausgabe von `errand slack manifest` und installiere sie neu."
 slack.needs_url: "Slack liefert Ereignisse nur an eine öffentliche https-Adresse, und „{{.URL}}“ ist keine. Setze ERRAND_URL oder nutze den Socket Mode."
+slack.bad_app_token: "Slack lehnt das App-Token ab. Erstelle auf der Seite „Basic Information“ der App ein App-Level-Token (xapp-…) mit der Berechtigung connections:write und trage es in SLACK_APP_TOKEN ein."
+slack.socket_down: "Es gibt keinen funktionierenden Socket zu Slack, daher kommen keine Nachrichten an ({{.Cause}}). Errand versucht es weiter; hält das an, prüfe, ob WebSocket-Verbindungen zu Slack erlaubt sind."
+slack.socket_opening: "der erste wird gerade geöffnet"
+slack.socket_lost: "der letzte wurde geschlossen oder ist verstummt"

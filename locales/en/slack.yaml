@@ -3,3 +3,7 @@ slack.agent_about: "Ask me to look something up or to get something done in your
 slack.bad_token: "Slack refuses the bot token. Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page into SLACK_BOT_TOKEN."
 slack.missing_scope: "The Slack app lacks the scope {{.Scope}}. Update it with the output of `errand slack manifest`, then reinstall it."
 slack.needs_url: "Slack can only deliver events to a public https address, and \"{{.URL}}\" is not one. Set ERRAND_URL, or use Socket Mode."
+slack.bad_app_token: "Slack refuses the app token. Create an app-level token (xapp-…) with the scope connections:write on the app's Basic Information page, and put it into SLACK_APP_TOKEN."
+slack.socket_down: "There is no working socket to Slack, so no messages arrive ({{.Cause}}). Errand keeps trying; if this lasts, check that WebSocket connections to Slack are allowed."
+slack.socket_opening: "the first one is being opened"
+slack.socket_lost: "the last one was closed or went silent"

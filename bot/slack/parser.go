@@ -1,0 +1,28 @@
+package slack
+
+import (
+	"bytes"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var markdownParser = goldmark.New(
+	goldmark.WithExtensions(extension.Table, extension.Linkify, extension.TaskList),
+	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(doubleTilde{extension.NewStrikethroughParser()}, 500))),
+).Parser()
+
+// doubleTilde strikes only "~~" through. GitHub's single tilde would make
+// "3~5 or 7~9" read as "35 or 79".
+type doubleTilde struct{ parser.InlineParser }
+
+func (d doubleTilde) Parse(parent ast.Node, block text.Reader, state parser.Context) ast.Node {
+	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
+		return nil
+	}
+	return d.InlineParser.Parse(parent, block, state)
+}
