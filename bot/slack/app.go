@@ -5,7 +5,6 @@ package slack
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,11 +13,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"errand/bot/surface"
-)
-
-const (
-	callTimeout     = 15 * time.Second
-	idleConnections = 512
 )
 
 // Config holds one Slack app's settings.
@@ -59,21 +53,6 @@ func New(config Config) *App {
 			slackgo.OptionAPIURL(base),
 			slackgo.OptionAppLevelToken(config.AppToken),
 			slackgo.OptionHTTPClient(pooledClient())),
-	}
-}
-
-func pooledClient() *http.Client {
-	return &http.Client{
-		Timeout: callTimeout,
-		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			MaxIdleConnsPerHost: idleConnections,
-			IdleConnTimeout:     time.Minute,
-			// All posts share one HTTP/2 connection, so a dead one must be noticed.
-			HTTP2: &http.HTTP2Config{SendPingTimeout: callTimeout},
-		},
-		// A redirect would carry the token along.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 

@@ -12,7 +12,7 @@ const inlineRunes = 60
 
 func (l *layout) facts(facts []message.Field, show func(rune) string) {
 	for _, fact := range facts {
-		l.open = append(l.open, l.section(label(fact, show), span{text: reveal(fact.Value, show)}, hint(fact, show)))
+		l.writeLine(label(fact, show), span{text: reveal(fact.Value, show)}, hint(fact, show))
 	}
 	l.closeBlock()
 }
@@ -23,10 +23,10 @@ func (l *layout) fields(fields []message.Field, show func(rune) string) {
 	for _, field := range fields {
 		value := reveal(field.Value, show)
 		if utf8.RuneCountInString(value) <= inlineRunes && !strings.ContainsAny(value, "\n\t") && !strings.Contains(value, "  ") {
-			l.open = append(l.open, l.section(label(field, show), span{text: value, style: style{Code: true}}, hint(field, show)))
+			l.writeLine(label(field, show), span{text: value, style: style{Code: true}}, hint(field, show))
 			continue
 		}
-		l.open = append(l.open, l.section(label(field, show), hint(field, show)))
+		l.writeLine(label(field, show), hint(field, show))
 		l.preformatted(value, 0)
 	}
 	l.closeBlock()

@@ -15,7 +15,6 @@ const (
 	maxHeaderRunes  = 150
 	maxButtonRunes  = 75
 	maxButtons      = 25
-	maxContextItems = 10
 	maxIndent       = 8
 	maxTableRows    = 100
 	maxTableColumns = 20
@@ -31,8 +30,13 @@ const (
 	previewBytes = 3000
 )
 
-// layout is a post being built. All text enters as rich text or plain text,
-// which Slack doesn't interpret, or else is escaped.
+var (
+	lineBreak      = slackgo.NewRichTextSectionTextElement("\n", nil)
+	paragraphBreak = slackgo.NewRichTextSectionTextElement("\n\n", nil)
+)
+
+// layout is a post being built. Its blocks hold only rich text and plain text,
+// which Slack doesn't interpret.
 type layout struct {
 	blocks []slackgo.Block
 	// open holds the elements of the rich text block that is being written.
@@ -107,8 +111,33 @@ func (l *layout) closeBlock() {
 }
 
 func (l *layout) paragraph(spans ...span) {
-	l.open = append(l.open, l.section(spans...))
+	l.writeLine(spans...)
 	l.closeBlock()
+}
+
+// writeLine goes on in the last section, as Slack's editor does: whether two
+// sections in a row are set on two lines is up to the client.
+func (l *layout) writeLine(spans ...span) {
+	if section, ok := l.last().(*slackgo.RichTextSection); ok {
+		section.Elements = append(append(section.Elements, lineBreak), l.line(spans...)...)
+		return
+	}
+	l.open = append(l.open, l.section(spans...))
+}
+
+func (l *layout) writeQuote(spans ...span) {
+	if quote, ok := l.last().(*slackgo.RichTextQuote); ok {
+		quote.Elements = append(append(quote.Elements, paragraphBreak), l.line(spans...)...)
+		return
+	}
+	l.open = append(l.open, &slackgo.RichTextQuote{Type: slackgo.RTEQuote, Elements: l.line(spans...)})
+}
+
+func (l *layout) last() slackgo.RichTextElement {
+	if len(l.open) == 0 {
+		return nil
+	}
+	return l.open[len(l.open)-1]
 }
 
 func (l *layout) section(spans ...span) *slackgo.RichTextSection {

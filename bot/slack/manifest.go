@@ -14,6 +14,27 @@ const EventsPath = "/slack/events"
 
 const appName = "Errand"
 
+// slack-go's own type can't say that the messages tab is not read-only.
+type manifest struct {
+	Metadata    slackgo.ManifestMetadata `json:"_metadata"`
+	Display     slackgo.Display          `json:"display_information"`
+	Features    manifestFeatures         `json:"features"`
+	OAuthConfig slackgo.OAuthConfig      `json:"oauth_config"`
+	Settings    slackgo.Settings         `json:"settings"`
+}
+
+type manifestFeatures struct {
+	AgentView *slackgo.AgentView `json:"agent_view,omitempty"`
+	AppHome   appHome            `json:"app_home"`
+	BotUser   slackgo.BotUser    `json:"bot_user"`
+}
+
+type appHome struct {
+	HomeTab     bool `json:"home_tab_enabled"`
+	MessagesTab bool `json:"messages_tab_enabled"`
+	ReadOnly    bool `json:"messages_tab_read_only_enabled"`
+}
+
 // Manifest describes the Slack app, as JSON for Slack's "Create from a manifest".
 // It asks only for what Errand uses. Socket Mode needs no publicURL.
 func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) ([]byte, error) {
@@ -30,8 +51,8 @@ func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) (
 		"im:history", "im:write", "mpim:history", "users:read", "users:read.email",
 	}
 	events := []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}
-	features := slackgo.Features{
-		AppHome: slackgo.AppHome{MessagesTabEnabled: true},
+	features := manifestFeatures{
+		AppHome: appHome{MessagesTab: true},
 		BotUser: slackgo.BotUser{DisplayName: appName, AlwaysOnline: true},
 	}
 	if agentView {
@@ -39,7 +60,7 @@ func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) (
 		scopes = append(scopes, "assistant:write")
 		events = append(events, "agent_session_stopped")
 	}
-	return json.MarshalIndent(slackgo.Manifest{
+	return json.MarshalIndent(manifest{
 		Metadata:    slackgo.ManifestMetadata{MajorVersion: 1},
 		Display:     slackgo.Display{Name: appName, Description: lang.T("slack.about")},
 		Features:    features,

@@ -63,9 +63,9 @@ func (d document) prose(spans []span, in nesting) {
 	switch {
 	case len(spans) == 0:
 	case in.border > 0:
-		d.open = append(d.open, &slackgo.RichTextQuote{Type: slackgo.RTEQuote, Elements: d.line(spans...)})
+		d.writeQuote(spans...)
 	default:
-		d.open = append(d.open, d.section(spans...))
+		d.writeLine(spans...)
 	}
 }
 
@@ -96,6 +96,9 @@ func (d document) list(node *ast.List, in nesting) {
 			run.Border = in.border
 			if node.IsOrdered() && node.Start > 0 {
 				run.Style, run.Offset = slackgo.RTEListOrdered, number-1
+			}
+			if run.Offset > 0 {
+				d.closeBlock() // within one, a client may add the offset to its own count
 			}
 			d.open = append(d.open, run)
 			d.weight += 2 * elementWeight

@@ -14,8 +14,6 @@ import (
 var (
 	toneSymbols  = map[message.Tone]string{message.Good: "✅ ", message.Pending: "⏳ ", message.Warning: "⚠️ ", message.Bad: "❌ "}
 	buttonStyles = map[message.Tone]slackgo.Style{message.Good: slackgo.StylePrimary, message.Bad: slackgo.StyleDanger}
-	// These would end a link in Slack's markup.
-	escapeURL = strings.NewReplacer("|", "%7C", "<", "%3C", ">", "%3E", " ", "%20", "&", "&amp;").Replace
 )
 
 // render lays out one part. A card has to stay one post, so where the codes of
@@ -49,38 +47,35 @@ func arrange(m message.Message, show func(rune) string) *layout {
 	l.markdown(m.Markdown)
 	l.fields(m.Fields, show)
 	for _, status := range m.Status {
-		l.open = append(l.open, l.section(span{text: toneSymbols[status.Tone] + status.Text}))
+		l.writeLine(span{text: toneSymbols[status.Tone] + status.Text})
 	}
 	l.closeBlock()
-	l.smallPrint(m.Footer, m.Links)
+	l.smallPrint(m.Footer)
+	l.links(m.Links)
 	l.buttons(m.Buttons)
 	return l
 }
 
-func (l *layout) smallPrint(footer string, links []message.Link) {
-	var items []slackgo.MixedElement
+func (l *layout) smallPrint(footer string) {
 	for _, piece := range cut(strings.TrimSpace(footer), maxTextRunes) {
-		items = append(items, l.plain(piece))
-	}
-	for _, link := range links {
-		items = append(items, l.link(link))
-	}
-	for row := range slices.Chunk(items, maxContextItems) {
-		l.add(slackgo.NewContextBlock("", row...))
+		l.add(slackgo.NewContextBlock("", l.plain(piece)))
 	}
 }
 
-// link is the one use of Slack's markup, as small print has no other links.
-func (l *layout) link(link message.Link) *slackgo.TextBlockObject {
-	label := cmp.Or(strings.Join(strings.Fields(link.Label), " "), link.URL, "…")
-	label = shorten(reveal(label, markHidden), maxHeaderRunes)
-	markup := "<" + escapeURL(link.URL) + "|" + escape(label) + ">"
-	if !linkable(link.URL) || len(markup) > maxTextRunes {
-		return l.plain(label)
+// links are not small print, where a link would take Slack's markup.
+func (l *layout) links(links []message.Link) {
+	var spans []span
+	for _, link := range links {
+		name := cmp.Or(strings.Join(strings.Fields(link.Label), " "), link.URL)
+		shown := span{text: shorten(reveal(name, markHidden), maxHeaderRunes)}
+		if linkable(link.URL) {
+			shown.url = link.URL
+		}
+		spans = append(spans, span{text: " · "}, shown)
 	}
-	l.count(label + "\n")
-	l.weight += len(markup) - len(label)
-	return &slackgo.TextBlockObject{Type: slackgo.MarkdownType, Text: markup, Verbatim: true}
+	if len(spans) > 0 {
+		l.paragraph(spans[1:]...)
+	}
 }
 
 // buttons starts a new row when an action repeats: its id must be unique there.

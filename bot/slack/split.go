@@ -11,9 +11,10 @@ import (
 const (
 	// parseBytes is more Markdown than a post can hold, so it needs no trial.
 	parseBytes = 4 * maxWeight
-	// A piece fits a post even if it is all hidden characters, each spelled in ten.
-	hiddenPieceRunes = 300
-	pieceRunes       = 3000
+	// A field's label, value and hint fit one post at this size each.
+	pieceRunes = 3000
+	// A small piece is no larger when it is all hidden characters, spelled out.
+	smallPieceRunes = 300
 )
 
 // Split cuts a message into posts, between blocks where it can.
@@ -49,7 +50,9 @@ func split(m message.Message) []message.Message {
 	for row := range slices.Chunk(m.Buttons, maxButtons) {
 		p.put(func(part *message.Message) { part.Buttons = with(part.Buttons, row...) })
 	}
-	p.endPart()
+	if p.endPart(); len(p.parts) == 0 {
+		return []message.Message{{}} // white space alone
+	}
 	return p.parts
 }
 
@@ -86,7 +89,7 @@ func (p *packer) putMarkdown(source string) {
 	}
 	for strings.TrimSpace(source) != "" {
 		// Where not even a start fits, the text begins in the next part.
-		if p.part.Markdown != "" || !fits(prefix(source, hiddenPieceRunes)) {
+		if p.part.Markdown != "" || !fits(prefix(source, smallPieceRunes)) {
 			p.endPart()
 		}
 		var head string
@@ -101,8 +104,8 @@ func with[T any](list []T, more ...T) []T { return append(slices.Clip(list), mor
 func pieces(text string) []string {
 	var all []string
 	for _, piece := range cut(text, pieceRunes) {
-		if len([]rune(reveal(piece, spellHidden))) > pieceRunes+hiddenPieceRunes {
-			all = append(all, cut(piece, hiddenPieceRunes)...)
+		if len([]rune(reveal(piece, spellHidden))) > pieceRunes+smallPieceRunes {
+			all = append(all, cut(piece, smallPieceRunes)...)
 		} else {
 			all = append(all, piece)
 		}

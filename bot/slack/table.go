@@ -62,6 +62,6 @@ func (d document) wideTable(node *gfm.Table) {
 				line.write(" | ", span{style: style{Bold: row.Kind() == gfm.KindTableHeader}})
 			}
 		}
-		d.open = append(d.open, d.section(line.spans...))
+		d.writeLine(line.spans...)
 	}
 }

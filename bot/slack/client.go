@@ -1,0 +1,47 @@
+package slack
+
+import (
+	"io"
+	"net/http"
+	"time"
+)
+
+const (
+	callTimeout     = 15 * time.Second
+	idleConnections = 512
+	drainBytes      = 4096
+)
+
+func pooledClient() *http.Client {
+	return &http.Client{
+		Timeout: callTimeout,
+		Transport: draining{&http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			MaxIdleConnsPerHost: idleConnections,
+			IdleConnTimeout:     time.Minute,
+			// All posts share one HTTP/2 connection, so a dead one must be noticed.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: callTimeout},
+		}},
+		// A redirect would carry the token along.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// draining reads each reply to its end. slack-go stops at the end of the JSON,
+// which would cost an HTTP/1 connection whenever more follows.
+type draining struct{ http.RoundTripper }
+
+func (d draining) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := d.RoundTripper.RoundTrip(request)
+	if err == nil {
+		response.Body = drainedBody{response.Body}
+	}
+	return response, err
+}
+
+type drainedBody struct{ io.ReadCloser }
+
+func (b drainedBody) Close() error {
+	_, _ = io.CopyN(io.Discard, b.ReadCloser, drainBytes) // at worst, the connection isn't reused
+	return b.ReadCloser.Close()
+}
