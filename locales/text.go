@@ -3,6 +3,7 @@ package locales
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 )
@@ -12,6 +13,8 @@ type Text struct {
 	ID      string          `json:"id,omitempty"`
 	Args    map[string]Text `json:"args,omitempty"`
 	Literal string          `json:"literal,omitempty"`
+	// Parts are sentences that follow each other.
+	Parts []Text `json:"parts,omitempty"`
 }
 
 // T names a text. The arguments are pairs of a placeholder's name and its
@@ -38,11 +41,29 @@ func textOf(value any) Text {
 	}
 }
 
+// Join puts one sentence after another. Either may be zero.
+func Join(first, second Text) Text {
+	switch {
+	case first.IsZero():
+		return second
+	case second.IsZero():
+		return first
+	}
+	return Text{Parts: []Text{first, second}}
+}
+
 // IsZero reports whether there is nothing to say.
-func (t Text) IsZero() bool { return t.ID == "" && t.Literal == "" }
+func (t Text) IsZero() bool { return t.ID == "" && t.Literal == "" && t.Parts == nil }
 
 // In renders the text.
 func (t Text) In(lang Lang) string {
+	if t.Parts != nil {
+		sentences := make([]string, len(t.Parts))
+		for i, part := range t.Parts {
+			sentences[i] = part.In(lang)
+		}
+		return strings.Join(sentences, " ")
+	}
 	if t.ID == "" {
 		return t.Literal
 	}
@@ -59,6 +80,18 @@ func (t Text) In(lang Lang) string {
 		return t.ID // a stored text can outlive its catalog entry
 	}
 	return rendered
+}
+
+// Edit returns the text with all that did not come from a catalog passed through edit.
+func (t Text) Edit(edit func(string) string) Text {
+	edited := Text{ID: t.ID, Literal: edit(t.Literal), Args: make(map[string]Text, len(t.Args))}
+	for name, value := range t.Args {
+		edited.Args[name] = value.Edit(edit)
+	}
+	for _, part := range t.Parts {
+		edited.Parts = append(edited.Parts, part.Edit(edit))
+	}
+	return edited
 }
 
 // T renders a text at once; see the function T.

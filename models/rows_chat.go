@@ -33,8 +33,11 @@ type Turn struct {
 type TurnInput struct {
 	Text   string `json:"text,omitempty"`
 	CallID ID     `json:"call_id,omitempty"`
-	// Stopped is set on a stop that found turns to end.
+	// Quiet is set on an outcome that a stop keeps from the model.
+	Quiet bool `json:"quiet,omitempty"`
+	// Stopped is set on a stop that found turns to end, and Dropped names those that it ended.
 	Stopped bool `json:"stopped,omitempty"`
+	Dropped []ID `json:"dropped,omitempty"`
 }
 
 // Entry is one item of a conversation's history. Entries are only ever added.

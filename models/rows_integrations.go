@@ -25,6 +25,9 @@ type Integration struct {
 	DiscoverAt    Time
 }
 
+// EditableBy reports whether the actor is one of the integration's editors.
+func (i *Integration) EditableBy(actor Actor) bool { return actor.IsAdmin() || actor.Is(i.OwnerID) }
+
 // Everywhere stands for all channels in OpenAnswers.
 const Everywhere = "everywhere"
 
@@ -148,6 +151,17 @@ type Account struct {
 	// Address is the only place that its keeper has agreed to send the credentials to.
 	Address string
 	Sealed  string
+}
+
+// KeptBy reports whether the actor may replace and share the account.
+func (a *Account) KeptBy(actor Actor, of *Integration) bool {
+	switch {
+	case actor.Operator && actor.Person == nil:
+		return true
+	case a.OwnerID == "":
+		return of.EditableBy(actor)
+	}
+	return actor.Is(a.OwnerID)
 }
 
 // Share lets an audience use an integration or, with an AccountID, an account.

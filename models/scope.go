@@ -39,7 +39,12 @@ func Get[R any](s Scope, id ID) (*R, error) { return One[R](s.Where("id = ?", id
 
 // Lock is Get, and keeps others from changing the row until the transaction ends.
 func Lock[R any](tx *Tx, id ID) (*R, error) {
-	return One[R](tx.Where("id = ?", id).Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}))
+	return One[R](tx.Locking("id = ?", id))
+}
+
+// Locking is Where for rows that others must not change until the transaction ends.
+func (tx *Tx) Locking(condition string, args ...any) *gorm.DB {
+	return tx.Where(condition, args...).Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate})
 }
 
 // One returns a query's first row, or ErrNotFound.

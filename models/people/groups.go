@@ -55,7 +55,9 @@ func SetGroups(tx *models.Tx, person *models.Person, groups []*models.Group) (ch
 		want, names = append(want, group.ID), append(names, group.Name)
 	}
 	changed, err = models.Reconcile(tx, have, func(m *models.Membership) models.ID { return m.GroupID }, want,
-		func(group models.ID) *models.Membership { return &models.Membership{PersonID: person.ID, GroupID: group} })
+		func(group models.ID) *models.Membership {
+			return &models.Membership{PersonID: person.ID, GroupID: group}
+		})
 	if err != nil || !changed {
 		return false, err
 	}

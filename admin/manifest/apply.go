@@ -1,0 +1,182 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"errand/integrations/access"
+	"errand/integrations/catalog"
+	"errand/integrations/kind"
+	"errand/locales"
+	"errand/models"
+)
+
+// Options say how a file is applied.
+type Options struct {
+	Actor      models.Actor
+	Discoverer catalog.Discoverer
+	// Variable resolves ${NAME} in secrets.
+	Variable func(name string) string
+	// MayRun says why a program is not allowed.
+	MayRun func(command []string) error
+	DryRun bool
+	// AcceptTools also accepts the tools that are new or changed since the first discovery.
+	AcceptTools bool
+}
+
+// Report says what a file changed, and what the operator should know.
+type Report struct{ Changes, Warnings []locales.Text }
+
+// application is one pass over a file, in one transaction.
+type application struct {
+	Options
+	Report
+	tx           *models.Tx
+	integrations []*models.Integration
+}
+
+type discovery struct {
+	inquiry catalog.Inquiry
+	offer   kind.Offer
+	err     error
+}
+
+var errRehearsed = errors.New("rehearsed")
+
+// Apply makes the workspace match a file, all or nothing. It rehearses the
+// changes, discovers tools outside any transaction, and then stores both at once.
+func Apply(ctx context.Context, file *File, options Options) (Report, error) {
+	discoveries := make([]discovery, len(file.Integrations))
+	_, err := pass(ctx, file, options, func(a *application) error {
+		for at, integration := range a.integrations {
+			if integration.Enabled {
+				discoveries[at].inquiry, discoveries[at].err = a.Discoverer.Prepare(a.tx.Scope, integration)
+			}
+		}
+		return errRehearsed
+	})
+	if err != nil {
+		return Report{}, err
+	}
+	discover(ctx, options.Discoverer, discoveries)
+	return pass(ctx, file, options, func(a *application) error {
+		for at, integration := range a.integrations {
+			if err := a.recordTools(integration, discoveries[at]); err != nil {
+				return err
+			}
+		}
+		if options.DryRun {
+			return errRehearsed
+		}
+		return nil
+	})
+}
+
+func pass(ctx context.Context, file *File, options Options, then func(*application) error) (Report, error) {
+	a := &application{Options: options}
+	err := options.Discoverer.Store.Write(ctx, options.Actor, func(tx *models.Tx) error {
+		a.tx = tx
+		if _, err := models.Lock[models.Workspace](tx, tx.Workspace); err != nil { // two files apply one after the other
+			return err
+		}
+		for _, step := range []func(*File) error{a.applyWorkspace, a.applyPeople, a.applyIntegrations} {
+			if err := step(file); err != nil {
+				return err
+			}
+		}
+		return then(a)
+	})
+	if errors.Is(err, errRehearsed) {
+		err = nil
+	}
+	return a.Report, err
+}
+
+func discover(ctx context.Context, discoverer catalog.Discoverer, all []discovery) {
+	const atOnce = 16
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for at := range all {
+		if d := &all[at]; d.err == nil {
+			group.Go(func() error {
+				d.offer, d.err = discoverer.Ask(ctx, d.inquiry)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // each discovery holds its own error
+}
+
+func (a *application) recordTools(of *models.Integration, d discovery) error {
+	if !of.Enabled {
+		return nil
+	}
+	if d.err != nil {
+		a.warn(locales.T("manifest.not_discovered", "Name", of.Name, "Cause", d.err))
+		return catalog.Postpone(a.tx, of.ID)
+	}
+	changes, err := catalog.Record(a.tx, of.ID, d.offer.Tools, a.AcceptTools)
+	if len(changes.Accepted) > 0 {
+		a.Changes = append(a.Changes, locales.T("manifest.tools_accepted", "Name", of.Name, "Count", len(changes.Accepted), "Tools", some(changes.Accepted)))
+	}
+	if len(changes.Withdrawn) > 0 {
+		a.Changes = append(a.Changes, locales.T("manifest.tools_withdrawn", "Name", of.Name, "Tools", some(changes.Withdrawn)))
+	}
+	if len(changes.Pending) > 0 {
+		a.warn(locales.T("manifest.tools_pending", "Name", of.Name, "Tools", some(changes.Pending)))
+	}
+	for _, skipped := range d.offer.Skipped {
+		a.warn(locales.T("manifest.tool_skipped", "Name", of.Name, "Tool", skipped.Name, "Cause", skipped.Reason))
+	}
+	for _, name := range slices.Sorted(maps.Keys(of.Permissions.Tools)) {
+		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool { return t.Name == name || access.Handle(of.Name, t.Name) == name }) {
+			a.warn(locales.T("manifest.no_such_tool", "Name", of.Name, "Tool", name))
+		}
+	}
+	return err
+}
+
+func some(names []string) string {
+	const most = 12
+	if len(names) > most {
+		names = append(names[:most:most], "…")
+	}
+	return strings.Join(names, ", ")
+}
+
+func (a *application) warn(text locales.Text) { a.Warnings = append(a.Warnings, text) }
+
+// report notes a change to something. Parts names what else of it changed, and whether it did.
+func (a *application) report(what locales.Text, change models.Change, parts map[string]bool) {
+	for at, column := range change.Fields {
+		if key, ok := keysByColumn[column]; ok {
+			change.Fields[at] = key
+		}
+	}
+	for _, part := range slices.Sorted(maps.Keys(parts)) {
+		if parts[part] {
+			change.Fields = append(change.Fields, part)
+		}
+	}
+	switch {
+	case change.Created:
+		a.Changes = append(a.Changes, locales.T("manifest.created", "What", what))
+	case change.Removed:
+		a.Changes = append(a.Changes, locales.T("manifest.removed", "What", what))
+	case !change.None():
+		a.Changes = append(a.Changes, locales.T("manifest.changed", "What", what, "Fields", strings.Join(change.Fields, ", ")))
+	}
+}
+
+var keysByColumn = map[string]string{"owner_id": "owner", "sealed": "secret"}
+
+func set[T any](field, given *T) {
+	if given != nil {
+		*field = *given
+	}
+}

@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"go.yaml.in/yaml/v3"
+
+	"errand/integrations/access"
+	"errand/models"
+)
+
+// exporter holds a workspace's rows, by what they belong to.
+type exporter struct {
+	// audiences spells each person, group and everyone.
+	audiences map[models.ID]string
+	shares    map[[2]models.ID][]string
+	accounts  map[models.ID][]*models.Account
+}
+
+// Export writes a workspace as a file that changes nothing when it is applied. It holds no secret.
+func Export(scope models.Scope, to io.Writer) error {
+	workspace, err := models.Get[models.Workspace](scope, scope.Workspace)
+	if err != nil {
+		return err
+	}
+	var file File
+	if spec := (Workspace{given(workspace.Name), given(workspace.Instructions), given(string(workspace.Language)), given(workspace.Timezone)}); spec != (Workspace{}) {
+		file.Workspace = &spec
+	}
+	e := exporter{audiences: map[models.ID]string{models.Everyone: string(models.Everyone)}, shares: map[[2]models.ID][]string{}, accounts: map[models.ID][]*models.Account{}}
+	if file.People, err = e.people(scope); err != nil {
+		return err
+	}
+	if file.Integrations, err = e.integrations(scope); err != nil {
+		return err
+	}
+	encoder := yaml.NewEncoder(to)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(file), encoder.Close())
+}
+
+// given returns nil for a value that goes without saying.
+func given[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}
+
+func ifFalse(flag bool) *bool {
+	if flag {
+		return nil
+	}
+	return &flag
+}
+
+func listed[T any](list []T) *[]T {
+	if len(list) == 0 {
+		return nil
+	}
+	return &list
+}
+
+func (e exporter) people(scope models.Scope) ([]Person, error) {
+	persons, err1 := models.List[models.Person](scope.All().Order("id"))
+	groups, err2 := models.List[models.Group](scope.All())
+	memberships, err3 := models.List[models.Membership](scope.All().Order("group_id"))
+	identities, err4 := models.List[models.Identity](scope.Where("provider = ?", slackProvider))
+	groupNames, groupsOf, slackIDs := map[models.ID]string{}, map[models.ID][]string{}, map[models.ID]string{}
+	for _, group := range groups {
+		groupNames[group.ID] = group.Name
+		e.audiences[group.ID] = access.GroupPrefix + group.Name
+	}
+	for _, m := range memberships {
+		groupsOf[m.PersonID] = append(groupsOf[m.PersonID], groupNames[m.GroupID])
+	}
+	for _, identity := range identities {
+		slackIDs[identity.PersonID] = identity.ExternalID
+	}
+	var specs []Person
+	for _, p := range persons {
+		e.audiences[p.ID] = p.Email
+		specs = append(specs, Person{
+			Email: p.Email, Name: given(p.Name), Role: &p.Role, Language: given(string(p.Language)), Timezone: given(p.Timezone),
+			Groups: listed(groupsOf[p.ID]), Guest: given(p.Guest), Active: ifFalse(p.Active), SlackID: slackIDs[p.ID],
+		})
+	}
+	return specs, errors.Join(err1, err2, err3, err4)
+}
+
+func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
+	integrations, err1 := models.List[models.Integration](scope.All().Order("id"))
+	shares, err2 := models.List[models.Share](scope.All().Order("id"))
+	accounts, err3 := models.List[models.Account](scope.All().Order("id"))
+	for _, share := range shares {
+		of := [2]models.ID{share.IntegrationID, share.AccountID}
+		e.shares[of] = append(e.shares[of], e.audiences[share.Audience])
+	}
+	for _, account := range accounts {
+		e.accounts[account.IntegrationID] = append(e.accounts[account.IntegrationID], account)
+	}
+	var specs []Integration
+	for _, integration := range integrations {
+		specs = append(specs, e.integration(integration))
+	}
+	return specs, errors.Join(err1, err2, err3)
+}
+
+func (e exporter) integration(i *models.Integration) Integration {
+	c := i.Connection
+	spec := Integration{
+		Name: i.Name, Title: &i.Title, Kind: &i.Kind, Enabled: ifFalse(i.Enabled), URL: c.URL, Transport: given(c.Transport), Command: c.Command,
+		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[[2]models.ID{i.ID}], OpenAnswers: listed(i.OpenAnswers),
+	}
+	if c.Auth.Type != models.NoAuth {
+		spec.Auth = &Auth{Type: c.Auth.Type, Header: c.Auth.Header}
+	}
+	if c.Auth.Type == models.TokenAuth {
+		spec.Auth.Prefix = &c.Auth.Prefix
+	}
+	if p := Permissions(i.Permissions); p.Reads != "" || p.Actions != "" || len(p.Tools) > 0 {
+		spec.Permissions = &p
+	}
+	var parameters []Parameter
+	for _, p := range c.Parameters {
+		parameters = append(parameters, Parameter(p))
+	}
+	spec.Parameters = listed(parameters)
+	for _, account := range e.accounts[i.ID] {
+		spec.Accounts = append(spec.Accounts, Account{
+			Owner: cmp.Or(e.audiences[account.OwnerID], company), Name: account.Name, Share: e.shares[[2]models.ID{i.ID, account.ID}],
+		})
+	}
+	return spec
+}

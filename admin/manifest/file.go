@@ -1,0 +1,96 @@
+// Package manifest reads and writes a workspace as one YAML file.
+package manifest
+
+import "errand/models"
+
+// File is the YAML file. A nil field is one that the file leaves as it is. An
+// "of" tag lists the words that a field takes.
+type File struct {
+	Workspace    *Workspace    `yaml:"workspace,omitempty"`
+	People       []Person      `yaml:"people,omitempty"`
+	Integrations []Integration `yaml:"integrations,omitempty"`
+
+	source source
+}
+
+// Workspace holds for everyone.
+type Workspace struct {
+	Name         *string `yaml:"name,omitempty"`
+	Instructions *string `yaml:"instructions,omitempty"`
+	Language     *string `yaml:"language,omitempty"`
+	Timezone     *string `yaml:"timezone,omitempty"`
+}
+
+// Person is a member or guest.
+type Person struct {
+	Email    string       `yaml:"email"`
+	Name     *string      `yaml:"name,omitempty"`
+	Role     *models.Role `yaml:"role,omitempty" of:"admin builder member"`
+	Language *string      `yaml:"language,omitempty"`
+	Timezone *string      `yaml:"timezone,omitempty"`
+	Groups   *[]string    `yaml:"groups,omitempty,flow"`
+	Guest    *bool        `yaml:"guest,omitempty"`
+	Active   *bool        `yaml:"active,omitempty"`
+	SlackID  string       `yaml:"slack_id,omitempty"`
+}
+
+// Integration is a system that offers tools.
+type Integration struct {
+	Name        string            `yaml:"name"`
+	Title       *string           `yaml:"title,omitempty"`
+	Kind        *string           `yaml:"kind,omitempty" of:"mcp"`
+	Enabled     *bool             `yaml:"enabled,omitempty"`
+	URL         string            `yaml:"url,omitempty"`
+	Transport   *string           `yaml:"transport,omitempty" of:"auto streamable-http sse"`
+	Command     []string          `yaml:"command,omitempty,flow"`
+	Env         map[string]string `yaml:"env,omitempty"`
+	Owner       string            `yaml:"owner,omitempty"`
+	Notes       *string           `yaml:"notes,omitempty"`
+	Auth        *Auth             `yaml:"auth,omitempty,flow"`
+	Parameters  *[]Parameter      `yaml:"parameters,omitempty"`
+	Share       []string          `yaml:"share,omitempty,flow"`
+	OpenAnswers *[]string         `yaml:"open_answers,omitempty,flow"`
+	Permissions *Permissions      `yaml:"permissions,omitempty"`
+	Accounts    []Account         `yaml:"accounts,omitempty"`
+}
+
+// Auth says how an account's secret is presented.
+type Auth struct {
+	Type   models.AuthType `yaml:"type" of:"none token basic"`
+	Header string          `yaml:"header,omitempty"`
+	Prefix *string         `yaml:"prefix,omitempty"`
+}
+
+// Parameter travels with each call.
+type Parameter struct {
+	Name   string               `yaml:"name"`
+	In     models.Place         `yaml:"in" of:"header query argument env"`
+	Type   models.ParameterType `yaml:"type,omitempty" of:"text number boolean"`
+	From   models.Origin        `yaml:"from,omitempty" of:"integration account email"`
+	Secret bool                 `yaml:"secret,omitempty"`
+	Value  string               `yaml:"value,omitempty"`
+}
+
+// Permissions say what happens when a tool is called.
+type Permissions struct {
+	Reads   models.Permission            `yaml:"reads,omitempty" of:"allow confirm always-confirm deny"`
+	Actions models.Permission            `yaml:"actions,omitempty" of:"allow confirm always-confirm deny"`
+	Tools   map[string]models.Permission `yaml:"tools,omitempty" of:"allow confirm always-confirm deny"`
+}
+
+// Account is a person's or the company's credentials.
+type Account struct {
+	Owner    string            `yaml:"owner"`
+	Name     string            `yaml:"name,omitempty"`
+	Username string            `yaml:"username,omitempty"`
+	Secret   *string           `yaml:"secret,omitempty"`
+	Values   map[string]string `yaml:"values,omitempty"`
+	Share    []string          `yaml:"share,omitempty,flow"`
+	Remove   bool              `yaml:"remove,omitempty"`
+}
+
+const (
+	company       = "company"
+	slackProvider = "slack"
+	autoTransport = "auto"
+)

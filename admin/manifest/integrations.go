@@ -1,0 +1,169 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"errand/integrations/access"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+)
+
+func (a *application) applyIntegrations(file *File) error {
+	list, named := file.top().key("integrations"), map[string]bool{}
+	for index, spec := range file.Integrations {
+		switch spec.Name = strings.ToLower(spec.Name); {
+		case spec.Name == "":
+			return list.item(index).blame(locales.E("manifest.missing", "Key", "name"))
+		case named[spec.Name]:
+			return list.item(index).blame(locales.E("manifest.twice", "Name", spec.Name))
+		}
+		named[spec.Name] = true
+		if err := a.applyIntegration(spec, list.item(index)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *application) applyIntegration(spec Integration, at spot) error {
+	owner, err := a.owner(spec)
+	if err != nil {
+		return at.key("owner").blame(err)
+	}
+	parameters, secrets, err := a.parameters(spec, at)
+	if err != nil {
+		return err
+	}
+	channels, err := openChannels(spec.OpenAnswers)
+	if err != nil {
+		return at.key("open_answers").blame(err)
+	}
+	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, func(i *models.Integration) {
+		spec.edit(i)
+		i.OwnerID = cmp.Or(owner, i.OwnerID)
+		set(&i.Connection.Parameters, parameters)
+		set(&i.OpenAnswers, channels)
+	})
+	if field, ok := errors.AsType[catalog.FieldError](err); ok {
+		return at.key(field.Field).blame(err)
+	} else if err != nil {
+		return at.blame(err)
+	}
+	if len(spec.Command) > 0 {
+		if err := a.MayRun(spec.Command); err != nil {
+			return at.key("command").blame(err)
+		}
+	}
+	audiences, err := a.audiences(spec.Share, at.key("share"))
+	if err != nil {
+		return err
+	}
+	shared, err := access.ShareIntegration(a.tx, integration, audiences)
+	if err != nil {
+		return at.key("share").blame(err)
+	}
+	a.integrations = append(a.integrations, integration)
+	a.report(locales.T("manifest.integration", "Name", spec.Name), change, map[string]bool{"share": shared})
+	return a.applyAccounts(integration, spec.Accounts, at.key("accounts"))
+}
+
+func (spec Integration) edit(i *models.Integration) {
+	i.Kind = cmp.Or(i.Kind, "mcp")
+	set(&i.Kind, spec.Kind)
+	set(&i.Title, spec.Title)
+	set(&i.Enabled, spec.Enabled)
+	set(&i.Notes, spec.Notes)
+	i.Title = cmp.Or(i.Title, i.Name)
+	c := &i.Connection
+	if spec.URL != "" || len(spec.Command) > 0 {
+		c.URL, c.Command = spec.URL, nilIfEmpty(spec.Command)
+	}
+	if set(&c.Transport, spec.Transport); c.Transport == autoTransport {
+		c.Transport = ""
+	}
+	if spec.Auth != nil {
+		c.Auth = spec.Auth.stored()
+	}
+	if spec.Permissions != nil {
+		if i.Permissions = models.Permissions(*spec.Permissions); len(i.Permissions.Tools) == 0 {
+			i.Permissions.Tools = nil
+		}
+	}
+}
+
+// stored proposes the Bearer prefix for the Authorization header alone.
+func (spec Auth) stored() models.Auth {
+	const usual = "Authorization"
+	if spec.Type == "" && (spec.Header != "" || spec.Prefix != nil) {
+		spec.Type = models.TokenAuth
+	}
+	auth := models.Auth{Type: cmp.Or(spec.Type, models.NoAuth)}
+	if auth.Type == models.TokenAuth {
+		if auth.Header = cmp.Or(spec.Header, usual); strings.EqualFold(auth.Header, usual) {
+			auth.Prefix = "Bearer"
+		}
+		set(&auth.Prefix, spec.Prefix)
+	}
+	return auth
+}
+
+// owner returns "" where the integration keeps the one it has.
+func (a *application) owner(spec Integration) (models.ID, error) {
+	if spec.Owner != "" {
+		person, err := people.ByEmail(a.tx.Scope, spec.Owner)
+		if err != nil {
+			return "", err
+		}
+		return person.ID, nil
+	}
+	if existing, err := catalog.Find(a.tx.Scope, spec.Name); err != nil || existing != nil {
+		return "", err
+	}
+	admin, err := people.FirstAdmin(a.tx.Scope)
+	if admin == nil {
+		return "", cmp.Or(err, locales.E("manifest.no_owner"))
+	}
+	return admin.ID, nil
+}
+
+func (a *application) audiences(names []string, at spot) ([]access.Audience, error) {
+	audiences := make([]access.Audience, len(names))
+	for index, name := range names {
+		var err error
+		if audiences[index], err = access.ParseAudience(a.tx.Scope, name); err != nil {
+			return nil, at.item(index).blame(err)
+		}
+	}
+	return audiences, nil
+}
+
+var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{3,}$`)
+
+func openChannels(given *[]string) (*[]string, error) {
+	if given == nil {
+		return nil, nil
+	}
+	channels := nilIfEmpty(slices.Clone(*given))
+	for at, channel := range channels {
+		if strings.EqualFold(channel, models.Everywhere) {
+			channels[at] = models.Everywhere
+		} else if !channelID.MatchString(channel) {
+			return nil, locales.E("manifest.bad_channel", "Value", channel)
+		}
+	}
+	return &channels, nil
+}
+
+// nilIfEmpty makes an empty list equal to one that was read back from the store.
+func nilIfEmpty[T any](list []T) []T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list
+}

@@ -1,0 +1,120 @@
+package manifest
+
+import (
+	"strings"
+	"time"
+
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+	"errand/models/settings"
+)
+
+func (a *application) applyWorkspace(file *File) error {
+	spec, at := file.Workspace, file.top().key("workspace")
+	if spec == nil {
+		return nil
+	}
+	lang, zone, err := locale(at, spec.Language, spec.Timezone)
+	if err != nil {
+		return err
+	}
+	change, err := settings.Change(a.tx, func(w *models.Workspace) {
+		set(&w.Name, spec.Name)
+		set(&w.Instructions, spec.Instructions)
+		set(&w.Language, lang)
+		set(&w.Timezone, zone)
+	})
+	a.report(locales.T("manifest.workspace"), change, nil)
+	return at.blame(err)
+}
+
+func locale(at spot, language, timezone *string) (lang *locales.Lang, zone *string, err error) {
+	if language != nil {
+		lang = new(locales.Lang)
+		known, ok := locales.Parse(*language)
+		if ok {
+			*lang = known
+		} else if *language != "" {
+			return nil, nil, at.key("language").blame(locales.E("manifest.not_a_choice", "Key", "language", "Value", *language, "Choices", "en, de"))
+		}
+	}
+	if timezone != nil {
+		if _, err := time.LoadLocation(*timezone); err != nil || *timezone == "Local" {
+			return nil, nil, at.key("timezone").blame(locales.E("manifest.bad_timezone", "Value", *timezone))
+		}
+	}
+	return lang, timezone, nil
+}
+
+// applyPeople takes admins first, so that one file can hand the role over.
+func (a *application) applyPeople(file *File) error {
+	list, named, groups := file.top().key("people"), map[string]bool{}, map[string]*models.Group{}
+	for _, admins := range []bool{true, false} {
+		for index, spec := range file.People {
+			if isAdmin := spec.Role != nil && *spec.Role == models.Admin && (spec.Active == nil || *spec.Active); isAdmin != admins {
+				continue
+			}
+			for _, name := range []string{people.Email(spec.Email), strings.ToUpper(spec.SlackID)} {
+				if name != "" && named[name] {
+					return list.item(index).blame(locales.E("manifest.twice", "Name", name))
+				}
+				named[name] = true
+			}
+			if err := a.applyPerson(spec, list.item(index), groups); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *application) applyPerson(spec Person, at spot, groups map[string]*models.Group) error {
+	if spec.Email == "" {
+		return at.blame(locales.E("manifest.missing", "Key", "email"))
+	}
+	lang, zone, err := locale(at, spec.Language, spec.Timezone)
+	if err != nil {
+		return err
+	}
+	person, change, err := people.Put(a.tx, spec.Email, func(p *models.Person) {
+		set(&p.Name, spec.Name)
+		set(&p.Role, spec.Role)
+		set(&p.Language, lang)
+		set(&p.Timezone, zone)
+		set(&p.Guest, spec.Guest)
+		set(&p.Active, spec.Active)
+	})
+	if err != nil {
+		return at.blame(err)
+	}
+	parts := map[string]bool{}
+	if spec.Groups != nil {
+		if parts["groups"], err = a.applyGroups(person, *spec.Groups, groups); err != nil {
+			return at.key("groups").blame(err)
+		}
+	}
+	if spec.SlackID != "" {
+		if parts["slack_id"], err = people.Link(a.tx, person, slackProvider, strings.ToUpper(spec.SlackID)); err != nil {
+			return at.key("slack_id").blame(err)
+		}
+	}
+	a.report(locales.T("manifest.person", "Name", person.Email), change, parts)
+	return nil
+}
+
+func (a *application) applyGroups(person *models.Person, names []string, known map[string]*models.Group) (changed bool, err error) {
+	var groups []*models.Group
+	for _, name := range names {
+		if known[name] == nil {
+			group, change, err := people.EnsureGroup(a.tx, name)
+			if err != nil {
+				return false, err
+			}
+			known[name] = group
+			a.report(locales.T("manifest.group", "Name", group.Name), change, nil)
+		}
+		groups = append(groups, known[name])
+	}
+	return people.SetGroups(a.tx, person, groups)
+}

@@ -1,0 +1,173 @@
+package manifest
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+	"go.yaml.in/yaml/v3"
+
+	"errand/locales"
+)
+
+// shaper checks a document against File's types, and evens out how people type:
+// letter case, stray spaces, and a single value in place of a list.
+type shaper struct {
+	source
+	// seen keeps aliases from being followed more than once.
+	seen map[visit]bool
+}
+
+type visit struct {
+	node *yaml.Node
+	as   reflect.Type
+}
+
+// field is the key that a value stands under.
+type field struct {
+	name    string
+	choices []string
+}
+
+func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
+
+func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
+	if as.Kind() == reflect.Pointer {
+		as = as.Elem()
+	}
+	if n.Kind == yaml.AliasNode {
+		if n = n.Alias; s.seen[visit{n, as}] {
+			return nil
+		}
+		s.seen[visit{n, as}] = true
+	}
+	switch wrong := func(want string) error {
+		return s.on(n.Line, locales.E("manifest.expected."+want, "Key", under.name))
+	}; {
+	case isNull(n):
+		return nil
+	case as.Kind() == reflect.Slice:
+		return s.fitList(n, as, under)
+	case as.Kind() == reflect.Struct || as.Kind() == reflect.Map:
+		if n.Kind != yaml.MappingNode && under.name == "" {
+			return wrong("file")
+		} else if n.Kind != yaml.MappingNode {
+			return wrong("mapping")
+		}
+		return s.fitMapping(n, as, under)
+	case n.Kind != yaml.ScalarNode:
+		return wrong("text")
+	case as.Kind() == reflect.Bool:
+		n.Value, n.Tag, n.Style = strings.ToLower(strings.TrimSpace(n.Value)), "", 0
+		if n.Decode(new(bool)) != nil {
+			return wrong("boolean")
+		}
+		return nil
+	}
+	return s.fitText(n, under)
+}
+
+func (s shaper) fitText(n *yaml.Node, under field) error {
+	if n.Tag = "!!str"; under.name != "secret" { // a password may end in a space
+		n.Value = strings.TrimSpace(n.Value)
+	}
+	if strings.ContainsRune(n.Value, 0) {
+		return s.on(n.Line, locales.E("accounts.control_character", "Field", under.name))
+	}
+	if under.choices == nil {
+		return nil
+	}
+	word := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(n.Value))
+	if !slices.Contains(under.choices, word) {
+		return s.on(n.Line, locales.E("manifest.not_a_choice", "Key", under.name, "Value", n.Value, "Choices", strings.Join(under.choices, ", ")))
+	}
+	n.Value = word
+	return nil
+}
+
+func (s shaper) fitList(n *yaml.Node, as reflect.Type, under field) error {
+	if n.Kind == yaml.ScalarNode && as.Elem().Kind() == reflect.String {
+		words := strings.Split(n.Value, ",")
+		if under.name == "command" {
+			parser := shellwords.NewParser()
+			var err error
+			if words, err = parser.Parse(n.Value); err != nil || parser.Position >= 0 {
+				return s.on(n.Line, locales.E("manifest.expected.list", "Key", under.name))
+			}
+		}
+		*n = yaml.Node{Kind: yaml.SequenceNode, Line: n.Line, Anchor: n.Anchor}
+		for _, word := range words {
+			if strings.TrimSpace(word) != "" {
+				n.Content = append(n.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: word, Line: n.Line})
+			}
+		}
+	}
+	if n.Kind != yaml.SequenceNode {
+		return s.on(n.Line, locales.E("manifest.expected.list", "Key", under.name))
+	}
+	n.Content = slices.DeleteFunc(n.Content, isNull)
+	for _, item := range n.Content {
+		if err := s.fit(item, as.Elem(), under); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s shaper) fitMapping(n *yaml.Node, as reflect.Type, under field) error {
+	given := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := pair[0], pair[1]
+		var err error
+		if key.Value = strings.TrimSpace(key.Value); key.ShortTag() == "!!merge" {
+			err = s.fitMerged(value, as, under)
+		} else if key.Tag = "!!str"; as.Kind() == reflect.Map {
+			err = s.fitEntry(key, value, as, under)
+		} else {
+			key.Value = strings.ToLower(key.Value)
+			err = s.fitField(key, value, as)
+		}
+		if err != nil {
+			return err
+		}
+		if given[key.Value] {
+			return s.on(key.Line, locales.E("manifest.twice", "Name", key.Value))
+		}
+		given[key.Value] = true
+	}
+	return nil
+}
+
+func (s shaper) fitMerged(value *yaml.Node, as reflect.Type, under field) error {
+	if value.Kind == yaml.SequenceNode {
+		as = reflect.SliceOf(as)
+	}
+	return s.fit(value, as, under)
+}
+
+// fitEntry refuses "refund:" with no permission, which would read as none set.
+func (s shaper) fitEntry(key, value *yaml.Node, as reflect.Type, under field) error {
+	if isNull(value) && under.choices != nil {
+		return s.fitText(value, field{key.Value, under.choices})
+	}
+	return s.fit(value, as.Elem(), field{key.Value, under.choices})
+}
+
+func (s shaper) fitField(key, value *yaml.Node, as reflect.Type) error {
+	var known []string
+	for f := range as.Fields() {
+		name, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
+		if name == key.Value && f.IsExported() {
+			under := field{name: name}
+			if choices := f.Tag.Get("of"); choices != "" {
+				under.choices = strings.Fields(choices)
+			}
+			return s.fit(value, f.Type, under)
+		}
+		if f.IsExported() {
+			known = append(known, name)
+		}
+	}
+	return s.on(key.Line, locales.E("manifest.unknown_key", "Key", key.Value, "Known", strings.Join(known, ", ")))
+}

@@ -1,0 +1,36 @@
+package approvals
+
+import (
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/time/rate"
+
+	"errand/locales"
+)
+
+// Limiter bounds each person's messages and calls in this process.
+type Limiter struct {
+	perMinute int
+	buckets   *otter.Cache[string, *rate.Limiter]
+}
+
+// NewLimiter allows so many a minute, or any number for 0.
+func NewLimiter(perMinute int) *Limiter {
+	const mostPeople = 50_000
+	return &Limiter{perMinute: perMinute, buckets: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: mostPeople})}
+}
+
+// Allow counts one message or call of somebody's.
+func (l *Limiter) Allow(who string) bool {
+	if l.perMinute == 0 {
+		return true
+	}
+	bucket, _ := l.buckets.ComputeIfAbsent(who, func() (*rate.Limiter, bool) {
+		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(l.perMinute)), l.perMinute), false
+	})
+	return bucket.Allow()
+}
+
+// Refusal is what to say when Allow reports false.
+func (l *Limiter) Refusal() locales.Text { return locales.T("gate.too_fast", "Limit", l.perMinute) }

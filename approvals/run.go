@@ -1,0 +1,110 @@
+package approvals
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"errand/integrations/kind"
+	"errand/locales"
+	"errand/models"
+	"errand/models/incident"
+)
+
+// send dispatches a call, and notes on it how it ended.
+func (g *Gate) send(ctx context.Context, a attempt) kind.Result {
+	call := a.call
+	result, err := g.dispatcher.Call(ctx, a.person, a.source, a.tool, json.RawMessage(call.Arguments))
+	switch {
+	case err == nil && !result.IsError:
+		call.State = models.Done
+		return result
+	case err == nil:
+		call.State = models.Failed
+		return result
+	case !call.Action && ctx.Err() != nil:
+		call.State, call.Problem = models.Failed, locales.T("gate.cancelled")
+		return result
+	}
+	cause := incident.Report("call a tool", err, "tool", call.Tool, "call", call.ID)
+	switch call.State = models.Failed; {
+	case errors.Is(err, kind.ErrUnauthorized):
+		call.Problem = locales.T("gate.unauthorized", "Integration", call.Shown.Integration, "Account", call.Shown.Account, "Cause", cause)
+	case !call.Action:
+		call.Problem = locales.T("gate.read_failed", "Integration", call.Shown.Integration, "Cause", cause)
+	case kind.Unrun(err):
+		call.Problem = locales.T("gate.not_run", "Tool", call.Shown.Tool, "Integration", call.Shown.Integration, "Cause", cause)
+	default:
+		call.State, call.Problem = models.Unknown, unknown(call, cause)
+	}
+	return result
+}
+
+func unknown(call *models.Call, cause locales.Text) locales.Text {
+	return locales.T("gate.unknown", "Tool", call.Shown.Tool, "Integration", call.Shown.Integration, "Cause", cause)
+}
+
+// awaitRun waits for a claimed call, which runs on if the caller gives up.
+func (g *Gate) awaitRun(ctx context.Context, actor models.Actor, a attempt) (Outcome, error) {
+	ended := make(chan error, 1)
+	g.work.Go(func(running context.Context) { ended <- g.run(running, actor, a) })
+	select {
+	case err := <-ended:
+		return OutcomeOf(a.call), err
+	case <-ctx.Done():
+		return Outcome{}, context.Cause(ctx)
+	}
+}
+
+// run sends a claimed call once, and stores its end.
+func (g *Gate) run(ctx context.Context, actor models.Actor, a attempt) error {
+	call := a.call
+	held, done := g.keeper.Hold(ctx, call.Row, call.Epoch)
+	defer done()
+	if result := g.send(held, a); call.Problem.IsZero() {
+		encoded, _ := json.Marshal(result) // plain data always encodes
+		call.Result = string(encoded)
+	}
+	// The result exists nowhere else, so it is worth waiting for the database.
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		return struct{}{}, g.store.Write(context.WithoutCancel(ctx), actor, func(tx *models.Tx) error { return settle(tx, call) })
+	}, backoff.WithMaxElapsedTime(2*g.store.LeaseTerm))
+	if err != nil {
+		slog.Error("store the end of a call", "call", call.ID, "error", err)
+	}
+	return err
+}
+
+func settle(tx *models.Tx, call *models.Call) error {
+	stored, err := models.Lock[models.Call](tx, call.ID)
+	if err != nil {
+		return err
+	}
+	if stored.Epoch != call.Epoch {
+		return record(tx, "call.finished_late", call) // the person was told that the outcome is unknown
+	}
+	stored.Result = call.Result
+	return end(tx, stored, "call.finished", call.State, call.Problem)
+}
+
+// end gives a locked call its final state, and has its card and its thread told.
+func end(tx *models.Tx, call *models.Call, event string, state models.CallState, problem locales.Text) error {
+	call.State, call.Problem, call.EndedAt = state, problem, tx.Now
+	call.Release(0)
+	if err := models.Save(tx, call, "state", "problem", "ended_at", "result", "announce", "epoch", "lease_until"); err != nil {
+		return err
+	}
+	var err error
+	if call.Announce {
+		err = notify(tx, models.CallEnded, call)
+	} else if call.ExpiresAt != 0 {
+		err = notify(tx, models.CallChanged, call)
+	}
+	if err != nil {
+		return err
+	}
+	return record(tx, event, call)
+}

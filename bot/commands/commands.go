@@ -1,0 +1,104 @@
+// Package commands reads the messages that Errand answers without a model.
+package commands
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Verb is what a command asks for.
+type Verb string
+
+// The verbs. A message that is no command has none.
+const (
+	Help      Verb = "help"
+	Stop      Verb = "stop"
+	New       Verb = "new"
+	More      Verb = "more"
+	Tools     Verb = "tools"
+	Run       Verb = "run"
+	Notes     Verb = "notes"
+	Remember  Verb = "remember"
+	Forget    Verb = "forget"
+	Resources Verb = "resources"
+	Resource  Verb = "resource"
+	Prompts   Verb = "prompts"
+	Prompt    Verb = "prompt"
+	Confirm   Verb = "confirm"
+	Reject    Verb = "reject"
+	Show      Verb = "show"
+)
+
+// Every language's words work for everyone.
+var verbs = map[string]Verb{
+	"help": Help, "hilfe": Help, "?": Help,
+	"stop": Stop, "stopp": Stop,
+	"new": New, "neu": New,
+	"more": More, "mehr": More,
+	"tools": Tools, "werkzeuge": Tools,
+	"run": Run, "starte": Run,
+	"notes": Notes, "notizen": Notes,
+	"remember": Remember, "note:": Remember, "merke": Remember, "merk": Remember, "notiz:": Remember,
+	"forget": Forget, "vergiss": Forget,
+	"resources": Resources, "ressourcen": Resources, "resource": Resource, "ressource": Resource,
+	"prompts": Prompts, "vorlagen": Prompts, "prompt": Prompt, "vorlage": Prompt,
+	"confirm": Confirm, "bestätigen": Confirm, "reject": Reject, "ablehnen": Reject, "show": Show, "zeigen": Show,
+}
+
+// Command is a verb with the text after it.
+type Command struct {
+	Verb Verb
+	Rest string
+}
+
+// Parse reads a message. A sentence that only begins like a command is none.
+func Parse(text string) Command {
+	word, rest := Word(strings.Trim(strings.TrimSpace(text), "`"))
+	word = strings.ToLower(word)
+	verb, known := verbs[word]
+	if !known {
+		verb = verbs[strings.TrimRight(strings.TrimPrefix(word, "/"), ".!?:")]
+	}
+	switch verb {
+	case Help, Stop, New, More, Notes:
+		if rest != "" {
+			return Command{}
+		}
+	case Remember:
+		return remember(rest)
+	case Forget:
+		if rest = strings.ToLower(strings.TrimRight(rest, ".!")); rest == "alle" {
+			rest = "all"
+		}
+		if rest != "all" && (rest == "" || strings.Trim(rest, "0123456789") != "") {
+			return Command{}
+		}
+	case "":
+		return Command{}
+	}
+	return Command{verb, rest}
+}
+
+// remember passes over "remember to …" and questions, which are requests.
+func remember(note string) Command {
+	first, rest := Word(note)
+	switch strings.ToLower(strings.TrimRight(first, ",:")) {
+	case "to":
+		return Command{}
+	case "that", "dir":
+		note = rest
+	}
+	if note == "" || strings.HasSuffix(note, "?") {
+		return Command{}
+	}
+	return Command{Remember, note}
+}
+
+// Word splits off the first word.
+func Word(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}

@@ -1,0 +1,144 @@
+package outbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"errand/bot/message"
+	"errand/bot/surface"
+	"errand/models"
+)
+
+const (
+	// patience is how long a post is retried.
+	patience = 24 * time.Hour
+	// A post keeps its place in line through a wait up to this long.
+	longestHeldWait = time.Minute
+	longestRetryGap = 10 * time.Minute
+)
+
+// delivery is a post whose lease this process holds.
+type delivery struct {
+	post   *models.Post
+	stream surface.Stream
+	// uncertain is set while a part may have gone out unrecorded.
+	uncertain bool
+	// current counts the leading parts that show the present revision.
+	current int
+
+	held context.Context
+	done func()
+}
+
+func (o *Outbox) deliver(d *delivery, via surface.Surface) {
+	for again := true; again && d.held.Err() == nil; {
+		failure := d.sendParts(via)
+		wait := retryGap(d.post, failure)
+		if _, throttled := errors.AsType[surface.ThrottledError](failure); throttled && wait <= longestHeldWait && !overdue(d.post) {
+			select {
+			case <-time.After(wait):
+			case <-d.held.Done():
+			}
+			continue
+		}
+		if failure != nil {
+			slog.Warn("deliver a message", "surface", d.post.Surface, "post", d.post.ID, "error", failure)
+		}
+		err := o.store.Write(context.WithoutCancel(d.held), models.Actor{Workspace: d.post.WorkspaceID}, func(tx *models.Tx) (err error) {
+			again, err = d.conclude(tx, failure, wait)
+			return err
+		})
+		if err != nil {
+			slog.Warn("record a delivery", "post", d.post.ID, "error", err)
+			return
+		}
+	}
+}
+
+func overdue(post *models.Post) bool { return post.RevisedAt.Add(patience) < models.Now() }
+
+// retryGap grows with the time that a post has been failing.
+func retryGap(post *models.Post, failure error) time.Duration {
+	if throttled, ok := errors.AsType[surface.ThrottledError](failure); ok {
+		return throttled.RetryAfter
+	}
+	return min(max(time.Since(post.RevisedAt.Std())/4, time.Second/2), longestRetryGap)
+}
+
+// conclude stores how an attempt went, and reports whether the post was revised meanwhile.
+func (d *delivery) conclude(tx *models.Tx, failure error, wait time.Duration) (revised bool, err error) {
+	ended := *d.post
+	switch ended.Release(0); {
+	case failure == nil:
+		ended.State = models.Sent
+	case errors.Is(failure, surface.ErrUndeliverable), overdue(d.post):
+		ended.State = models.Undelivered
+	default:
+		ended.LeaseUntil = tx.Now.Add(wait)
+	}
+	saved, err := models.Update(tx, &ended, []string{"state", "refs", "epoch", "lease_until"}, "epoch = ? AND revision = ?", d.post.Epoch, d.post.Revision)
+	if err != nil || saved {
+		return false, err
+	}
+	stored, err := models.Get[models.Post](tx.Scope, d.post.ID)
+	if err != nil || stored.Epoch != d.post.Epoch {
+		return false, err
+	}
+	stored.Refs = d.post.Refs
+	d.post, d.current = stored, 0
+	return true, nil
+}
+
+func (d *delivery) sendParts(via surface.Surface) error {
+	var to surface.Address
+	var whole message.Message
+	if err := errors.Join(json.Unmarshal([]byte(d.post.Address), &to), json.Unmarshal([]byte(d.post.Message), &whole)); err != nil {
+		return errors.Join(surface.ErrUndeliverable, err)
+	}
+	for parts := via.Split(whole); d.current < len(parts); d.current++ {
+		if err := d.sendPart(via, to, parts[d.current]); err != nil {
+			_, throttled := errors.AsType[surface.ThrottledError](err)
+			d.uncertain = d.uncertain || !throttled
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *delivery) sendPart(via surface.Surface, to surface.Address, part message.Message) error {
+	ctx, post := d.held, d.post
+	key := string(post.ID) + "/" + strconv.Itoa(d.current)
+	if d.current == len(post.Refs) && d.uncertain {
+		ref, found, err := via.Find(ctx, to, key, post.CreatedAt.Std())
+		if err != nil && !errors.Is(err, surface.ErrUndeliverable) { // where we may not look, a repeat beats silence
+			return err
+		}
+		if d.uncertain = found; found {
+			post.Refs = append(post.Refs, string(ref))
+		}
+	}
+	if d.current < len(post.Refs) {
+		if post.Revision == 0 {
+			return nil
+		}
+		return via.Update(ctx, surface.Ref(post.Refs[d.current]), key, part)
+	}
+	var ref surface.Ref
+	var streamed bool
+	var err error
+	if stream := d.stream; stream != nil {
+		d.stream = nil
+		ref, streamed, err = stream.Finish(ctx, key, part)
+	}
+	if err == nil && !streamed {
+		ref, err = via.Send(ctx, to, key, part)
+	}
+	if err == nil {
+		post.Refs = append(post.Refs, string(ref))
+	}
+	return err
+}

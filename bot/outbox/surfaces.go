@@ -1,0 +1,48 @@
+package outbox
+
+import (
+	"sync"
+
+	"errand/bot/surface"
+	"errand/models"
+)
+
+// Surfaces holds the surfaces that this process can write to. Work for any
+// other surface is left to the process that has it.
+type Surfaces struct {
+	mu       sync.RWMutex
+	surfaces map[Place]surface.Surface
+}
+
+// Place names one workspace's surface.
+type Place struct {
+	Workspace models.ID
+	Name      string
+}
+
+// Add makes a surface available.
+func (r *Surfaces) Add(at Place, s surface.Surface) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.surfaces == nil {
+		r.surfaces = map[Place]surface.Surface{}
+	}
+	r.surfaces[at] = s
+}
+
+// Get returns a surface, or nil.
+func (r *Surfaces) Get(at Place) surface.Surface {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.surfaces[at]
+}
+
+// Places returns where there are surfaces.
+func (r *Surfaces) Places() (places []Place) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for at := range r.surfaces {
+		places = append(places, at)
+	}
+	return places
+}

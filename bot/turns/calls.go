@@ -1,0 +1,149 @@
+package turns
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"errand/approvals"
+	"errand/bot/cards"
+	"errand/bot/llm"
+	"errand/integrations/access"
+	"errand/models"
+)
+
+const (
+	mostCallsPerStep  = 50
+	mostParallelReads = 8
+)
+
+// callID is the same for the history's last calls after a crash, so that the gate knows them.
+func (t *turn) callID(index int) models.ID {
+	return models.DeriveID(string(t.thread.ConversationID), strconv.Itoa(t.history.end()), strconv.Itoa(index))
+}
+
+// runCalls answers the calls that the history ends on. Reads run side by side,
+// and each action alone, in the order asked.
+func (t *turn) runCalls(ctx context.Context, box toolbox, first bool) error {
+	calls := t.history.unanswered()
+	if len(calls) == 0 {
+		return nil
+	}
+	resumed := first && t.row.Crashes > 0
+	results := make([]item, len(calls))
+	var reads errgroup.Group
+	reads.SetLimit(mostParallelReads)
+	for index, call := range calls {
+		handle, arguments := t.resolve(box, call)
+		run := func() (err error) {
+			results[index], err = t.runCall(ctx, box, index, llm.Call{Name: handle, Arguments: string(arguments)}, resumed)
+			return err
+		}
+		tool, known := approvals.Lookup(t.view, handle)
+		if known && t.stream != nil {
+			t.stream.Working(t.lang.T("chat.working", "Tool", tool.Called(), "Integration", tool.Source.Title))
+		}
+		if len(calls) > 1 && known && tool.ReadOnly && tool.Ruling.Runs() {
+			reads.Go(run)
+			continue
+		}
+		if err := reads.Wait(); err != nil {
+			return err
+		}
+		if err := run(); err != nil {
+			return err
+		}
+	}
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	if t.stream != nil {
+		t.stream.Working("")
+	}
+	t.addResults(calls, results)
+	return ctx.Err()
+}
+
+func (t *turn) addResults(calls []llm.Call, results []item) {
+	for index, result := range results {
+		result.Role, result.CallID = llm.Result, calls[index].ID
+		t.add(result)
+	}
+}
+
+func (t *turn) runCall(ctx context.Context, box toolbox, index int, call llm.Call, resumed bool) (item, error) {
+	switch {
+	case index >= mostCallsPerStep:
+		return failed("Not run: too many calls in one step. Ask for it again."), nil
+	case call.Name == access.SearchTools:
+		return item{Entry: t.search(call.Arguments)}, nil
+	case call.Name == access.ReadResult:
+		return t.readPage(ctx, call.Arguments)
+	case resumed:
+		if err := t.Gate.Outwait(ctx, t.thread.WorkspaceID, t.callID(index)); err != nil {
+			return item{}, err
+		}
+		if result, known, err := t.recall(ctx, index, call.Name); known || err != nil {
+			return result, err
+		}
+	}
+	went, err := t.Gate.Submit(ctx, approvals.Request{
+		ID: t.callID(index), Actor: t.actor, Tool: call.Name, Arguments: json.RawMessage(call.Arguments),
+		Surface: t.thread.Surface, Thread: t.thread.ID, Direct: box.direct, Prepare: t.checkpoint,
+		Names: func(source *access.Source, tool *access.Tool, checked json.RawMessage) map[string]string {
+			return cards.Names(tool.Name, checked, t.seen(ctx, source.ID))
+		},
+	})
+	if err != nil {
+		return item{}, err
+	}
+	if went.State == models.Waiting {
+		_ = t.renderNotices(ctx) // so that the card comes before the answer; the next sweep repeats a failure
+	}
+	return t.resultOf(ctx, call.Name, went)
+}
+
+func failed(text string) item { return item{Entry: llm.Entry{Text: text, IsError: true}} }
+
+func (t *turn) recall(ctx context.Context, index int, handle string) (result item, known bool, err error) {
+	var went *approvals.Outcome
+	err = t.Store.Write(ctx, t.actor, func(tx *models.Tx) (err error) {
+		went, err = approvals.Recall(tx, t.callID(index))
+		return err
+	})
+	if err != nil || went == nil {
+		return item{}, false, err
+	}
+	result, err = t.resultOf(ctx, handle, *went)
+	return result, true, err
+}
+
+// closeOpenCalls gives a result to each call of a turn that was cut short, and runs none.
+func (t *turn) closeOpenCalls(ctx context.Context) error {
+	calls := t.history.unanswered()
+	if len(calls) == 0 {
+		return nil
+	}
+	cutShort := t.history.items[len(t.history.items)-1].Turn
+	results := make([]item, len(calls))
+	for index, call := range calls {
+		result, known, err := t.recall(ctx, index, call.Name)
+		if err != nil {
+			return err
+		}
+		if results[index] = result; !known {
+			results[index] = failed("No result: the turn ended first. Nothing was changed by this call.")
+		}
+	}
+	t.addResults(calls, results)
+	if cutShort != t.row.ID {
+		for at := len(t.history.items) - len(calls); at < len(t.history.items); at++ {
+			t.history.items[at].Turn = cutShort
+		}
+		t.inherited = slices.Clone(t.history.ofTurn(cutShort))
+	}
+	return nil
+}

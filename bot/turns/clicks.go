@@ -1,0 +1,93 @@
+package turns
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	"errand/bot/cards"
+	"errand/bot/message"
+	"errand/bot/outbox"
+	"errand/bot/surface"
+	"errand/integrations/access"
+	"errand/locales"
+	"errand/models"
+)
+
+// Click acts on a button, or tells whoever pressed it why not.
+func (in *Inbox) Click(ctx context.Context, click surface.Click) error {
+	view, err := in.identify(ctx, click.At.User)
+	if err != nil {
+		return err
+	}
+	lang := locales.English
+	if view == nil {
+		err = locales.E("chat.not_your_button")
+	} else {
+		lang, err = view.Lang(), in.press(ctx, view, click)
+	}
+	refusal, ok := errors.AsType[*locales.Error](err)
+	if !ok {
+		return err
+	}
+	in.runner.Work.Go(func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		if err := in.runner.Outbox.Get(in.place).Whisper(ctx, click.At, refusal.Text.In(lang)); err != nil {
+			slog.Warn("explain a refused click", "error", err)
+		}
+	})
+	return nil
+}
+
+func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Click) error {
+	r, actor, id := in.runner, in.actor(view), models.ID(click.ID)
+	switch {
+	case !view.Person.Active:
+		return locales.E("people.deactivated")
+	case click.Action == message.Confirm:
+		return r.Gate.Decide(ctx, actor, id, models.Confirmed)
+	case click.Action == message.Reject:
+		return r.Gate.Decide(ctx, actor, id, models.Declined)
+	case click.Action == message.Share:
+		return r.Store.Write(ctx, actor, func(tx *models.Tx) error { return r.share(tx, view, id) })
+	case click.Action != message.ShowAll:
+		return nil
+	}
+	call, err := r.Gate.Own(ctx, actor, id)
+	if err != nil {
+		return err
+	}
+	return r.Store.Write(ctx, actor, func(tx *models.Tx) error {
+		return r.Outbox.Add(tx, outbox.Letter{Person: call.PersonID, Surface: in.place.Name, To: click.At.Private(), Message: cards.Everything(call, view.Lang())})
+	})
+}
+
+// share passes a private answer on to the thread where it was asked for, once.
+func (r *Runner) share(tx *models.Tx, view *access.View, id models.ID) error {
+	post, err := models.Optional[models.Post](tx.Locking("id = ? AND person_id = ? AND share_to <> ''", id, view.Person.ID))
+	if err != nil {
+		return err
+	}
+	if post == nil {
+		return locales.E("chat.not_your_button")
+	}
+	private := outbox.Letter{ID: id, Person: post.PersonID, Surface: post.Surface}
+	public := outbox.Letter{Person: post.PersonID, Surface: post.Surface}
+	if err := errors.Join(json.Unmarshal([]byte(post.Message), &private.Message), json.Unmarshal([]byte(post.ShareTo), &public.To)); err != nil {
+		return err
+	}
+	if len(private.Message.Buttons) == 0 {
+		return nil
+	}
+	private.Message.Buttons = nil
+	public.Message = private.Message
+	public.Message.Title = view.Lang().T("chat.shared_by", "Name", view.Person.Called())
+	private.Message.Status = append(private.Message.Status, message.Status{Tone: message.Good, Text: view.Lang().T("chat.shared")})
+	if err := errors.Join(r.Outbox.Add(tx, public), r.Outbox.Put(tx, private)); err != nil {
+		return err
+	}
+	return tx.Audit(models.AuditEvent{Event: "answer.shared", Subject: public.To.Channel, Outcome: string(models.Done)})
+}

@@ -1,0 +1,69 @@
+package turns
+
+import (
+	"context"
+	"errors"
+
+	"errand/bot/cards"
+	"errand/bot/outbox"
+	"errand/integrations/access"
+	"errand/models"
+)
+
+// renderNotices turns what lower layers have to say into posts and turns.
+func (r *Runner) renderNotices(ctx context.Context) (failures error) {
+	const most = 500
+	r.draining.Lock()
+	defer r.draining.Unlock()
+	for _, at := range r.Outbox.Places() {
+		notices, err := models.List[models.Notice](r.Store.Read(ctx, at.Workspace).Where("surface = ?", at.Name).Order("id").Limit(most))
+		failures = errors.Join(failures, err)
+		for _, notice := range notices {
+			failures = errors.Join(failures, r.renderNotice(ctx, notice))
+		}
+	}
+	return failures
+}
+
+func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error {
+	call, err := models.Get[models.Call](r.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
+	if err != nil {
+		return err
+	}
+	view, err := r.Directory.View(ctx, notice.WorkspaceID, call.PersonID)
+	if err != nil {
+		return err
+	}
+	return r.Store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error {
+		// The thread's lock puts two processes' drawings of one card in order.
+		thread, err := models.Lock[models.Thread](tx, call.ThreadID)
+		if err != nil {
+			return err
+		}
+		if taken := tx.All().Delete(notice); taken.Error != nil || taken.RowsAffected == 0 {
+			return taken.Error
+		}
+		if call.ExpiresAt != 0 {
+			if err := r.drawCard(tx, view, thread, call.ID); err != nil {
+				return err
+			}
+		}
+		if notice.Kind != models.CallEnded {
+			return nil
+		}
+		turn := &models.Turn{Row: models.Row{ID: models.DeriveID("outcome", string(call.ID))}, Input: models.TurnInput{CallID: call.ID, Quiet: call.ExpiresAt == 0}}
+		return r.accept(tx, thread, turn, false)
+	})
+}
+
+func (r *Runner) drawCard(tx *models.Tx, view *access.View, thread *models.Thread, id models.ID) error {
+	call, err := models.Get[models.Call](tx.Scope, id)
+	if err != nil {
+		return err
+	}
+	card, err := cards.Card(tx.Scope, view, call)
+	if err != nil {
+		return err
+	}
+	return r.Outbox.Put(tx, outbox.Letter{ID: models.DeriveID("card", string(id)), Person: call.PersonID, Surface: thread.Surface, To: addressOf(thread).Private(), Message: card})
+}

@@ -1,0 +1,109 @@
+package turns
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"errand/bot/commands"
+	"errand/bot/llm"
+	"errand/bot/message"
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+)
+
+// obey answers a message: as a command if it is one, or else with the model.
+func (t *turn) obey(ctx context.Context) (reply, error) {
+	text, model := t.row.Input.Text, t.Model(t.thread.WorkspaceID)
+	command := commands.Parse(text)
+	if text == "" {
+		command.Verb = commands.Help
+	}
+	switch command.Verb {
+	case commands.Help:
+		return t.help(model != nil), nil
+	case commands.New:
+		answer := t.say(locales.T("chat.new"))
+		answer.restart, answer.harmless = true, true
+		return answer, nil
+	case commands.Stop:
+		return t.stopped(ctx)
+	case commands.Tools:
+		return t.listTools(command.Rest), nil
+	case commands.Notes, commands.Remember, commands.Forget:
+		return reply{personal: true, change: func(tx *models.Tx) (message.Message, error) { return t.editNotes(tx, command) }}, nil
+	}
+	if order, ok := t.order(command, model != nil); ok {
+		return t.carryOut(ctx, order, model)
+	}
+	if model == nil {
+		return t.suggest(text), nil
+	}
+	if len(t.own()) == 0 {
+		t.add(t.stamped(t.row.CreatedAt, text))
+	}
+	return t.converse(ctx, model)
+}
+
+func (t *turn) help(hasModel bool) reply {
+	opening := t.lang.T("help.without_model")
+	if hasModel {
+		opening = t.lang.T("help.with_model")
+	}
+	return reply{harmless: true, Message: message.Message{Markdown: opening + paragraph + t.lang.T("help.commands")}}
+}
+
+// stopped keeps the dropped messages in the history, as the next one often refers to them.
+func (t *turn) stopped(ctx context.Context) (reply, error) {
+	if !t.row.Input.Stopped {
+		return reply{harmless: true, Message: message.Message{Markdown: t.lang.T("chat.nothing_to_stop")}}, nil
+	}
+	const mostKept = 10
+	dropped, err := models.List[models.Turn](t.scope(ctx).Where("id IN ?", t.row.Input.Dropped[:min(len(t.row.Input.Dropped), mostKept)]).Order("created_at"))
+	for _, row := range dropped {
+		if len(t.history.ofTurn(row.ID)) == 0 {
+			t.add(t.stamped(row.CreatedAt, row.Input.Text))
+		}
+	}
+	if len(t.history.items) > 0 {
+		t.add(item{Entry: llm.Entry{Role: llm.Assistant, Text: "(The person stopped me here. I will not go on with this unless they ask.)"}})
+	}
+	answer := t.say(locales.T("chat.stopped"))
+	answer.Status = t.statuses(t.inherited, true)
+	answer.harmless = len(answer.Status) == 0
+	answer.personal = !answer.harmless
+	return answer, err
+}
+
+func (t *turn) editNotes(tx *models.Tx, command commands.Command) (m message.Message, err error) {
+	switch number, _ := strconv.Atoi(command.Rest); {
+	case command.Verb == commands.Remember:
+		err = people.AddNote(tx, strings.Join(strings.Fields(command.Rest), " "))
+	case command.Rest == "all":
+		err = people.DeleteNotes(tx)
+	case command.Verb == commands.Forget:
+		err = people.DeleteNote(tx, number)
+	}
+	if refusal, ok := errors.AsType[*locales.Error](err); ok {
+		m.Status = []message.Status{{Tone: message.Bad, Text: refusal.Text.In(t.lang)}}
+	} else if err != nil {
+		return m, err
+	}
+	person, err := models.Get[models.Person](tx.Scope, t.view.Person.ID)
+	if err != nil {
+		return m, err
+	}
+	if len(person.Notes) == 0 {
+		m.Markdown = t.lang.T("notes.none")
+		return m, nil
+	}
+	var list strings.Builder
+	for at, note := range person.Notes {
+		fmt.Fprintf(&list, "%d. %s\n", at+1, plain(note))
+	}
+	m.Markdown = t.lang.T("notes.heading") + paragraph + list.String() + "\n" + t.lang.T("notes.how_to_forget")
+	return m, nil
+}

@@ -1,0 +1,138 @@
+package turns
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	"errand/bot/surface"
+	"errand/models"
+)
+
+// idleConversation ends a conversation that has no thread to end it.
+const idleConversation = 4 * time.Hour
+
+var threadColumns = []string{"epoch", "lease_until", "address", "pending", "active_at", "conversation_id", "history_from", "history_to"}
+
+func addressOf(thread *models.Thread) (at surface.Address) {
+	_ = json.Unmarshal([]byte(thread.Address), &at) // lockThread wrote it
+	return at
+}
+
+func (in *Inbox) lockThread(tx *models.Tx, person models.ID, at surface.Address) (*models.Thread, error) {
+	id := in.ThreadID(person, at)
+	thread, err := models.Lock[models.Thread](tx, id)
+	if errors.Is(err, models.ErrNotFound) {
+		if _, err = models.InsertNew(tx, &models.Thread{Row: models.Row{ID: id}, PersonID: person, Surface: in.place.Name, ConversationID: models.NewID()}); err == nil {
+			thread, err = models.Lock[models.Thread](tx, id)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	address, err := json.Marshal(at)
+	if thread.Address = string(address); thread.Pending == 0 && at.Thread == "" && thread.ActiveAt.Add(idleConversation) < tx.Now {
+		restart(thread)
+	}
+	return thread, err
+}
+
+func restart(thread *models.Thread) {
+	thread.ConversationID, thread.HistoryFrom, thread.HistoryTo = models.NewID(), 0, 0
+}
+
+// accept adds a turn to a locked thread, unless it is a repeat, and starts the thread if it is free.
+func (r *Runner) accept(tx *models.Tx, thread *models.Thread, turn *models.Turn, stop bool) error {
+	// Turns run in this order, whatever the clocks of the processes say.
+	thread.ActiveAt = max(tx.Now, thread.ActiveAt+1)
+	turn.ThreadID, turn.CreatedAt = thread.ID, thread.ActiveAt
+	if added, err := models.InsertNew(tx, turn); err != nil || !added {
+		return err
+	}
+	thread.Pending++
+	if thread.Pending == 1 {
+		r.take(tx, thread, turn)
+	} else if stop {
+		if err := r.interrupt(tx, thread, turn); err != nil {
+			return err
+		}
+	}
+	return models.Save(tx, thread, threadColumns...)
+}
+
+// take claims a thread's lease, which fences off whoever held it, and runs it from a turn on.
+func (r *Runner) take(tx *models.Tx, thread *models.Thread, first *models.Turn) {
+	thread.Take(tx)
+	tx.AfterCommit(func() {
+		held, done := r.keeper.Hold(r.Work.Context(), thread.Row, thread.Epoch)
+		r.Work.Go(func(context.Context) {
+			defer done()
+			var err error
+			for turn := first; turn != nil && err == nil; {
+				thread, turn, err = r.run(held, thread, turn)
+			}
+			if err != nil && held.Err() == nil && !errors.Is(err, models.ErrLeaseLost) {
+				slog.Error("finish a turn", "error", err) // the lease lapses, and the turn runs again
+			}
+		})
+	})
+}
+
+func openTurns(tx *models.Tx, thread *models.Thread, limit int) ([]*models.Turn, error) {
+	return models.List[models.Turn](tx.Where("thread_id = ? AND ended_at = 0", thread.ID).Order("created_at").Limit(limit))
+}
+
+// interrupt ends the messages ahead of a stop. The outcomes of calls must still be told.
+func (r *Runner) interrupt(tx *models.Tx, thread *models.Thread, stop *models.Turn) error {
+	ahead, err := openTurns(tx, thread, thread.Pending-1)
+	if err != nil {
+		return err
+	}
+	next := stop
+	stop.Input.Stopped = true
+	for _, turn := range ahead {
+		if turn.Input.CallID == "" {
+			turn.EndedAt, stop.Input.Dropped = tx.Now, append(stop.Input.Dropped, turn.ID)
+			thread.Pending--
+		} else if turn.Input.Quiet = true; next == stop {
+			next = turn
+		}
+		if err := models.Save(tx, turn, "input", "ended_at"); err != nil {
+			return err
+		}
+	}
+	r.take(tx, thread, next)
+	return models.Save(tx, stop, "input")
+}
+
+// rescue takes over the threads whose process has died.
+func (r *Runner) rescue(ctx context.Context) error {
+	for _, at := range r.Outbox.Places() {
+		lapsed, err := r.keeper.Lapsed(ctx, "pending > 0 AND workspace_id = ? AND surface = ?", at.Workspace, at.Name)
+		if err != nil {
+			return err
+		}
+		for _, row := range lapsed {
+			if err := r.Store.Write(ctx, models.Actor{Workspace: at.Workspace}, func(tx *models.Tx) error { return r.takeOver(tx, row.ID) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Runner) takeOver(tx *models.Tx, id models.ID) error {
+	thread, err := models.Lock[models.Thread](tx, id)
+	if err != nil || thread.LeaseUntil >= tx.Now {
+		return err
+	}
+	open, err := openTurns(tx, thread, 1)
+	if len(open) == 0 {
+		return err
+	}
+	open[0].Crashes++
+	r.take(tx, thread, open[0])
+	return errors.Join(models.Save(tx, open[0], "crashes"), models.Save(tx, thread, threadColumns...))
+}

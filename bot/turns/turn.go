@@ -1,0 +1,226 @@
+package turns
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"errand/bot/llm"
+	"errand/bot/message"
+	"errand/bot/outbox"
+	"errand/bot/surface"
+	"errand/integrations/access"
+	"errand/locales"
+	"errand/models"
+	"errand/models/incident"
+)
+
+const mostCrashes = 3
+
+// turn is one turn under way. What it adds to the history stays in memory
+// until an action needs it stored, or until the end.
+type turn struct {
+	*Runner
+	row    *models.Turn
+	thread *models.Thread
+	at     surface.Address
+	view   *access.View
+	lang   locales.Lang
+	actor  models.Actor
+
+	history history
+	// inherited holds what a turn that was cut short did, and nobody has been told.
+	inherited []item
+	stream    surface.Stream
+	usage     llm.Usage
+}
+
+// reply is how a turn ends.
+type reply struct {
+	message.Message
+	// personal keeps it out of a channel even while no tool has answered.
+	personal bool
+	// harmless lets it into a channel in any case, as it tells nothing.
+	harmless bool
+	// restart ends the conversation.
+	restart bool
+	// change, if set, runs with the turn's end, and replaces the message.
+	change func(*models.Tx) (message.Message, error)
+}
+
+// run answers a turn, and returns the thread's next one, if any.
+func (r *Runner) run(ctx context.Context, thread *models.Thread, row *models.Turn) (*models.Thread, *models.Turn, error) {
+	view, err := r.Directory.View(ctx, thread.WorkspaceID, thread.PersonID)
+	if err != nil {
+		return nil, nil, err
+	}
+	t := &turn{Runner: r, row: row, thread: thread, at: addressOf(thread), view: view, lang: view.Lang(), actor: actorOn(thread.Surface, view)}
+	defer func() {
+		if t.stream != nil {
+			t.stream.Abandon()
+		}
+	}()
+	answer, err := t.respond(ctx)
+	if ctx.Err() != nil || errors.Is(err, models.ErrLeaseLost) {
+		return nil, nil, models.ErrLeaseLost
+	}
+	if err != nil {
+		answer = t.failure(ctx, err)
+	}
+	return t.finish(ctx, answer)
+}
+
+func (t *turn) respond(ctx context.Context) (answer reply, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if t.history, err = t.loadHistory(t.scope(ctx), t.thread); err != nil {
+		return reply{}, lostHistory{err}
+	}
+	if t.row.Crashes >= mostCrashes {
+		return reply{}, locales.E("chat.crashed")
+	}
+	if len(t.own()) == 0 || t.row.Input.Quiet {
+		if err := t.closeOpenCalls(ctx); err != nil {
+			return reply{}, err
+		}
+	}
+	switch {
+	case t.row.Input.CallID != "":
+		return t.tellOutcome(ctx)
+	case !t.view.Person.Active:
+		return t.say(locales.T("people.deactivated")), nil
+	}
+	return t.obey(ctx)
+}
+
+// lostHistory is a failure after which nothing may be added to the history.
+type lostHistory struct{ error }
+
+func (t *turn) failure(ctx context.Context, err error) reply {
+	_, lost := errors.AsType[lostHistory](err)
+	if lost {
+		t.history = history{first: t.thread.HistoryTo}
+	} else if failed := t.closeOpenCalls(ctx); failed != nil {
+		err = errors.Join(err, failed) // the next turn closes them
+	}
+	answer := t.compose(true)
+	answer.personal = lost
+	answer.Status = append(answer.Status, message.Status{Tone: message.Bad, Text: incident.Report("answer a message", err, "turn", t.row.ID).In(t.lang)})
+	return answer
+}
+
+func (t *turn) scope(ctx context.Context) models.Scope {
+	return t.Store.Read(ctx, t.thread.WorkspaceID)
+}
+
+func (t *turn) own() []item { return t.history.ofTurn(t.row.ID) }
+
+func (t *turn) add(items ...item) {
+	for _, i := range items {
+		i.Turn = t.row.ID
+		t.history.items = append(t.history.items, i)
+	}
+}
+
+func (t *turn) say(text locales.Text) reply {
+	return reply{Message: message.Message{Markdown: text.In(t.lang)}}
+}
+
+// fence locks the thread if it is still this turn's, and stores the history so far.
+func (t *turn) fence(tx *models.Tx) (*models.Thread, error) {
+	thread, err := models.Lock[models.Thread](tx, t.thread.ID)
+	if err != nil {
+		return nil, err
+	}
+	if thread.Epoch != t.thread.Epoch {
+		return nil, models.ErrLeaseLost
+	}
+	entries, err := t.history.entries(thread, thread.HistoryTo)
+	if err != nil || len(entries) == 0 {
+		return thread, err
+	}
+	thread.HistoryFrom, thread.HistoryTo = t.history.start(), t.history.end()
+	return thread, models.Insert(tx, entries...)
+}
+
+// checkpoint makes the turn resumable from here, with the transaction's other changes.
+func (t *turn) checkpoint(tx *models.Tx) error {
+	thread, err := t.fence(tx)
+	if err != nil {
+		return err
+	}
+	return models.Save(tx, thread, "history_from", "history_to")
+}
+
+// finish stores the history, the end of the turn and its answer together.
+func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread, next *models.Turn, err error) {
+	if t.usage != (llm.Usage{}) {
+		usage, _ := json.Marshal(t.usage) // numbers always encode
+		t.row.Usage = string(usage)
+	}
+	err = t.Store.Write(ctx, t.actor, func(tx *models.Tx) (err error) {
+		if thread, err = t.fence(tx); err != nil {
+			return err
+		}
+		if answer.change != nil {
+			if answer.Message, err = answer.change(tx); err != nil {
+				return err
+			}
+		}
+		if answer.restart {
+			restart(thread)
+		}
+		t.row.EndedAt = tx.Now
+		if err := errors.Join(models.Save(tx, t.row, "ended_at", "usage"), t.post(tx, answer)); err != nil {
+			return err
+		}
+		if thread.Pending--; thread.Pending == 0 {
+			thread.Release(0)
+		} else if open, err := openTurns(tx, thread, 1); len(open) == 0 {
+			return errors.Join(errors.New("a pending turn is missing"), err)
+		} else {
+			next = open[0]
+		}
+		return models.Save(tx, thread, threadColumns...)
+	})
+	if err == nil && thread.HistoryTo > 0 && thread.HistoryFrom >= t.history.first {
+		t.histories.Set(thread.ConversationID, history{first: thread.HistoryFrom, items: t.history.since(thread.HistoryFrom)})
+	}
+	return thread, next, err
+}
+
+// post sends the answer to its thread, or to the person alone with a pointer in the thread.
+func (t *turn) post(tx *models.Tx, answer reply) error {
+	if isEmpty(answer.Message) {
+		return nil
+	}
+	letter := outbox.Letter{ID: models.NewID(), Person: t.thread.PersonID, Surface: t.thread.Surface, To: t.at, Message: answer.Message, Stream: t.stream}
+	tx.AfterCommit(func() { t.stream = nil })
+	if !t.at.Public || answer.harmless || !answer.personal && t.mayAnswerOpenly() {
+		return t.Outbox.Add(tx, letter)
+	}
+	pointer := letter
+	pointer.ID, pointer.Message = "", message.Message{Status: []message.Status{{Text: t.lang.T("chat.answered_privately", "Name", t.view.Person.Called())}}}
+	letter.To, letter.ShareTo = t.at.Private(), &t.at
+	letter.Message.Buttons = []message.Button{{Action: message.Share, ID: string(letter.ID), Label: t.lang.T("chat.share_here")}}
+	return errors.Join(t.Outbox.Add(tx, letter), t.Outbox.Add(tx, pointer))
+}
+
+func isEmpty(m message.Message) bool { return m.Markdown == "" && len(m.Fields)+len(m.Status) == 0 }
+
+// mayAnswerOpenly reports whether everything that the conversation has heard may be said in its channel.
+func (t *turn) mayAnswerOpenly() bool {
+	for _, id := range t.history.sources() {
+		at := slices.IndexFunc(t.view.Sources, func(s *access.Source) bool { return s.ID == id })
+		if at < 0 || !slices.ContainsFunc(t.view.Sources[at].OpenAnswers, func(open string) bool { return open == models.Everywhere || open == t.at.Channel }) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"errand/approvals"
+	"errand/bot/terminal"
+	"errand/integrations/arguments"
+	"errand/locales"
+	"errand/models"
+)
+
+func callCommand() *cobra.Command {
+	var email string
+	var yes bool
+	command := &cobra.Command{Use: "call TOOL [JSON]", Short: lang.T("cli.call"), Args: positional(1, 2), RunE: wired(func(ctx context.Context, e *errand, args []string) error {
+		view, err := e.viewOf(ctx, email)
+		if err != nil {
+			return err
+		}
+		request := approvals.Request{ID: models.NewID(), Actor: e.operator(), Tool: strings.TrimSpace(args[0]), Confirmed: yes, Direct: true}
+		request.Actor.Person = view.Person
+		if request.Arguments, err = callArguments(args[1:]); err != nil {
+			return err
+		}
+		outcome, err := e.gate.Submit(ctx, request)
+		if err != nil {
+			return err
+		}
+		return printOutcome(outcome)
+	})}
+	command.Flags().BoolVar(&yes, "yes", false, lang.T("cli.flag.yes"))
+	return asFlag(command, &email)
+}
+
+func callArguments(args []string) (json.RawMessage, error) {
+	if text := strings.Join(args, ""); text != "-" {
+		return json.RawMessage(text), nil
+	}
+	return io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), arguments.MaxBytes+1))
+}
+
+func printOutcome(outcome approvals.Outcome) error {
+	switch text := outcome.Result.Text; {
+	case outcome.State == models.Waiting:
+		tell(locales.Join(outcome.Shown.Caution, locales.T("cli.needs_yes", "Tool", outcome.Shown.Tool, "Integration", outcome.Shown.Integration, "Account", outcome.Shown.Account)))
+		return exitWaiting
+	case outcome.NeedsAccount:
+		tell(outcome.Problem)
+		return exitWaiting
+	case !outcome.Problem.IsZero():
+		tell(outcome.Problem)
+		return exitFailed
+	case outcome.State != models.Done:
+		tell(locales.T("card.state.failed", "Integration", outcome.Shown.Integration, "Said", text))
+		return exitFailed
+	case isTerminal(os.Stdout):
+		outcome.Result.Text = terminal.Printable(text)
+	}
+	_, err := fmt.Println(strings.TrimSuffix(outcome.Result.Text, "\n"))
+	return err
+}

@@ -1,0 +1,21 @@
+workspace:
+  name: Demo company
+  instructions: This is a demo with sample data.
+
+people:
+  - {email: ana@example.com, name: Ana, role: admin, groups: [support]}
+  - {email: ben@example.com, name: Ben, language: de, timezone: Europe/Berlin, groups: [support]}
+
+integrations:
+  - name: helpdesk
+    title: Helpdesk
+    url: HELPDESK_URL
+    notes: Use it for customer tickets.
+    auth: {type: token}
+    share: [everyone]
+    permissions:
+      tools: {delete_ticket: deny}
+    accounts:
+      - {owner: ana@example.com, secret: demo-key-ana}
+      - {owner: ben@example.com, secret: demo-key-ben}
+      - {owner: company, name: Front desk, secret: demo-key-frontdesk, share: [everyone]}

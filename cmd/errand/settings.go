@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/url"
+	"os"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+	"github.com/joho/godotenv"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"errand/locales"
+)
+
+// settings come from the environment, or else from .env.
+type settings struct {
+	Data        string        `env:"ERRAND_DATA" envDefault:"./errand-data"`
+	DatabaseURL string        `env:"DATABASE_URL"`
+	Keys        string        `env:"ERRAND_KEY"`
+	Lease       time.Duration `env:"ERRAND_LEASE" envDefault:"15s"`
+	Listen      string        `env:"ERRAND_LISTEN"`
+	Port        string        `env:"PORT"`
+	URL         string        `env:"ERRAND_URL"`
+
+	EgressAllow []string      `env:"ERRAND_EGRESS_ALLOW"`
+	Programs    []string      `env:"ERRAND_PROGRAMS"`
+	RateLimit   uint32        `env:"ERRAND_RATE_LIMIT" envDefault:"600"`
+	CallTimeout time.Duration `env:"ERRAND_CALL_TIMEOUT" envDefault:"2m"`
+
+	Model          string        `env:"ERRAND_MODEL"`
+	ModelURL       string        `env:"ERRAND_MODEL_URL"`
+	ModelKey       string        `env:"ERRAND_MODEL_KEY"`
+	ModelMaxOutput uint32        `env:"ERRAND_MODEL_MAX_OUTPUT"`
+	ModelIdle      time.Duration `env:"ERRAND_MODEL_IDLE" envDefault:"2m"`
+	HistoryTokens  uint32        `env:"ERRAND_HISTORY_TOKENS" envDefault:"60000"`
+	ListedTools    uint32        `env:"ERRAND_LISTED_TOOLS" envDefault:"40"`
+
+	SlackBotToken      string `env:"SLACK_BOT_TOKEN"`
+	SlackSigningSecret string `env:"SLACK_SIGNING_SECRET"`
+	SlackAppToken      string `env:"SLACK_APP_TOKEN"`
+	SlackAPIURL        string `env:"SLACK_API_URL"`
+	SlackAgentView     bool   `env:"SLACK_AGENT_VIEW"`
+}
+
+func loadSettings() (s settings, err error) {
+	if err := loadDotEnv(); err != nil {
+		return s, err
+	}
+	variables := env.ToMap(os.Environ())
+	for name, value := range variables {
+		variables[name] = strings.TrimSpace(value)
+	}
+	err = env.ParseWithOptions(&s, env.Options{Environment: variables})
+	if bad, ok := errors.AsType[env.ParseError](err); ok {
+		field, _ := reflect.TypeFor[settings]().FieldByName(bad.Name)
+		return s, locales.E("settings.not_a_"+strings.ToLower(field.Type.Name()), "Name", field.Tag.Get("env"))
+	}
+	if s.Listen == "" && s.Port != "" {
+		s.Listen = ":" + s.Port
+	}
+	s.Listen = cmp.Or(s.Listen, "127.0.0.1:8080")
+	return s, cmp.Or(err, s.check())
+}
+
+// loadDotEnv sets the variables that the environment lacks.
+func loadDotEnv() error {
+	file, err := os.Open(".env")
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return locales.E("manifest.unreadable", "Cause", err)
+	}
+	defer file.Close()
+	variables, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return locales.E("settings.bad_dotenv") // the parser's own message quotes the rest of the file
+	}
+	for name, value := range variables {
+		if _, set := os.LookupEnv(name); !set {
+			if err := os.Setenv(name, value); err != nil {
+				return locales.E("settings.bad_dotenv")
+			}
+		}
+	}
+	return nil
+}
+
+func (s settings) check() error {
+	const mostListedTools, leastHistory = 127, 1000 // providers take 128 tools, and Errand adds one
+	for name, address := range map[string]string{"ERRAND_URL": s.URL, "ERRAND_MODEL_URL": s.ModelURL, "SLACK_API_URL": s.SlackAPIURL} {
+		if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
+			return locales.E("settings.bad_url", "Name", name)
+		}
+	}
+	for name, duration := range map[string]time.Duration{"ERRAND_LEASE": s.Lease, "ERRAND_CALL_TIMEOUT": s.CallTimeout, "ERRAND_MODEL_IDLE": s.ModelIdle} {
+		if least := 100 * time.Millisecond; duration < least {
+			return locales.E("settings.too_small", "Name", name, "Limit", least)
+		}
+	}
+	switch _, _, err := net.SplitHostPort(s.Listen); {
+	case err != nil:
+		return locales.E("settings.bad_listen", "Value", s.Listen)
+	case s.ListedTools > mostListedTools:
+		return locales.E("settings.too_large", "Name", "ERRAND_LISTED_TOOLS", "Limit", mostListedTools)
+	case s.HistoryTokens < leastHistory:
+		return locales.E("settings.too_small", "Name", "ERRAND_HISTORY_TOKENS", "Limit", leastHistory)
+	}
+	return nil
+}
+
+// publicURL has no slash at its end.
+func (s settings) publicURL() string {
+	if host, port, _ := net.SplitHostPort(s.Listen); s.URL == "" {
+		return "http://" + net.JoinHostPort(cmp.Or(host, "localhost"), port)
+	}
+	return strings.TrimRight(s.URL, "/")
+}

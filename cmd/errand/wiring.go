@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"errand/admin/manifest"
+	"errand/approvals"
+	"errand/bot/llm"
+	"errand/bot/outbox"
+	"errand/bot/turns"
+	"errand/cmd/errand/demo"
+	"errand/integrations/access"
+	"errand/integrations/catalog"
+	"errand/integrations/dispatch"
+	"errand/integrations/egress"
+	"errand/integrations/kind"
+	"errand/integrations/kinds/mcp"
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+	"errand/models/work"
+)
+
+// grace is how long work under way may go on once the process is asked to end.
+const grace = 20 * time.Second
+
+// errand is the parts that every command shares.
+type errand struct {
+	settings
+	demo bool
+
+	store      *models.Store
+	work       *work.Group
+	mcp        *mcp.Kind
+	discoverer catalog.Discoverer
+	watcher    *catalog.Watcher
+	directory  *access.Directory
+	limiter    *approvals.Limiter
+	gate       *approvals.Gate
+}
+
+// wired runs a command with Errand's parts, and takes them down afterwards. Its
+// context ends with one of the signals, and a second signal ends the process.
+func wired(do func(context.Context, *errand, []string) error, signals ...os.Signal) func(*cobra.Command, []string) error {
+	if signals == nil {
+		signals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return func(command *cobra.Command, args []string) (err error) {
+		ctx, stop := signal.NotifyContext(command.Context(), signals...)
+		defer stop()
+		context.AfterFunc(ctx, stop)
+		e := &errand{}
+		if e.settings, err = loadSettings(); err != nil {
+			return err
+		}
+		if e.demo, _ = command.Flags().GetBool("demo"); e.demo {
+			e.Data, e.DatabaseURL = filepath.Clean(e.Data)+"-demo", ""
+		}
+		if e.store, err = models.Open(ctx, models.Options{Folder: e.Data, DatabaseURL: e.DatabaseURL, Keys: e.Keys, LeaseTerm: e.Lease}); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, e.store.Close()) }()
+		if err := e.wire(ctx); err != nil {
+			return err
+		}
+		defer e.finishWork()
+		return do(ctx, e, args)
+	}
+}
+
+func (e *errand) wire(ctx context.Context) error {
+	var sample *manifest.File
+	if e.demo {
+		helpdesk, err := demo.Start(ctx, e.Data)
+		if err != nil {
+			return err
+		}
+		sample, e.EgressAllow = helpdesk.Workspace, append(e.EgressAllow, helpdesk.URL)
+	}
+	guard, err := egress.New(e.EgressAllow)
+	if err != nil {
+		return err
+	}
+	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
+	e.discoverer = catalog.Discoverer{Store: e.store, Kinds: kind.Registry{"mcp": e.mcp}, Client: guard.Client()}
+	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
+	dispatcher := &dispatch.Dispatcher{Store: e.store, Kinds: e.discoverer.Kinds, Client: guard.Client(), Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
+	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work)
+	if sample != nil {
+		options := e.applying()
+		options.AcceptTools = true
+		_, err = manifest.Apply(ctx, sample, options)
+	}
+	return err
+}
+
+func (e *errand) finishWork() {
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	e.work.Stop(ctx)
+	for _, k := range e.discoverer.Kinds {
+		k.Close()
+	}
+}
+
+func (e *errand) runner(model llm.Model) *turns.Runner {
+	return turns.New(turns.Options{
+		Store: e.store, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Outbox: outbox.New(e.store, e.work), Work: e.work,
+		HistoryTokens: int(e.HistoryTokens), ListedTools: int(e.ListedTools),
+		Model: func(workspace models.ID) llm.Model {
+			if workspace != e.store.Home {
+				return nil
+			}
+			return model
+		},
+	})
+}
+
+func (e *errand) operator() models.Actor {
+	return models.Actor{Workspace: e.store.Home, Operator: true, Via: "cli"}
+}
+
+func (e *errand) applying() manifest.Options {
+	return manifest.Options{Actor: e.operator(), Discoverer: e.discoverer, Variable: os.Getenv, MayRun: e.mcp.Allows}
+}
+
+// asFlag adds --as, which only the demo can do without.
+func asFlag(command *cobra.Command, email *string) *cobra.Command {
+	command.Flags().StringVar(email, "as", "", lang.T("cli.flag.as"))
+	command.PreRunE = func(command *cobra.Command, _ []string) error {
+		if isDemo, _ := command.Flags().GetBool("demo"); *email == "" && isDemo {
+			*email = demo.Visitor
+		} else if *email == "" {
+			return misuse{locales.E("cli.needs_as")}
+		}
+		return nil
+	}
+	return command
+}
+
+func (e *errand) viewOf(ctx context.Context, email string) (*access.View, error) {
+	person, err := people.ByEmail(e.store.Read(ctx, e.store.Home), email)
+	if err != nil {
+		return nil, err
+	}
+	return e.directory.View(ctx, e.store.Home, person.ID)
+}

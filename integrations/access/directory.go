@@ -1,0 +1,138 @@
+// Package access says which integrations a person reaches, and with which account.
+package access
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/maypok86/otter/v2"
+
+	"errand/models"
+	"errand/models/people"
+)
+
+// Directory caches views. It asks the database for the access version each
+// time, so that it sees another process's change at once.
+type Directory struct {
+	store *models.Store
+	views *otter.Cache[models.ID, *View]
+
+	mu        sync.Mutex
+	snapshots map[models.ID]*snapshot
+}
+
+// snapshot is what the views of one workspace share at one access version.
+type snapshot struct {
+	workspace *models.Workspace
+	stocks    []*Stock
+	finder    *finder
+	// identities maps a platform's ids to people. It holds known people only.
+	identities sync.Map
+}
+
+type identity struct{ provider, externalID string }
+
+// NewDirectory returns an empty directory.
+func NewDirectory(store *models.Store) *Directory {
+	const mostSources = 200_000
+	return &Directory{store: store, snapshots: map[models.ID]*snapshot{}, views: otter.Must(&otter.Options[models.ID, *View]{
+		MaximumWeight: mostSources,
+		Weigher:       func(_ models.ID, v *View) uint32 { return uint32(len(v.Sources)) + 4 },
+	})}
+}
+
+// View returns what a person can reach now.
+func (d *Directory) View(ctx context.Context, workspace, person models.ID) (*View, error) {
+	scope := d.store.Read(ctx, workspace)
+	current, err := d.current(scope)
+	if err != nil {
+		return nil, err
+	}
+	return d.view(scope, current, person)
+}
+
+// Identify is View for a platform's id. It returns nil on first contact.
+func (d *Directory) Identify(ctx context.Context, workspace models.ID, provider, externalID string) (*View, error) {
+	scope := d.store.Read(ctx, workspace)
+	current, err := d.current(scope)
+	if err != nil {
+		return nil, err
+	}
+	key := identity{provider, externalID}
+	if person, known := current.identities.Load(key); known {
+		return d.view(scope, current, person.(models.ID))
+	}
+	person, err := people.Identify(scope, provider, externalID)
+	if err != nil || person == "" {
+		return nil, err
+	}
+	current.identities.Store(key, person)
+	return d.view(scope, current, person)
+}
+
+func (d *Directory) view(scope models.Scope, current *snapshot, person models.ID) (*View, error) {
+	if view, ok := d.views.GetIfPresent(person); ok && view.snapshot == current {
+		return view, nil
+	}
+	view, err := loadView(scope, current, person)
+	if err == nil {
+		d.views.Set(person, view)
+	}
+	return view, err
+}
+
+func (d *Directory) current(scope models.Scope) (*snapshot, error) {
+	version, err := scope.AccessVersion()
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	last := d.snapshots[scope.Workspace]
+	if last != nil && last.workspace.AccessVersion >= version {
+		return last, nil
+	}
+	next, err := loadSnapshot(scope, last)
+	if err == nil {
+		d.snapshots[scope.Workspace] = next
+	}
+	return next, err
+}
+
+// loadSnapshot reads the version first, so that no row is older than it says.
+// Tools and their index, which are costly, carry over while they are unchanged.
+func loadSnapshot(scope models.Scope, last *snapshot) (*snapshot, error) {
+	workspace, err := models.Get[models.Workspace](scope, scope.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	integrations, err := models.List[models.Integration](scope.Where("enabled"))
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(integrations, func(a, b *models.Integration) int { return strings.Compare(a.Name, b.Name) })
+	kept := map[models.ID]*toolset{}
+	if last != nil {
+		for _, stock := range last.stocks {
+			kept[stock.key] = stock.toolset
+		}
+	}
+	next := &snapshot{workspace: workspace}
+	for _, integration := range integrations {
+		tools := kept[toolsetKey(integration)]
+		if tools == nil {
+			if tools, err = loadToolset(scope, integration); err != nil {
+				return nil, err
+			}
+		}
+		next.stocks = append(next.stocks, &Stock{Integration: integration, toolset: tools})
+	}
+	if last != nil && slices.EqualFunc(last.stocks, next.stocks, func(a, b *Stock) bool { return a.toolset == b.toolset }) {
+		next.finder = last.finder
+	} else {
+		next.finder = &finder{stocks: next.stocks}
+	}
+	return next, nil
+}

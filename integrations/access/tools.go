@@ -1,0 +1,151 @@
+package access
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"errand/integrations/arguments"
+	"errand/integrations/kind"
+	"errand/models"
+)
+
+// Stock is an integration with its accepted tools.
+type Stock struct {
+	*models.Integration
+	*toolset
+}
+
+func (s *Stock) sourceWords() string {
+	if strings.EqualFold(s.Name, s.Title) {
+		return s.Name
+	}
+	return s.Name + " " + s.Title
+}
+
+type toolset struct {
+	key models.ID
+	// Tools are in the order of their handles.
+	Tools    []*Tool
+	byHandle map[string]*Tool
+}
+
+// Tool is an accepted tool. Its Schema lacks the arguments that Errand adds.
+type Tool struct {
+	kind.Tool
+	// Handle is the name that people and models use.
+	Handle string
+	// Digest changes with the accepted or the offered definition.
+	Digest models.ID
+	// Drifted is set while the source offers another schema or mark than was accepted.
+	Drifted bool
+	// Input checks a call's arguments.
+	Input *arguments.Form
+	// Takes names the added arguments that the tool accepts.
+	Takes []string
+}
+
+// Called returns the name to show for a tool.
+func (t *Tool) Called() string {
+	if t.Title != "" {
+		return t.Title
+	}
+	words := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(t.Name))
+	return strings.ToUpper(string(words[:1])) + string(words[1:])
+}
+
+// Gist returns the start of a tool's description, on one line.
+func (t *Tool) Gist() string {
+	const longest = 140
+	line, _, _ := strings.Cut(strings.TrimSpace(t.Description), "\n")
+	line = strings.Join(strings.Fields(line), " ")
+	if end := strings.Index(line, ". "); end > longest/4 {
+		line = line[:end+1]
+	}
+	if short := fmt.Sprintf("%.*s", longest, line); short != line {
+		return short + "…"
+	}
+	return line
+}
+
+// The handles of the tools that the turn loop adds.
+const (
+	SearchTools = "search_tools"
+	CallTool    = "call_tool"
+	ReadResult  = "read_result"
+)
+
+var unportable = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+// Handle returns a tool's name for people and models. It depends on no other
+// tool, so that it stays the same as they come and go.
+func Handle(integration, tool string) string {
+	const longest, suffix = 64, 8
+	whole := integration + "_" + tool
+	portable := unportable.ReplaceAllString(whole, "_")
+	if portable == whole && len(whole) <= longest && !slices.Contains([]string{SearchTools, CallTool, ReadResult}, whole) {
+		return whole
+	}
+	return portable[:min(len(portable), longest-suffix-1)] + "_" + string(models.DeriveID(tool)[:suffix])
+}
+
+func addedArguments(i *models.Integration) (names []string) {
+	for _, p := range i.Connection.Parameters {
+		if p.In == models.InArgument {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+func toolsetKey(i *models.Integration) models.ID {
+	return models.DeriveID(append(addedArguments(i), string(i.ID), i.Name, i.Title, strconv.FormatInt(i.ToolsRevision, 10))...)
+}
+
+func loadToolset(scope models.Scope, of *models.Integration) (*toolset, error) {
+	rows, err := models.List[models.Tool](scope.Where("integration_id = ? AND accepted <> '' AND offered <> ''", of.ID).Order("id"))
+	if err != nil {
+		return nil, err
+	}
+	set := &toolset{key: toolsetKey(of), byHandle: make(map[string]*Tool, len(rows))}
+	for _, row := range rows {
+		tool, err := readTool(of, row)
+		if err != nil {
+			return nil, fmt.Errorf("read tool %s of %s: %w", row.Name, of.Name, err)
+		}
+		// Only a source that names a tool after another's suffix collides; the older one keeps the handle.
+		if other := set.byHandle[tool.Handle]; other == nil {
+			set.byHandle[tool.Handle] = tool
+			set.Tools = append(set.Tools, tool)
+		}
+	}
+	slices.SortFunc(set.Tools, func(a, b *Tool) int { return cmp.Compare(a.Handle, b.Handle) })
+	return set, nil
+}
+
+func readTool(of *models.Integration, row *models.Tool) (*Tool, error) {
+	tool := &Tool{Handle: Handle(of.Name, row.Name), Digest: models.DeriveID(row.Accepted, row.Offered)}
+	if err := json.Unmarshal([]byte(row.Accepted), &tool.Tool); err != nil {
+		return nil, err
+	}
+	if row.Offered != row.Accepted {
+		var offered kind.Tool
+		if err := json.Unmarshal([]byte(row.Offered), &offered); err != nil {
+			return nil, err
+		}
+		tool.Drifted = offered.ReadOnly != tool.ReadOnly || !bytes.Equal(offered.Schema, tool.Schema)
+		tool.ReadOnly = tool.ReadOnly && offered.ReadOnly
+	}
+	var hidden []string
+	if tool.Role == "" {
+		hidden = addedArguments(of)
+	}
+	tool.Schema, tool.Takes = arguments.Without(tool.Schema, hidden)
+	tool.Input = arguments.NewForm(tool.Schema, hidden)
+	return tool, nil
+}

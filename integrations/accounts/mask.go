@@ -1,0 +1,60 @@
+package accounts
+
+import (
+	"encoding/json"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"errand/locales"
+)
+
+const (
+	masked = "[secret]"
+	// Masking anything shorter would garble ordinary words and give the secret away by doing so.
+	shortestMasked = 4
+)
+
+// Mask hides the line's secrets in what a service sent, also where it escaped them.
+func (l *Line) Mask(text string) string {
+	for _, secret := range l.secrets {
+		if len(secret) < shortestMasked {
+			continue
+		}
+		for _, form := range forms(secret) {
+			text = strings.ReplaceAll(text, form, masked)
+		}
+	}
+	return text
+}
+
+func forms(secret string) []string {
+	quoted, _ := json.Marshal(secret) // strings always encode
+	inJSON := string(quoted[1 : len(quoted)-1])
+	plainJSON := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
+	return slices.Compact([]string{secret, inJSON, plainJSON(secret), strings.ReplaceAll(inJSON, "/", `\/`), url.QueryEscape(secret), url.PathEscape(secret)})
+}
+
+// MaskError returns an error that is what err is, with no secret in its words.
+func (l *Line) MaskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	clean := &maskedError{cause: err, message: l.Mask(err.Error())}
+	if readable, ok := errors.AsType[*locales.Error](err); ok {
+		clean.readable = &locales.Error{Text: readable.Text.Edit(l.Mask)}
+	}
+	return clean
+}
+
+// maskedError answers for its cause without handing it out.
+type maskedError struct {
+	cause    error
+	message  string
+	readable error
+}
+
+func (e *maskedError) Error() string        { return e.message }
+func (e *maskedError) Is(target error) bool { return errors.Is(e.cause, target) }
+func (e *maskedError) Unwrap() error        { return e.readable }

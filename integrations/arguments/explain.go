@@ -1,0 +1,66 @@
+package arguments
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"errand/locales"
+)
+
+// explain names the first few faults, so that one retry can mend them all.
+func explain(err error) error {
+	const most, longestDetail = 5, 300
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err
+	}
+	var all locales.Text
+	found := faults(invalid)
+	slices.SortStableFunc(found, func(a, b *jsonschema.ValidationError) int {
+		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+	})
+	for _, fault := range found[:min(len(found), most)] {
+		under := func(names ...string) string {
+			paths := make([]string, len(names))
+			for i, name := range names {
+				paths[i] = strings.Join(append(slices.Clip(fault.InstanceLocation), name), ".")
+			}
+			return strings.Join(paths, ", ")
+		}
+		var text locales.Text
+		switch name := cmp.Or(strings.Join(fault.InstanceLocation, "."), "{…}"); rule := fault.ErrorKind.(type) {
+		case *kind.Required:
+			text = locales.T("arguments.missing", "Name", under(rule.Missing...))
+		case *kind.AdditionalProperties:
+			text = locales.T("arguments.unknown", "Name", under(slices.Sorted(slices.Values(rule.Properties))...))
+		case *kind.Type:
+			text = locales.T("arguments.wrong_type", "Name", name, "Want", strings.Join(rule.Want, " | "), "Got", rule.Got)
+		case *kind.Enum:
+			choices, _ := marshal(rule.Want) // they came from JSON
+			text = locales.T("arguments.not_a_choice", "Name", name, "Choices", string(choices))
+		default:
+			detail := rule.LocalizedString(message.NewPrinter(language.English))
+			text = locales.T("arguments.breaks_rule", "Name", name, "Rule", fmt.Sprintf("%.*s", longestDetail, detail))
+		}
+		all = locales.Join(all, text)
+	}
+	return &locales.Error{Text: all}
+}
+
+func faults(e *jsonschema.ValidationError) (leaves []*jsonschema.ValidationError) {
+	if len(e.Causes) == 0 {
+		return []*jsonschema.ValidationError{e}
+	}
+	for _, cause := range e.Causes {
+		leaves = append(leaves, faults(cause)...)
+	}
+	return leaves
+}

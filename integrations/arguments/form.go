@@ -1,0 +1,145 @@
+// Package arguments checks a call's arguments against its tool's schema.
+package arguments
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/tidwall/gjson"
+
+	"errand/locales"
+)
+
+// The limits of one call's arguments.
+const (
+	MaxBytes = 1 << 20
+	MaxDepth = 64
+)
+
+// Form checks one tool's arguments. Its schema is compiled on first use.
+type Form struct {
+	schema json.RawMessage
+	hidden []string
+
+	once     sync.Once
+	compiled *jsonschema.Schema
+	order    []string
+}
+
+// NewForm returns the form for a schema. Callers cannot set the hidden arguments.
+func NewForm(schema json.RawMessage, hidden []string) *Form {
+	return &Form{schema: schema, hidden: hidden}
+}
+
+// Check returns valid arguments in one canonical spelling, so that the text
+// that was checked is the text that is shown and sent: no key twice, the
+// schema's properties first, and every digit intact.
+func (f *Form) Check(given json.RawMessage) (json.RawMessage, error) {
+	f.once.Do(f.compile)
+	values, err := decode(given)
+	if err != nil {
+		return nil, err
+	}
+	// Some servers match keys in any letter case.
+	maps.DeleteFunc(values, func(key string, _ any) bool {
+		return slices.ContainsFunc(f.hidden, func(name string) bool { return strings.EqualFold(name, key) })
+	})
+	if f.compiled != nil {
+		if err := f.compiled.Validate(values); err != nil {
+			return nil, explain(err)
+		}
+	}
+	return f.encode(values)
+}
+
+func decode(given json.RawMessage) (map[string]any, error) {
+	if len(given) > MaxBytes {
+		return nil, locales.E("arguments.too_large", "Limit", MaxBytes>>20)
+	}
+	if given = bytes.TrimSpace(given); len(given) == 0 || string(given) == "null" {
+		return map[string]any{}, nil
+	}
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(given))
+	if err != nil {
+		return nil, locales.E("arguments.not_json", "Cause", err)
+	}
+	values, ok := value.(map[string]any)
+	if !ok {
+		return nil, locales.E("arguments.not_object")
+	}
+	return values, withinLimits(values, MaxDepth)
+}
+
+// withinLimits also refuses numbers like 1e999999, which exact arithmetic would expand.
+func withinLimits(value any, depth int) error {
+	const longestNumber, longestExponent = 400, len("e+308")
+	var children []any
+	switch value := value.(type) {
+	case json.Number:
+		if at := strings.IndexAny(string(value), "eE"); len(value) > longestNumber || at >= 0 && len(value)-at > longestExponent {
+			return locales.E("arguments.huge_number")
+		}
+	case []any:
+		children = value
+	case map[string]any:
+		children = slices.Collect(maps.Values(value))
+	}
+	if depth == 0 && len(children) > 0 {
+		return locales.E("arguments.too_deep", "Limit", MaxDepth)
+	}
+	for _, child := range children {
+		if err := withinLimits(child, depth-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Form) encode(values map[string]any) (json.RawMessage, error) {
+	var members []member
+	for _, key := range slices.Concat(f.order, slices.Sorted(maps.Keys(values))) {
+		value, ok := values[key]
+		if !ok {
+			continue
+		}
+		delete(values, key)
+		literal, err := marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, member{key, literal})
+	}
+	return object(members), nil
+}
+
+// compile leaves a schema that is not valid itself for its source to enforce.
+func (f *Form) compile() {
+	for _, property := range members(gjson.GetBytes(f.schema, "properties")) {
+		f.order = append(f.order, property.key)
+	}
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(f.schema))
+	if err != nil {
+		return
+	}
+	const location = "tool:///schema"
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref reads no file and no address
+	compiler.UseRegexpEngine(lenientPattern)
+	if compiler.AddResource(location, document) == nil {
+		f.compiled, _ = compiler.Compile(location)
+	}
+}
+
+// lenientPattern accepts everything for a pattern that needs look-around, which Go lacks.
+func lenientPattern(pattern string) (jsonschema.Regexp, error) {
+	if compiled, err := regexp.Compile(pattern); err == nil {
+		return compiled, nil
+	}
+	return regexp.Compile("")
+}

@@ -1,0 +1,85 @@
+// Package catalog sets integrations up, and discovers their tools.
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"errand/integrations/accounts"
+	"errand/locales"
+	"errand/models"
+)
+
+// Find returns the integration with a name, or nil.
+func Find(scope models.Scope, name string) (*models.Integration, error) {
+	return models.Optional[models.Integration](scope.Where("name = ?", name))
+}
+
+// Put lets a builder add an integration, or an editor change it. Secrets are
+// the values of secret parameters; those not given are kept, unless the address changes.
+func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*models.Integration)) (*models.Integration, models.Change, error) {
+	before, err := Find(tx.Scope, name)
+	if err != nil {
+		return nil, models.Change{}, err
+	}
+	after := &models.Integration{Row: models.Row{ID: models.NewID()}, Name: name, Title: name, Enabled: true}
+	after.Connection.Auth.Type = models.NoAuth
+	if before != nil {
+		*after = *before
+	}
+	was := *after
+	edit(after)
+	if err := mayPut(tx.Actor, before, after); err != nil {
+		return nil, models.Change{}, err
+	}
+	if err := check(after); err != nil {
+		return nil, models.Change{}, err
+	}
+	if err := sealSecrets(tx, &was, after, secrets); err != nil {
+		return nil, models.Change{}, err
+	}
+	change, err := models.Put(tx, "integration", models.AuditEvent{Subject: name}, before, after)
+	return after, change, err
+}
+
+func mayPut(actor models.Actor, before, after *models.Integration) error {
+	switch {
+	case actor.IsAdmin():
+		return nil
+	case before == nil && (!actor.Is(after.OwnerID) || actor.Person.Role != models.Builder):
+		return locales.E("rule.builders_only")
+	case before != nil && !before.EditableBy(actor):
+		return locales.E("rule.editors_only")
+	case len(after.Connection.Command) > 0, before == nil && len(after.OpenAnswers) > 0, before != nil && !slices.Equal(before.OpenAnswers, after.OpenAnswers):
+		return locales.E("rule.admins_only")
+	}
+	return nil
+}
+
+func sealSecrets(tx *models.Tx, before, after *models.Integration, given map[string]string) error {
+	stored, err := accounts.Unseal(tx.Store(), before.Row, before.Sealed)
+	if err != nil {
+		return err
+	}
+	values := map[string]string{}
+	for _, p := range after.Connection.Parameters {
+		if !p.Secret || p.From != models.FromIntegration {
+			continue
+		}
+		value := given[p.Name]
+		if value == "" && before.Connection.Address() == after.Connection.Address() {
+			value = stored.Values[p.Name]
+		}
+		if value == "" {
+			return locales.E("catalog.secret_needed", "Field", p.Name)
+		}
+		if err := accounts.CheckValue(p, value); err != nil {
+			return err
+		}
+		values[p.Name] = value
+	}
+	if !maps.Equal(values, stored.Values) {
+		after.Sealed = accounts.Seal(tx, after.ID, accounts.Credentials{Values: values})
+	}
+	return nil
+}

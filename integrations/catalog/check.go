@@ -1,0 +1,92 @@
+package catalog
+
+import (
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/http/httpguts"
+
+	"errand/integrations/accounts"
+	"errand/locales"
+	"errand/models"
+)
+
+const (
+	maxTitle = 100
+	maxNotes = 8000
+)
+
+var (
+	validName     = regexp.MustCompile(`^[a-z][a-z0-9-]{1,39}$`)
+	validVariable = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	// The protocols set these themselves.
+	reservedHeaders = []string{"Accept", "Connection", "Content-Length", "Content-Type", "Host", "Mcp-Protocol-Version", "Mcp-Session-Id", "Transfer-Encoding"}
+)
+
+// FieldError is a refusal that belongs beside one field.
+type FieldError struct {
+	Field string
+	Cause error
+}
+
+func (e FieldError) Error() string { return e.Cause.Error() }
+func (e FieldError) Unwrap() error { return e.Cause }
+
+func check(i *models.Integration) error {
+	c := i.Connection
+	switch {
+	case !validName.MatchString(i.Name):
+		return FieldError{"name", locales.E("catalog.bad_name", "Name", i.Name)}
+	case utf8.RuneCountInString(i.Title) > maxTitle:
+		return FieldError{"title", locales.E("rule.too_long", "Field", "title", "Limit", maxTitle)}
+	case utf8.RuneCountInString(i.Notes) > maxNotes:
+		return FieldError{"notes", locales.E("rule.too_long", "Field", "notes", "Limit", maxNotes)}
+	case (c.URL == "") == (len(c.Command) == 0):
+		return FieldError{"url", locales.E("catalog.url_or_command")}
+	case c.URL == "" && c.Auth.Type != models.NoAuth:
+		return FieldError{"auth", locales.E("catalog.program_has_no_auth")}
+	case c.URL != "" && !isWebAddress(c.URL):
+		return FieldError{"url", locales.E("catalog.bad_url")}
+	case c.Auth.Type == models.TokenAuth && !isFreeHeader(c.Auth.Header):
+		return FieldError{"auth", locales.E("catalog.bad_header", "Name", c.Auth.Header)}
+	case !httpguts.ValidHeaderFieldValue(c.Auth.Prefix):
+		return FieldError{"auth", locales.E("accounts.control_character", "Field", "prefix")}
+	}
+	for at, p := range c.Parameters {
+		if err := checkParameter(c, p, c.Parameters[:at]); err != nil {
+			return FieldError{"parameters", err}
+		}
+	}
+	return nil
+}
+
+// isWebAddress refuses a password in the address, where it would not be sealed.
+func isWebAddress(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") && parsed.Hostname() != "" && parsed.User == nil
+}
+
+func isFreeHeader(name string) bool {
+	return httpguts.ValidHeaderFieldName(name) && !slices.Contains(reservedHeaders, http.CanonicalHeaderKey(name))
+}
+
+func checkParameter(c models.Connection, p models.Parameter, earlier []models.Parameter) error {
+	sameName := func(other models.Parameter) bool { return strings.EqualFold(other.Name, p.Name) }
+	switch {
+	case p.Name == "" || slices.ContainsFunc(earlier, sameName), p.In == models.InEnv && !validVariable.MatchString(p.Name):
+		return locales.E("catalog.bad_parameter", "Name", p.Name)
+	case p.In != models.InArgument && (p.In == models.InEnv) != (c.URL == ""):
+		return locales.E("catalog.misplaced_parameter", "Name", p.Name)
+	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && strings.EqualFold(p.Name, c.Auth.Header)):
+		return locales.E("catalog.bad_header", "Name", p.Name)
+	case p.From == models.FromEmail && p.Type != models.TextParameter:
+		return locales.E("accounts.not_a_"+string(p.Type), "Field", p.Name)
+	case p.From == models.FromIntegration && !p.Secret:
+		return accounts.CheckValue(p, p.Value)
+	}
+	return nil
+}

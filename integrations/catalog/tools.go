@@ -1,0 +1,117 @@
+package catalog
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"errand/integrations/kind"
+	"errand/locales"
+	"errand/models"
+)
+
+// How long until an integration is asked for its tools again.
+const (
+	afterSuccess = time.Hour
+	afterFailure = 30 * time.Second
+)
+
+// ToolChanges names tools by what a discovery did to them.
+type ToolChanges struct {
+	Accepted, Withdrawn []string
+	// Pending are new or changed, and wait to be accepted.
+	Pending []string
+}
+
+// Record stores what an integration offers. The first discovery is accepted as
+// it is; later changes are only if accept is set, which takes an editor.
+func Record(tx *models.Tx, id models.ID, offered []kind.Tool, accept bool) (changes ToolChanges, err error) {
+	of, err := models.Lock[models.Integration](tx, id)
+	if err != nil {
+		return changes, err
+	}
+	if accept && !of.EditableBy(tx.Actor) {
+		return changes, locales.E("rule.editors_only")
+	}
+	stored, err := models.List[models.Tool](tx.Where("integration_id = ?", of.ID).Order("name"))
+	if err != nil {
+		return changes, err
+	}
+	edited, added, err := changes.compare(of, stored, offered, accept || len(stored) == 0)
+	if err != nil {
+		return changes, err
+	}
+	for _, row := range edited {
+		if err := models.Save(tx, row, "accepted", "offered"); err != nil {
+			return changes, err
+		}
+	}
+	if err := models.Insert(tx, added...); err != nil {
+		return changes, err
+	}
+	of.DiscoverAt = tx.Now.Add(afterSuccess)
+	if len(edited)+len(added) > 0 || of.ToolsRevision == 0 {
+		of.ToolsRevision++
+		if err := tx.Reconfigured(models.AuditEvent{Event: "integration.discovered", Subject: of.Name, Detail: changes.detail()}); err != nil {
+			return changes, err
+		}
+	}
+	return changes, models.Save(tx, of, "discover_at", "tools_revision")
+}
+
+func (c *ToolChanges) compare(of *models.Integration, stored []*models.Tool, offered []kind.Tool, accept bool) (edited, added []*models.Tool, err error) {
+	unseen, seen := make(map[string]*models.Tool, len(stored)), make(map[string]bool, len(offered))
+	for _, row := range stored {
+		unseen[row.Name] = row
+	}
+	for _, tool := range offered {
+		if seen[tool.Name] {
+			continue
+		}
+		definition, err := json.Marshal(tool)
+		if err != nil {
+			return nil, nil, err
+		}
+		row, known := unseen[tool.Name]
+		if !known {
+			row = &models.Tool{IntegrationID: of.ID, Name: tool.Name}
+			added = append(added, row)
+		}
+		seen[tool.Name] = true
+		before := *row
+		switch row.Offered = string(definition); {
+		case row.Accepted == row.Offered:
+		case accept:
+			row.Accepted, c.Accepted = row.Offered, append(c.Accepted, row.Name)
+		default:
+			c.Pending = append(c.Pending, row.Name)
+		}
+		if known && before != *row {
+			edited = append(edited, row)
+		}
+	}
+	for _, row := range stored {
+		if !seen[row.Name] && row.Offered != "" {
+			row.Offered, c.Withdrawn, edited = "", append(c.Withdrawn, row.Name), append(edited, row)
+		}
+	}
+	return edited, added, nil
+}
+
+func (c *ToolChanges) detail() string {
+	var parts []string
+	add := func(verb string, names []string) {
+		if len(names) > 0 {
+			parts = append(parts, verb+": "+strings.Join(names, ", "))
+		}
+	}
+	add("accepted", c.Accepted)
+	add("pending", c.Pending)
+	add("withdrawn", c.Withdrawn)
+	return strings.Join(parts, "; ")
+}
+
+// Postpone has an integration whose discovery failed asked again soon.
+func Postpone(tx *models.Tx, id models.ID) error {
+	return models.Save(tx, &models.Integration{Row: models.Row{ID: id}, DiscoverAt: tx.Now.Add(afterFailure)}, "discover_at")
+}

@@ -1,0 +1,80 @@
+// Package dispatch sends the calls that the gate has let through. Nothing else calls a kind.
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"errand/integrations/access"
+	"errand/integrations/accounts"
+	"errand/integrations/arguments"
+	"errand/integrations/kind"
+	"errand/locales"
+	"errand/models"
+)
+
+// inFlight is the most calls that one process has open to one integration.
+const inFlight = 256
+
+// Dispatcher sends calls.
+type Dispatcher struct {
+	Store  *models.Store
+	Kinds  kind.Registry
+	Client *http.Client
+	// Timeout bounds one call, with its wait for a free slot and its retry.
+	Timeout time.Duration
+	// ToolsChanged hears of an integration whose tools have changed. It must not block.
+	ToolsChanged func(integration models.Row)
+
+	slots sync.Map
+}
+
+// Call runs a tool with checked arguments. No secret is in its result or its
+// error, which means that the outcome is unknown unless kind.Unrun says otherwise.
+func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *access.Source, tool *access.Tool, checked json.RawMessage) (kind.Result, error) {
+	line, err := accounts.Open(d.Store, source.Integration, source.Account.Account, person)
+	if err != nil {
+		return kind.Result{}, fmt.Errorf("%w: %w", kind.ErrNotSent, err)
+	}
+	integration := source.Row
+	line.Conn.Client, line.Conn.ToolsChanged = d.Client, func() { d.ToolsChanged(integration) }
+
+	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
+	defer cancel()
+	slots := d.slotsOf(source.ID)
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	case <-ctx.Done():
+		return kind.Result{}, fmt.Errorf("%w: %w", kind.ErrNotSent, locales.E("dispatch.busy"))
+	}
+
+	call := func() (kind.Result, error) {
+		return d.Kinds[source.Kind].Call(ctx, line.Conn, tool.Tool, arguments.With(checked, tool.Takes, line.Arguments))
+	}
+	result, err := call()
+	if err != nil && tool.ReadOnly && ctx.Err() == nil && !errors.Is(err, kind.ErrRefused) {
+		result, err = call()
+	}
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("%w: %w", locales.E("dispatch.too_slow", "Limit", d.Timeout), err)
+	}
+	result.Text = line.Mask(result.Text)
+	for i, link := range result.Links {
+		result.Links[i] = kind.Link{Title: line.Mask(link.Title), URL: line.Mask(link.URL)}
+	}
+	return result, line.MaskError(err)
+}
+
+func (d *Dispatcher) slotsOf(integration models.ID) chan struct{} {
+	slots, ok := d.slots.Load(integration)
+	if !ok {
+		slots, _ = d.slots.LoadOrStore(integration, make(chan struct{}, inFlight))
+	}
+	return slots.(chan struct{})
+}

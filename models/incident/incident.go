@@ -1,0 +1,22 @@
+// Package incident ties a fault that a person reads to its line in the log.
+package incident
+
+import (
+	"crypto/rand"
+	"errors"
+	"log/slog"
+
+	"errand/locales"
+)
+
+// Report logs a fault under a new id, and returns its cause with that id. An
+// error that was not written for people stays in the log.
+func Report(doing string, err error, attrs ...any) locales.Text {
+	id := rand.Text()[:8]
+	slog.Error(doing, append(attrs, "error_id", id, "error", err)...)
+	cause := locales.T("incident.internal")
+	if readable, ok := errors.AsType[*locales.Error](err); ok {
+		cause = readable.Text
+	}
+	return locales.T("incident.with_id", "Cause", cause, "ID", id)
+}
