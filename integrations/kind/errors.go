@@ -18,3 +18,12 @@ var (
 
 // Unrun reports whether err proves that the call had no effect.
 func Unrun(err error) bool { return errors.Is(err, ErrNotSent) || errors.Is(err, ErrRefused) }
+
+// ChallengeError is found, as a pointer, in a refusal with HTTP 401 or 403.
+type ChallengeError struct {
+	Status int
+	// Challenges are the WWW-Authenticate headers, if there were any.
+	Challenges []string
+}
+
+func (e *ChallengeError) Error() string { return fmt.Sprintf("HTTP %d", e.Status) }

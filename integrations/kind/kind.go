@@ -24,7 +24,7 @@ type Registry map[string]Kind
 // Conn is how one person reaches one integration with one account.
 type Conn struct {
 	// Session names the state that may be kept between calls. It differs by
-	// person and account, and changes whenever another field does.
+	// person and account, and changes whenever another field does, Token aside.
 	Session     string
 	Integration string
 
@@ -33,6 +33,10 @@ type Conn struct {
 	// Header and Query hold credentials, and go to URL's origin only.
 	Header http.Header
 	Query  url.Values
+	// Token, if set, gives the bearer token for each request to URL's origin.
+	// A call uses its own; what the session sends between calls uses the
+	// latest. Its error makes the call ErrNotSent.
+	Token func(context.Context) (string, error)
 	// Client applies the egress rules and follows no redirect.
 	Client *http.Client
 

@@ -24,6 +24,7 @@ type courier struct {
 	query     string
 	header    http.Header
 	userAgent string
+	token     atomic.Pointer[tokenSource]
 }
 
 func newCourier(conn kind.Conn, client clientInfo) (*courier, error) {
@@ -35,6 +36,7 @@ func newCourier(conn kind.Conn, client clientInfo) (*courier, error) {
 		next: conn.Client.Transport, address: address, header: conn.Header,
 		query: joinQueries(conn.Query.Encode(), address.RawQuery), userAgent: client.Name + "/" + client.Version,
 	}
+	c.token.Store(&conn.Token)
 	if c.next == nil {
 		c.next = http.DefaultTransport
 	}
@@ -95,6 +97,15 @@ func (c *courier) RoundTrip(original *http.Request) (*http.Response, error) {
 	tracked = tracked && !d.attempted.Swap(true)
 
 	request := c.credentialed(original)
+	if err := c.addToken(request); err != nil {
+		if request.Body != nil {
+			request.Body.Close()
+		}
+		if tracked {
+			d.failure = err
+		}
+		return nil, err
+	}
 	// With GetBody, net/http resends a POST after some HTTP/2 resets, and on a
 	// broken connection if a header is named Idempotency-Key.
 	request.GetBody = nil

@@ -7,7 +7,6 @@ import (
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
-	"errand/integrations/kind"
 	"errand/locales"
 )
 
@@ -39,7 +38,7 @@ func (s *session) handshake(ctx context.Context) error {
 		return err
 	}
 	second := s.greetStateless(ctx)
-	if second == nil || errors.Is(second, kind.ErrUnauthorized) || answered && failure.Code == protocol.UNSUPPORTED_PROTOCOL_VERSION {
+	if second == nil || aboutCredentials(second) || answered && failure.Code == protocol.UNSUPPORTED_PROTOCOL_VERSION {
 		return second
 	}
 	return err

@@ -58,7 +58,7 @@ func New(options Options) *Kind {
 
 // Discover lists the server's tools, and adds those for its resources and prompts.
 func (k *Kind) Discover(ctx context.Context, conn kind.Conn) (kind.Offer, error) {
-	return inSession(ctx, k, conn, func(s *session) (kind.Offer, error) { return s.discover(ctx) })
+	return inSession(ctx, k, conn, func(ctx context.Context, s *session) (kind.Offer, error) { return s.discover(ctx) })
 }
 
 // Call runs a tool at most once.
@@ -69,7 +69,7 @@ func (k *Kind) Call(ctx context.Context, conn kind.Conn, tool kind.Tool, argumen
 	if !json.Valid(arguments) {
 		return kind.Result{}, notSent(locales.E("mcp.bad_arguments"))
 	}
-	return inSession(ctx, k, conn, func(s *session) (kind.Result, error) { return s.run(ctx, tool, arguments) })
+	return inSession(ctx, k, conn, func(ctx context.Context, s *session) (kind.Result, error) { return s.run(ctx, tool, arguments) })
 }
 
 // Close ends every session and program. Calls in flight fail.
@@ -82,7 +82,7 @@ func (k *Kind) Close() {
 
 // inSession does some work in the connection's session, and once more in a
 // new one if that had lapsed. This is the only resend there is.
-func inSession[T any](ctx context.Context, k *Kind, conn kind.Conn, work func(*session) (T, error)) (T, error) {
+func inSession[T any](ctx context.Context, k *Kind, conn kind.Conn, work func(context.Context, *session) (T, error)) (T, error) {
 	sessions := k.remote
 	if len(conn.Command) > 0 {
 		sessions = k.programs
@@ -93,7 +93,7 @@ func inSession[T any](ctx context.Context, k *Kind, conn kind.Conn, work func(*s
 			var none T
 			return none, err
 		}
-		value, err := work(held.session)
+		value, err := work(held.session.withToken(ctx, conn.Token), held.session)
 		lapsed := errors.Is(err, errLapsed)
 		sessions.release(held, lapsed)
 		if !lapsed || attempt == 2 {

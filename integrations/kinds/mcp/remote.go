@@ -64,6 +64,7 @@ func (k *Kind) openStreamable(ctx context.Context, conn kind.Conn, c *courier) (
 		return nil, locales.E("mcp.bad_url")
 	}
 	s := k.newSession(&streamableLink{t})
+	s.courier = c
 	watches := k.takeWatch(s, conn)
 	if watches {
 		// The transport must be told before the handshake, which only then

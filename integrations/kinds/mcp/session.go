@@ -25,7 +25,9 @@ type link interface {
 type session struct {
 	link   link
 	client clientInfo
-	lastID atomic.Int64
+	// courier is nil for a program.
+	courier *courier
+	lastID  atomic.Int64
 	// alive ends when the session is closed.
 	alive context.Context
 	end   context.CancelFunc

@@ -49,6 +49,7 @@ func (k *Kind) openSSE(ctx context.Context, conn kind.Conn, c *courier) (*sessio
 		_ = t.Close() // fails the calls that wait, and cannot fail itself
 	})
 	s := k.newSession(&sseLink{SSE: t, lost: lost})
+	s.courier = c
 	defer context.AfterFunc(ctx, s.end)() // the stream outlives the handshake, unless that is cut short
 	stream, d := track(s.alive)
 	if err = t.Start(stream); err == nil {

@@ -18,9 +18,10 @@ import (
 
 // A statusError is an HTTP answer that is no success.
 type statusError struct {
-	status int
-	detail string
-	rpc    *rpcError
+	status     int
+	detail     string
+	rpc        *rpcError
+	challenges []string
 }
 
 func (e *statusError) Error() string {
@@ -31,11 +32,16 @@ func (e *statusError) Error() string {
 	return text + ": " + e.detail
 }
 
-func (e *statusError) Unwrap() error {
-	if e.rpc == nil {
-		return nil
+func (e *statusError) Unwrap() []error {
+	var causes []error
+	if e.rpc != nil {
+		causes = append(causes, e.rpc)
 	}
-	return e.rpc
+	// A challenge invites a resend, so a call that may have run carries none.
+	if e.status == http.StatusUnauthorized || e.status == http.StatusForbidden && !e.afterRunning() {
+		causes = append(causes, &kind.ChallengeError{Status: e.status, Challenges: e.challenges})
+	}
+	return causes
 }
 
 func statusOf(err error) int {
@@ -52,7 +58,7 @@ func wrongDoor(err error) bool {
 
 func readStatus(response *http.Response) *statusError {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status counts without it
-	failure := &statusError{status: response.StatusCode}
+	failure := &statusError{status: response.StatusCode, challenges: response.Header.Values("WWW-Authenticate")}
 	var message struct{ Error *protocol.JSONRPCErrorDetails }
 	text := string(body)
 	if strings.Contains(text, `"jsonrpc"`) && json.Unmarshal(body, &message) == nil && message.Error != nil {

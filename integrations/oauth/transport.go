@@ -1,0 +1,102 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"errand/locales"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	maxBodyBytes   = 1 << 20
+)
+
+// web is the client for every request, also those that x/oauth2 makes.
+func (c Client) web() *http.Client {
+	return &http.Client{
+		Transport:     sendOnce{cmp.Or(c.HTTP.Transport, http.DefaultTransport)},
+		Timeout:       requestTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+type sendOnce struct{ next http.RoundTripper }
+
+func (t sendOnce) RoundTrip(original *http.Request) (*http.Response, error) {
+	request := original.Clone(original.Context())
+	// With GetBody, net/http resends a POST after some HTTP/2 resets, and an
+	// issuer that sees a refresh token twice ends the grant.
+	request.GetBody = nil
+	request.Header.Set("Accept", cmp.Or(request.Header.Get("Accept"), "application/json"))
+	request.Header.Set("User-Agent", "errand")
+	return t.next.RoundTrip(request)
+}
+
+// open leaves the body for the caller to close.
+func (c Client) open(ctx context.Context, method, address string, header http.Header, body string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
+	if err != nil {
+		return nil, locales.E("oauth.bad_url")
+	}
+	if header != nil {
+		request.Header = header
+	}
+	response, err := c.web().Do(request)
+	if err != nil {
+		return nil, unreachable(address, err)
+	}
+	return response, nil
+}
+
+type answer struct {
+	status int
+	body   []byte
+}
+
+func (c Client) send(ctx context.Context, method, address string, header http.Header, body string) (answer, error) {
+	response, err := c.open(ctx, method, address, header, body)
+	if err != nil {
+		return answer{}, err
+	}
+	defer response.Body.Close()
+	read, err := io.ReadAll(io.LimitReader(response.Body, maxBodyBytes))
+	if err != nil {
+		return answer{}, unreachable(address, err)
+	}
+	return answer{response.StatusCode, read}, nil
+}
+
+func (a answer) succeeded() bool { return a.status/100 == 2 }
+
+// into keeps what it can: one member of an odd type does not spoil a document.
+func (a answer) into(document any) bool {
+	if !a.succeeded() || !json.Valid(a.body) {
+		return false
+	}
+	_ = json.Unmarshal(a.body, document) // callers check the members they need
+	return true
+}
+
+func (a answer) refusal() refusal {
+	r := refusal{status: a.status}
+	_ = json.Unmarshal(a.body, &r) // the status counts without it
+	return r
+}
+
+func unreachable(address string, err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err // the rest quotes the URL, whose query may hold a key
+	}
+	if _, readable := errors.AsType[*locales.Error](err); readable {
+		return err
+	}
+	return locales.E("oauth.unreachable", "Host", hostOf(address), "Cause", err)
+}
