@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -125,6 +126,8 @@ func Save(tx *Tx, row Stored, columns ...string) error {
 // Audit records an event under the actor's name.
 func (tx *Tx) Audit(event AuditEvent) error {
 	event.Operator, event.Via = tx.Actor.Operator, tx.Actor.Via
+	// The detail may quote a caller or a service, and PostgreSQL takes only UTF-8 without NUL.
+	event.Detail = strings.ToValidUTF8(strings.ReplaceAll(event.Detail, "\x00", "\uFFFD"), "\uFFFD")
 	if person := tx.Actor.Person; person != nil {
 		event.PersonID, event.Person = person.ID, person.Email
 	}
