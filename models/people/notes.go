@@ -46,6 +46,10 @@ func DeleteNotes(tx *models.Tx) error {
 
 // editNotes leaves no audit event, as notes are as private as conversations.
 func editNotes(tx *models.Tx, edit func([]string) ([]string, error)) error {
+	// This comes first, so that two edits at once do not start from the same notes.
+	if err := tx.InvalidateCaches(); err != nil {
+		return err
+	}
 	person, err := models.Get[models.Person](tx.Scope, tx.Actor.Person.ID)
 	if err != nil {
 		return err
@@ -53,8 +57,5 @@ func editNotes(tx *models.Tx, edit func([]string) ([]string, error)) error {
 	if person.Notes, err = edit(person.Notes); err != nil {
 		return err
 	}
-	if err := models.Save(tx, person, "notes"); err != nil {
-		return err
-	}
-	return tx.InvalidateCaches()
+	return models.Save(tx, person, "notes")
 }
