@@ -69,15 +69,22 @@ func Rule(f Facts) Ruling {
 
 var byStrictness = []models.Permission{models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}
 
+func stricter(a, b models.Permission) models.Permission {
+	if slices.Index(byStrictness, b) > slices.Index(byStrictness, a) {
+		return b
+	}
+	return cmp.Or(a, b)
+}
+
 // permission lets a name in another letter case count only where it tightens,
 // as it may be another tool's.
 func (f Facts) permission(group models.Permission) models.Permission {
-	if own := cmp.Or(f.Permissions.Tools[f.Tool], f.Permissions.Tools[f.Handle]); own != "" {
+	if own := stricter(f.Permissions.Tools[f.Tool], f.Permissions.Tools[f.Handle]); own != "" {
 		return own
 	}
 	for name, set := range f.Permissions.Tools {
-		if (strings.EqualFold(name, f.Tool) || strings.EqualFold(name, f.Handle)) && slices.Index(byStrictness, set) > slices.Index(byStrictness, group) {
-			group = set
+		if strings.EqualFold(name, f.Tool) || strings.EqualFold(name, f.Handle) {
+			group = stricter(group, set)
 		}
 	}
 	return group
