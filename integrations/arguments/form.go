@@ -73,29 +73,38 @@ func decode(given json.RawMessage) (map[string]any, error) {
 	if !ok {
 		return nil, locales.E("arguments.not_object")
 	}
-	return values, withinLimits(values, MaxDepth)
+	return values, withinLimits(values, MaxDepth, 0)
 }
 
-// withinLimits also refuses numbers like 1e999999, which exact arithmetic would expand.
-func withinLimits(value any, depth int) error {
-	const longestNumber, longestExponent = 400, len("e+308")
-	var children []any
+// withinLimits also refuses numbers like 1e999999, which exact arithmetic would expand,
+// and long keys above further values, which a card would repeat for each of them.
+func withinLimits(value any, depth, path int) error {
+	const longestNumber, longestExponent, longestPath = 400, len("e+308"), 1000
+	within := func(key string, child any) error {
+		switch {
+		case depth == 0:
+			return locales.E("arguments.too_deep", "Limit", MaxDepth)
+		case path > longestPath:
+			return locales.E("arguments.long_keys", "Limit", longestPath)
+		}
+		return withinLimits(child, depth-1, path+len(key))
+	}
 	switch value := value.(type) {
 	case json.Number:
 		if at := strings.IndexAny(string(value), "eE"); len(value) > longestNumber || at >= 0 && len(value)-at > longestExponent {
 			return locales.E("arguments.huge_number")
 		}
 	case []any:
-		children = value
+		for _, child := range value {
+			if err := within("", child); err != nil {
+				return err
+			}
+		}
 	case map[string]any:
-		children = slices.Collect(maps.Values(value))
-	}
-	if depth == 0 && len(children) > 0 {
-		return locales.E("arguments.too_deep", "Limit", MaxDepth)
-	}
-	for _, child := range children {
-		if err := withinLimits(child, depth-1); err != nil {
-			return err
+		for key, child := range value {
+			if err := within(key, child); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
