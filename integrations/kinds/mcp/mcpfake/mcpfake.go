@@ -58,6 +58,8 @@ type Options struct {
 	Stream bool
 	// Announce makes SetTools notify the sessions that listen.
 	Announce bool
+	// Front, if set, sees every request first, as a gateway would.
+	Front func(server http.Handler) http.Handler
 }
 
 // Tool is one tool of the server.
@@ -129,6 +131,9 @@ func Start(t testing.TB, options Options) *Server {
 		sessions: map[string]bool{}, lapseStatus: http.StatusNotFound,
 	}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
+	if options.Front != nil {
+		server.Config.Handler = options.Front(server.Config.Handler)
+	}
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
 			s.change(func() { s.connections++ })
