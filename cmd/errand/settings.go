@@ -11,9 +11,6 @@ import (
 	"time"
 
 	"github.com/caarlos0/env/v11"
-	"github.com/joho/godotenv"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"errand/locales"
 )
@@ -66,29 +63,6 @@ func loadSettings() (s settings, err error) {
 	}
 	s.Listen = cmp.Or(s.Listen, "127.0.0.1:8080")
 	return s, cmp.Or(err, s.check())
-}
-
-// loadDotEnv sets the variables that the environment lacks.
-func loadDotEnv() error {
-	file, err := os.Open(".env")
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return locales.E("manifest.unreadable", "Cause", err)
-	}
-	defer file.Close()
-	variables, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return locales.E("settings.bad_dotenv") // the parser's own message quotes the rest of the file
-	}
-	for name, value := range variables {
-		if _, set := os.LookupEnv(name); !set {
-			if err := os.Setenv(name, value); err != nil {
-				return locales.E("settings.bad_dotenv")
-			}
-		}
-	}
-	return nil
 }
 
 func (s settings) check() error {

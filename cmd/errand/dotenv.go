@@ -1,0 +1,35 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/joho/godotenv"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"errand/locales"
+)
+
+// loadDotEnv sets the variables that the environment lacks.
+func loadDotEnv() error {
+	file, err := os.Open(".env")
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return locales.E("manifest.unreadable", "Cause", err)
+	}
+	defer file.Close()
+	variables, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return locales.E("settings.bad_dotenv") // the parser's own message quotes the rest of the file
+	}
+	for name, value := range variables {
+		if _, set := os.LookupEnv(name); !set {
+			if err := os.Setenv(name, value); err != nil {
+				return locales.E("settings.bad_dotenv")
+			}
+		}
+	}
+	return nil
+}
