@@ -49,6 +49,9 @@ func (o Options) slackEvent(c *fiber.Ctx) error {
 	}
 	// The raw body, as Body would unpack a compressed one before its signature is checked.
 	status, response := o.Slack.Receive(context.Background(), o.SlackInbox, header, c.Request().Body())
+	if len(response) > 0 {
+		c.Type("json")
+	}
 	return c.Status(status).Send(response)
 }
 

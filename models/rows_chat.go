@@ -31,8 +31,10 @@ type Turn struct {
 
 // TurnInput is what a person said, or else the call whose outcome has arrived.
 type TurnInput struct {
-	Text   string `json:"text,omitempty"`
-	CallID ID     `json:"call_id,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Files counts the attachments, which are not read.
+	Files  int `json:"files,omitempty"`
+	CallID ID  `json:"call_id,omitempty"`
 	// Quiet is set on an outcome that a stop keeps from the model.
 	Quiet bool `json:"quiet,omitempty"`
 	// Stopped is set on a stop that found turns to end, and Dropped names those that it ended.

@@ -11,9 +11,10 @@ import (
 	"errand/models/people"
 )
 
-func (a *application) applyAccounts(of *models.Integration, specs []Account, list spot) error {
+func (a *application) applyAccounts(of *models.Integration, whole Integration, list spot) error {
 	named := map[string]bool{}
-	for index, spec := range specs {
+	for index, spec := range whole.Accounts {
+		spec.Share = whole.orNobody(spec.Share)
 		at, name := list.item(index), accounts.Name{Label: spec.Name}
 		var err error
 		if spec.Owner == "" {
@@ -60,17 +61,24 @@ func (a *application) applyAccount(of *models.Integration, name accounts.Name, s
 	if err != nil {
 		return at.blame(err)
 	}
+	if spec.Share == nil {
+		a.report(what, change, nil)
+		return nil
+	}
 	audiences, err := a.audiences(spec.Share, at.key("share"))
 	if err != nil {
 		return err
 	}
 	shared, err := access.ShareAccount(a.tx, of, account, name, audiences)
-	a.report(what, change, map[string]bool{"share": shared})
+	a.reportShared(what, change, shared, len(audiences))
 	return at.key("share").blame(err)
 }
 
 func (a *application) credentials(of *models.Integration, spec Account, at spot) (c accounts.Credentials, err error) {
-	c = accounts.Credentials{Username: spec.Username, Values: map[string]string{}}
+	c = accounts.Credentials{Values: map[string]string{}}
+	if c.Username, err = a.resolve(spec.Username); err != nil {
+		return c, at.key("username").blame(err)
+	}
 	if spec.Secret != nil {
 		if c.Secret, err = a.resolve(*spec.Secret); err == nil && strings.TrimSpace(c.Secret) == "" {
 			err = locales.E("accounts.lacks", "Field", "secret")

@@ -64,13 +64,31 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 	if err != nil {
 		return err
 	}
-	shared, err := access.ShareIntegration(a.tx, integration, audiences)
-	if err != nil {
-		return at.key("share").blame(err)
+	shared := false
+	if spec.orNobody(spec.Share) != nil {
+		if shared, err = access.ShareIntegration(a.tx, integration, audiences); err != nil {
+			return at.key("share").blame(err)
+		}
 	}
 	a.integrations = append(a.integrations, integration)
-	a.report(locales.T("manifest.integration", "Name", spec.Name), change, map[string]bool{"share": shared})
-	return a.applyAccounts(integration, spec.Accounts, at.key("accounts"))
+	a.reportShared(locales.T("manifest.integration", "Name", spec.Name), change, shared, len(audiences))
+	return a.applyAccounts(integration, spec, at.key("accounts"))
+}
+
+// orNobody reads an omitted list of people. An entry with an address defines the
+// whole integration, so there it means nobody. Elsewhere it stays nil, for no change.
+func (spec Integration) orNobody(given []string) []string {
+	if given == nil && (spec.URL != "" || len(spec.Command) > 0) {
+		return []string{}
+	}
+	return given
+}
+
+func (a *application) reportShared(what locales.Text, change models.Change, shared bool, audiences int) {
+	a.report(what, change, map[string]bool{"share": shared})
+	if shared && audiences == 0 {
+		a.warn(locales.T("manifest.unshared", "What", what))
+	}
 }
 
 func (spec Integration) edit(i *models.Integration) {

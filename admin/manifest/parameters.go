@@ -7,18 +7,21 @@ import (
 	"slices"
 	"strings"
 
+	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
 )
 
 var (
 	variable = regexp.MustCompile(`\$\{\s*([A-Za-z_][A-Za-z0-9_]*)\s*\}`)
-	// Programs take their keys from the environment, so these are sealed unasked.
-	secretName  = regexp.MustCompile(`(?i)key|token|secret|passw|credential|(^|_)(pat|pass|auth|dsn)($|_)`)
-	secretValue = regexp.MustCompile(`\$\{|://[^/@]*:[^/@]*@`)
+	// shellVariable is what a shell would resolve, and would here be stored as the secret.
+	shellVariable = regexp.MustCompile(`^\$[A-Z][A-Z0-9_]*$|\$\{\w+:?[-=?][^}]*\}`)
 )
 
 func (a *application) resolve(secret string) (resolved string, err error) {
+	if shellVariable.MatchString(secret) {
+		return "", locales.E("manifest.shell_variable")
+	}
 	return variable.ReplaceAllStringFunc(secret, func(reference string) string {
 		name := variable.FindStringSubmatch(reference)[1]
 		value := a.Variable(name)
@@ -39,6 +42,7 @@ func (a *application) parameters(spec Integration, at spot) (*[]models.Parameter
 	secrets := map[string]string{}
 	add := func(p Parameter, at spot) (err error) {
 		p.Type, p.From = cmp.Or(p.Type, models.TextParameter), cmp.Or(p.From, models.FromIntegration)
+		p.Secret = p.Secret || catalog.LooksSecret(p.Name, p.Value)
 		switch {
 		case p.In == "":
 			err = locales.E("manifest.missing", "Key", "in")
@@ -62,7 +66,7 @@ func (a *application) parameters(spec Integration, at spot) (*[]models.Parameter
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		value := spec.Env[name]
-		p := Parameter{Name: name, In: models.InEnv, Value: value, Secret: secretName.MatchString(name) || secretValue.MatchString(value)}
+		p := Parameter{Name: name, In: models.InEnv, Value: value, Secret: variable.MatchString(value)}
 		if err := add(p, at.key("env").key(name)); err != nil {
 			return nil, nil, err
 		}

@@ -8,8 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// record is something in a result that has an id and a name.
-type record struct{ id, name, context string }
+// record is something in a result that has an id and a name. Its sort is empty
+// where only the tool's name says what it is.
+type record struct{ id, idKey, name, sort string }
 
 var labelledLine = regexp.MustCompile(`^[\s*-]*(\w[\w ]{0,30}?)\**:[\s*]*(\S.*?)\s*$`)
 
@@ -25,7 +26,7 @@ func recordsIn(text string) (found []record) {
 			for key, value := range n.Value.ForEach {
 				fields[simplified(key.Str)] = idOf(value)
 			}
-			found = append(found, recordsOf(fields, n.Key)...)
+			found = append(found, recordsOf(fields, n.Path)...)
 		}
 		return len(n.Path) > deepest
 	}
@@ -55,7 +56,7 @@ func recordsInLines(text string) (found []record) {
 }
 
 // recordsOf pairs id with name, and customer_id with customer_name.
-func recordsOf(fields map[string]string, context string) (found []record) {
+func recordsOf(fields map[string]string, path string) (found []record) {
 	for key, id := range fields {
 		for _, idKey := range idKeys {
 			sort, isID := strings.CutSuffix(key, idKey)
@@ -67,7 +68,7 @@ func recordsOf(fields map[string]string, context string) (found []record) {
 				name = cmp.Or(name, fields[sort+nameKey])
 			}
 			if name != "" {
-				found = append(found, record{id, name, " " + cmp.Or(sort, context)})
+				found = append(found, record{id, idKey, name, cmp.Or(singular(sort), lastBut(words(path), wrappers))})
 			}
 		}
 	}

@@ -17,7 +17,7 @@ var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`)
 // Arguments turns what follows a tool's name into JSON, with each value in the
 // type that the schema asks for. What does not fit is left for the gate to explain.
 func Arguments(text string, schema json.RawMessage) (json.RawMessage, error) {
-	if text = strings.Trim(strings.TrimSpace(text), "`"); strings.HasPrefix(text, "{") {
+	if text = withoutCodeMarks(text); strings.HasPrefix(text, "{") {
 		if literal, ok := asJSON(text); ok {
 			return literal, nil
 		}
@@ -27,7 +27,8 @@ func Arguments(text string, schema json.RawMessage) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := properties(gjson.ParseBytes(schema))
+	doc := document{gjson.ParseBytes(schema)}
+	known := doc.properties()
 	arguments := map[string]json.RawMessage{}
 	for _, pair := range pairs {
 		at := slices.IndexFunc(known, func(p property) bool { return p.name == pair.Key })
@@ -36,12 +37,12 @@ func Arguments(text string, schema json.RawMessage) (json.RawMessage, error) {
 		}
 		switch {
 		case at >= 0:
-			arguments[known[at].name] = typed(pair.Value, pair.Quoted, known[at].schema)
+			arguments[known[at].name] = doc.typed(pair.Value, pair.Quoted, known[at].schema)
 		case len(known) > 0 && !gjson.GetBytes(schema, "additionalProperties").Bool() && !gjson.GetBytes(schema, "additionalProperties").IsObject():
 			// A service would ignore a mistyped key, and answer another question.
 			return nil, locales.E("arguments.unknown", "Name", pair.Key)
 		default:
-			arguments[pair.Key] = typed(pair.Value, pair.Quoted, gjson.Result{})
+			arguments[pair.Key] = doc.typed(pair.Value, pair.Quoted, gjson.Result{})
 		}
 	}
 	return json.Marshal(arguments)
@@ -60,18 +61,36 @@ type property struct {
 	required bool
 }
 
+// document is a tool's whole schema.
+type document struct{ root gjson.Result }
+
+// follow returns what a schema refers to, or else the schema.
+func (d document) follow(schema gjson.Result) gjson.Result {
+	pointer, refers := strings.CutPrefix(schema.Get("$ref").Str, "#/")
+	if !refers {
+		return schema
+	}
+	schema = d.root
+	for key := range strings.SplitSeq(pointer, "/") {
+		schema = schema.Get(gjson.Escape(key))
+	}
+	return schema
+}
+
 // branches returns a schema and its alternatives.
-func branches(schema gjson.Result) []gjson.Result {
-	all := []gjson.Result{schema}
+func (d document) branches(schema gjson.Result) []gjson.Result {
+	all := []gjson.Result{d.follow(schema)}
 	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
-		all = append(all, schema.Get(keyword).Array()...)
+		for _, branch := range all[0].Get(keyword).Array() {
+			all = append(all, d.follow(branch))
+		}
 	}
 	return all
 }
 
-func properties(schema gjson.Result) (all []property) {
-	required := schema.Get("required").Array()
-	for _, branch := range branches(schema) {
+func (d document) properties() (all []property) {
+	required := d.follow(d.root).Get("required").Array()
+	for _, branch := range d.branches(d.root) {
 		for key, value := range branch.Get("properties").ForEach {
 			if !slices.ContainsFunc(all, func(p property) bool { return p.name == key.Str }) {
 				all = append(all, property{key.Str, value, slices.ContainsFunc(required, func(name gjson.Result) bool { return name.Str == key.Str })})
@@ -81,10 +100,15 @@ func properties(schema gjson.Result) (all []property) {
 	return all
 }
 
-func typed(text string, quoted bool, schema gjson.Result) json.RawMessage {
+func (d document) typed(text string, quoted bool, schema gjson.Result) json.RawMessage {
+	return d.value(text, quoted, false, schema)
+}
+
+// value makes no list of a list's item, as a schema may refer to itself.
+func (d document) value(text string, quoted, item bool, schema gjson.Result) json.RawMessage {
 	var types []string
 	var items gjson.Result
-	for _, branch := range branches(schema) {
+	for _, branch := range d.branches(schema) {
 		for _, name := range branch.Get("type").Array() {
 			types = append(types, name.Str)
 		}
@@ -101,8 +125,8 @@ func typed(text string, quoted bool, schema gjson.Result) json.RawMessage {
 	switch may := func(name string) bool { return slices.Contains(types, name) }; {
 	case may("string"), len(types) == 0 && (quoted || !isJSON):
 		return asText
-	case may("array") && !strings.HasPrefix(text, "["):
-		return list(text, items)
+	case may("array") && !item && (!isJSON || !strings.HasPrefix(text, "[")):
+		return d.list(text, items)
 	case isJSON:
 		return literal
 	case may("boolean"):
@@ -120,11 +144,14 @@ func choice(choices []gjson.Result, text string) int {
 	return slices.IndexFunc(choices, func(c gjson.Result) bool { return strings.EqualFold(c.String(), text) })
 }
 
-func list(text string, items gjson.Result) json.RawMessage {
+func (d document) list(text string, items gjson.Result) json.RawMessage {
+	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
+		text = text[1 : len(text)-1]
+	}
 	values := []json.RawMessage{}
 	for item := range strings.SplitSeq(text, ",") {
 		if item = strings.TrimSpace(item); item != "" {
-			values = append(values, typed(item, false, items))
+			values = append(values, d.value(item, false, true, items))
 		}
 	}
 	literal, _ := json.Marshal(values) // each is valid JSON
@@ -135,7 +162,7 @@ func list(text string, items gjson.Result) json.RawMessage {
 func Usage(handle string, schema json.RawMessage) string {
 	const mostOptional = 6
 	var required, optional []string
-	for _, p := range properties(gjson.ParseBytes(schema)) {
+	for _, p := range (document{gjson.ParseBytes(schema)}).properties() {
 		switch {
 		case p.required:
 			required = append(required, p.name+"=…")

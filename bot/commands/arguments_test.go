@@ -75,6 +75,14 @@ func TestOpenSchemaTakesAnyKey(t *testing.T) {
 	}
 }
 
+func TestReferencesGiveAValueItsType(t *testing.T) {
+	const schema = `{"properties":{"zip":{"$ref":"#/$defs/Zip"},"tree":{"$ref":"#/$defs/Tree"}},
+		"$defs":{"Zip":{"type":"string"},"Tree":{"type":"array","items":{"$ref":"#/$defs/Tree"}}}}`
+	got, err := Arguments("zip=10115 tree=a", []byte(schema))
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"zip":"10115","tree":["a"]}`, string(got))
+}
+
 func TestUsagePutsRequiredArgumentsFirst(t *testing.T) {
 	assert.Equal(t, "run desk_edit id=… [text=…] [urgent=…] [state=…] [tags=…] [ids=…] [meta=…] …", Usage("desk_edit", []byte(ticket)))
 }

@@ -2,6 +2,7 @@
 package commands
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -38,7 +39,7 @@ var verbs = map[string]Verb{
 	"tools": Tools, "werkzeuge": Tools,
 	"run": Run, "starte": Run,
 	"notes": Notes, "notizen": Notes,
-	"remember": Remember, "note:": Remember, "merke": Remember, "merk": Remember, "notiz:": Remember,
+	"remember": Remember, "merke": Remember, "merk": Remember,
 	"forget": Forget, "vergiss": Forget,
 	"resources": Resources, "ressourcen": Resources, "resource": Resource, "ressource": Resource,
 	"prompts": Prompts, "vorlagen": Prompts, "prompt": Prompt, "vorlage": Prompt,
@@ -51,9 +52,17 @@ type Command struct {
 	Rest string
 }
 
+var (
+	politeStop     = regexp.MustCompile(`(?i)^(please |bitte )?stopp?[,!]?( (it|that|now|please|bitte|jetzt),?)*[.!]*$`)
+	secondSentence = regexp.MustCompile(`[.!]\s+\p{Lu}`)
+)
+
 // Parse reads a message. A sentence that only begins like a command is none.
 func Parse(text string) Command {
-	word, rest := Word(strings.Trim(strings.TrimSpace(text), "`"))
+	if text = withoutCodeMarks(text); politeStop.MatchString(text) {
+		return Command{Verb: Stop}
+	}
+	word, rest := Word(text)
 	word = strings.ToLower(word)
 	verb, known := verbs[word]
 	if !known {
@@ -79,7 +88,15 @@ func Parse(text string) Command {
 	return Command{verb, rest}
 }
 
-// remember passes over "remember to …" and questions, which are requests.
+// withoutCodeMarks unwraps text that is code as a whole.
+func withoutCodeMarks(text string) string {
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, "`") && strings.HasSuffix(text, "`") {
+		return strings.TrimSpace(strings.Trim(text, "`"))
+	}
+	return text
+}
+
+// remember passes over requests: "remember to …", questions, and "remember X. Do Y".
 func remember(note string) Command {
 	first, rest := Word(note)
 	switch strings.ToLower(strings.TrimRight(first, ",:")) {
@@ -87,11 +104,21 @@ func remember(note string) Command {
 		return Command{}
 	case "that", "dir":
 		note = rest
+	default:
+		if secondSentence.MatchString(note) {
+			return Command{}
+		}
 	}
-	if note == "" || strings.HasSuffix(note, "?") {
+	if note == "" || strings.HasSuffix(note, "?") || strings.Contains(note, "? ") {
 		return Command{}
 	}
 	return Command{Remember, note}
+}
+
+// IsSentence reports whether what follows a verb reads as prose, and not as search words.
+func (c Command) IsSentence() bool {
+	const mostWords = 5
+	return len(strings.Fields(c.Rest)) > mostWords || strings.ContainsAny(c.Rest, ",?!")
 }
 
 // Word splits off the first word.

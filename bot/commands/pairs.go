@@ -18,8 +18,9 @@ type Pair struct {
 }
 
 var (
-	keyAhead = regexp.MustCompile(`^([^\s="'{\[]+)[ \t]*=[ \t]*`)
-	nextKey  = regexp.MustCompile(`\s[\pL_$][\pL\pN_.$<>-]*[ \t]*=`)
+	keyAhead = regexp.MustCompile(`^([^\s\pZ="'{\[]+)[ \t]*=[ \t]*`)
+	nextKey  = regexp.MustCompile(`,?[\s\pZ]+[\pL_$][\pL\pN_.$<>-]*[ \t]*=`)
+	keyNext  = regexp.MustCompile(`^` + nextKey.String())
 	// Phones and chat apps replace straight quotes as people type.
 	closers = map[rune]string{'"': `"`, '\'': `'`, '`': "`", '“': `”"`, '”': `”`, '„': `“”"`, '‘': `’'`, '«': `»`, '»': `«`}
 )
@@ -46,6 +47,7 @@ func Pairs(text string) ([]Pair, error) {
 		if pair.Value, text, pair.Quoted, closed = value(text); !closed {
 			return nil, locales.E("run.open_quote", "Key", pair.Key)
 		}
+		text = strings.TrimPrefix(text, ",")
 		pairs = append(pairs, pair)
 	}
 	return pairs, nil
@@ -63,7 +65,7 @@ func value(text string) (value, rest string, quoted, closed bool) {
 	if opener == '{' || opener == '[' {
 		var literal json.RawMessage
 		if json.NewDecoder(strings.NewReader(start)).Decode(&literal) == nil {
-			if rest = start[len(literal):]; strings.TrimSpace(rest) == "" || endsValue(rest) && keyAhead.MatchString(strings.TrimSpace(rest)) {
+			if rest = start[len(literal):]; beforeNextPair(rest) {
 				return string(literal), rest, false, true
 			}
 		}
@@ -75,9 +77,13 @@ func value(text string) (value, rest string, quoted, closed bool) {
 	return strings.TrimSpace(text[:end]), text[end:], false, true
 }
 
+func beforeNextPair(rest string) bool {
+	return strings.TrimSpace(rest) == "" || keyNext.MatchString(rest)
+}
+
 func endsValue(rest string) bool {
 	next, _ := utf8.DecodeRuneInString(rest)
-	return rest == "" || unicode.IsSpace(next)
+	return unicode.IsSpace(next) || beforeNextPair(rest)
 }
 
 // unquote ends at a closing quote before a space, so that apostrophes need no escape.

@@ -20,6 +20,8 @@ type Said struct {
 	// At is where to answer. At.User is who wrote.
 	At   Address
 	Text string
+	// Files counts the attachments.
+	Files int
 	// Overheard marks a reply in a thread that does not address Errand. It
 	// counts only if this person already talks to Errand there.
 	Overheard bool

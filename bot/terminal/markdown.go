@@ -40,6 +40,10 @@ func (p page) block(node ast.Node, index int) string {
 		return "> " + strings.ReplaceAll(p.blocks(node, "\n\n"), "\n", "\n> ")
 	case *ast.ThematicBreak:
 		return "───"
+	case *ast.HTMLBlock:
+		if node.HasClosure() {
+			return strings.TrimRight(string(node.Lines().Value(p))+string(node.ClosureLine.Value(p)), "\n")
+		}
 	}
 	if node.IsRaw() {
 		return strings.TrimRight(string(node.Lines().Value(p)), "\n")

@@ -13,9 +13,10 @@ var symbols = map[message.Tone]string{message.Good: "âœ“ ", message.Pending: "â€
 
 // Printable spells out what would steer a terminal or hide text in it.
 func Printable(text string) string {
+	const joiners = "\u200c\u200d" // emoji and several scripts need them
 	var safe strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if unicode.In(r, unicode.Cc, unicode.Cf) && !strings.ContainsRune("\n\t"+joiners, r) {
 			fmt.Fprintf(&safe, "<U+%04X>", r)
 		} else {
 			safe.WriteRune(r)

@@ -115,7 +115,7 @@ func (t *turn) showResults() (answer reply) {
 		case i.said() == "":
 			answer.Status = append(answer.Status, t.standing(i))
 		default:
-			blocks = append(blocks, codeBlock(i.said()))
+			blocks = append(blocks, cmp.Or(t.offers(i), codeBlock(i.said())))
 			if o.State == models.Failed {
 				answer.Status = append(answer.Status, message.Status{Tone: message.Bad, Text: t.lang.T("chat.tool_said_error", "Integration", o.Integration)})
 			}

@@ -28,10 +28,13 @@ func (t *turn) converse(ctx context.Context, model llm.Model) (reply, error) {
 		t.stream = t.Outbox.Get(outbox.Place{Workspace: t.thread.WorkspaceID, Name: t.thread.Surface}).Stream(t.at, t.row.CreatedAt.Std())
 	}
 	box := t.toolbox()
-	prompt := llm.Prompt{System: t.systemPrompt(box), Tools: box.offered, CacheKey: string(t.thread.ConversationID)}
+	prompt := llm.Prompt{Tools: box.offered, CacheKey: string(t.thread.ConversationID)}
 	for step := range mostSteps {
 		if err := t.runCalls(ctx, box, step == 0); err != nil {
 			return reply{}, err
+		}
+		if step == 0 || t.at.Public {
+			prompt.System = t.systemPrompt(box)
 		}
 		answer, err := t.ask(ctx, model, prompt)
 		if err != nil {

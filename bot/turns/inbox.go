@@ -66,7 +66,7 @@ func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
 	case len(text) > maxMessage:
 		return in.refuse(ctx, said, said.Key, view.Lang().T("chat.too_long", "Limit", maxMessage/1000))
 	}
-	turn := &models.Turn{Row: models.Row{ID: in.derive("turn", said.Key)}, Input: models.TurnInput{Text: text}}
+	turn := &models.Turn{Row: models.Row{ID: in.derive("turn", said.Key)}, Input: models.TurnInput{Text: text, Files: said.Files}}
 	return r.Store.Write(ctx, in.actor(view), func(tx *models.Tx) error {
 		thread, err := in.lockThread(tx, view.Person.ID, said.At)
 		if err != nil {

@@ -1,13 +1,18 @@
 package turns
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"errand/approvals"
 	"errand/bot/commands"
 	"errand/bot/message"
+	"errand/integrations/kind"
+	"errand/models"
 )
 
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|~#&]|^[-+]")
@@ -40,9 +45,44 @@ func (t *turn) suggest(text string) reply {
 	return t.listing(t.lang.T("tools.suggested"), approvals.Search(t.view, text, most))
 }
 
+// offers lists an integration's resources or prompts, each with the command that opens it.
+// It returns "" for any other result.
+func (t *turn) offers(result item) string {
+	source, tool := t.view.Tool(result.Outcome.Handle)
+	if tool == nil || tool.Role != kind.ListResources && tool.Role != kind.ListPrompts || result.Outcome.State != models.Done || result.Outcome.Long != nil {
+		return ""
+	}
+	var list strings.Builder
+	for _, entry := range gjson.Get(result.said(), "[resources,resourceTemplates,prompts].@flatten").Array() {
+		usage := []string{string(commands.Resource), source.Name, cmp.Or(entry.Get("uri").Str, entry.Get("uriTemplate").Str)}
+		if tool.Role == kind.ListPrompts {
+			usage = []string{string(commands.Prompt), source.Name, entry.Get("name").Str}
+		}
+		for _, name := range entry.Get("arguments.#.name").Array() {
+			usage = append(usage, name.Str+"=…")
+		}
+		title := cmp.Or(entry.Get("title").Str, entry.Get("name").Str, usage[2])
+		list.WriteString(listed("**"+plain(oneLine(title))+"** · "+plain(source.Title), oneLine(entry.Get("description").Str), strings.Join(usage, " ")))
+	}
+	return cmp.Or(strings.TrimSpace(list.String()), t.lang.T("tools.none_listed", "Integration", plain(source.Title)))
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// listed is one entry of a list. Its heading is Markdown.
+func listed(heading, gist, usage string) string {
+	if gist != "" {
+		heading += "  \n  " + plain(gist)
+	}
+	return fmt.Sprintf("\n- %s  \n  `%s`", heading, strings.ReplaceAll(oneLine(usage), "`", ""))
+}
+
 func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 	if len(tools) == 0 {
 		text := t.lang.T("tools.none")
+		if silent := t.view.Undiscovered(); !silent.IsZero() {
+			return reply{personal: true, Message: message.Message{Markdown: plain(silent.In(t.lang))}}
+		}
 		for range approvals.Tools(t.view) {
 			text = t.lang.T("tools.no_match")
 			break
@@ -52,16 +92,13 @@ func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 	var list strings.Builder
 	list.WriteString(heading + "\n")
 	for _, tool := range tools {
-		fmt.Fprintf(&list, "\n- **%s** · %s", plain(tool.Called()), plain(tool.Source.Title))
+		title := fmt.Sprintf("**%s** · %s", plain(tool.Called()), plain(tool.Source.Title))
 		if !tool.Source.Obstacle.IsZero() {
-			list.WriteString(" · " + t.lang.T("tools.needs_account"))
+			title += " · " + t.lang.T("tools.needs_account")
 		} else if !tool.Ruling.Runs() {
-			list.WriteString(" · " + t.lang.T("tools.asks_first"))
+			title += " · " + t.lang.T("tools.asks_first")
 		}
-		if gist := tool.Gist(); gist != "" {
-			list.WriteString("  \n  " + plain(gist))
-		}
-		fmt.Fprintf(&list, "  \n  `%s`", strings.NewReplacer("`", "", "\n", " ").Replace(commands.Usage(tool.Handle, tool.Schema)))
+		list.WriteString(listed(title, tool.Gist(), commands.Usage(tool.Handle, tool.Schema)))
 	}
 	return reply{personal: true, Message: message.Message{Markdown: list.String()}}
 }

@@ -19,8 +19,13 @@ import (
 func (t *turn) obey(ctx context.Context) (reply, error) {
 	text, model := t.row.Input.Text, t.Model(t.thread.WorkspaceID)
 	command := commands.Parse(text)
-	if text == "" {
+	switch {
+	case text == "" && t.row.Input.Files > 0:
+		return reply{harmless: true}, nil
+	case text == "":
 		command.Verb = commands.Help
+	case command.Verb == commands.Tools && model != nil && command.IsSentence():
+		command = commands.Command{}
 	}
 	switch command.Verb {
 	case commands.Help:
@@ -41,6 +46,9 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	}
 	if model == nil {
 		return t.suggest(text), nil
+	}
+	if t.row.Input.Files > 0 {
+		text += "\n\n[The message has attachments, which you cannot see.]"
 	}
 	if len(t.own()) == 0 {
 		t.add(t.stamped(t.row.CreatedAt, text))

@@ -42,13 +42,11 @@ func (r *Runner) Settle(ctx context.Context) error {
 		if err := r.Sweep(ctx); err != nil {
 			return err
 		}
-		select {
-		case <-r.Work.Idle():
+		if r.Work.IsIdle() {
 			if open, err := r.hasOpenWork(ctx); !open {
 				return err
 			}
 			time.Sleep(50 * time.Millisecond) // another process has it, or died with it
-		default:
 		}
 	}
 }

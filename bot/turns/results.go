@@ -99,7 +99,7 @@ func (t *turn) seen(ctx context.Context, source models.ID) iter.Seq[cards.Seen] 
 	return func(yield func(cards.Seen) bool) {
 		const mostLong = 3
 		long := 0
-		for _, i := range slices.Backward(t.history.items) {
+		for at, i := range slices.Backward(t.history.items) {
 			if i.Source != source || i.Outcome == nil || i.Outcome.State != models.Done {
 				continue
 			}
@@ -109,9 +109,18 @@ func (t *turn) seen(ctx context.Context, source models.ID) iter.Seq[cards.Seen] 
 					text, long = whole.Text, long+1
 				}
 			}
-			if !yield(cards.Seen{Tool: i.Outcome.Handle, Text: text}) {
+			if !yield(cards.Seen{Tool: i.Outcome.Handle, Text: text, Arguments: argumentsOf(i.CallID, t.history.items[:at])}) {
 				return
 			}
 		}
 	}
+}
+
+func argumentsOf(callID string, earlier []item) string {
+	for _, i := range slices.Backward(earlier) {
+		if at := slices.IndexFunc(i.Calls, func(c llm.Call) bool { return c.ID == callID }); at >= 0 {
+			return i.Calls[at].Arguments
+		}
+	}
+	return ""
 }

@@ -81,6 +81,25 @@ func (r *Runner) Run(ctx context.Context) {
 	}
 }
 
+// Drain takes on no new work, and tells people how the work under way ends, until none is left or ctx ends.
+func (r *Runner) Drain(ctx context.Context) {
+	for idle := false; ctx.Err() == nil; {
+		if err := r.renderNotices(ctx); err != nil {
+			slog.Warn("render the last notices", "error", err)
+		}
+		if idle && r.Work.IsIdle() {
+			return
+		}
+		select {
+		case <-r.Store.Noticed():
+			idle = false
+		case <-r.Work.Idle():
+			idle = true
+		case <-ctx.Done():
+		}
+	}
+}
+
 // Sweep starts all the work that nobody does.
 func (r *Runner) Sweep(ctx context.Context) error {
 	return errors.Join(r.Gate.Rescue(ctx), r.Outbox.Rescue(ctx), r.rescue(ctx), r.renderNotices(ctx))

@@ -96,7 +96,10 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 	case !t.view.Person.Active:
 		return t.say(locales.T("people.deactivated")), nil
 	}
-	return t.obey(ctx)
+	if answer, err = t.obey(ctx); t.row.Input.Files > 0 {
+		answer = t.warn(answer, locales.T("chat.files_unread"))
+	}
+	return answer, err
 }
 
 // lostHistory is a failure after which nothing may be added to the history.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/xhit/go-str2duration/v2"
 
 	"errand/bot/terminal"
 	"errand/models/audit"
@@ -18,12 +19,9 @@ import (
 
 func auditListCommand() *cobra.Command {
 	var filter audit.Filter
-	var since time.Duration
 	var asJSON bool
 	command := &cobra.Command{Use: "list", Short: lang.T("cli.audit_list"), Args: positional(0, 0), RunE: wired(func(ctx context.Context, e *errand, _ []string) error {
-		if filter.Person = people.Email(filter.Person); since > 0 {
-			filter.Since = time.Now().Add(-since)
-		}
+		filter.Person = people.Email(filter.Person)
 		out := bufio.NewWriter(os.Stdout)
 		encoder := jsonEncoder(out)
 		for record, err := range audit.Records(e.store.Read(ctx, e.store.Home), filter) {
@@ -40,7 +38,11 @@ func auditListCommand() *cobra.Command {
 	})}
 	command.Flags().StringVar(&filter.Person, "person", "", lang.T("cli.flag.person"))
 	command.Flags().StringVar(&filter.Tool, "tool", "", lang.T("cli.flag.tool"))
-	command.Flags().DurationVar(&since, "since", 0, lang.T("cli.flag.since"))
+	command.Flags().Func("since", lang.T("cli.flag.since"), func(typed string) error {
+		span, err := str2duration.ParseDuration(typed)
+		filter.Since = time.Now().Add(-span)
+		return err
+	})
 	command.Flags().BoolVar(&asJSON, "json", false, lang.T("cli.flag.json"))
 	return command
 }

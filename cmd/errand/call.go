@@ -32,6 +32,10 @@ func callCommand() *cobra.Command {
 		if request.Arguments, err = callArguments(args[1:]); err != nil {
 			return err
 		}
+		if _, tool := view.Tool(request.Tool); tool != nil && !tool.ReadOnly {
+			defer context.AfterFunc(ctx, func() { tell(locales.T("cli.awaiting_outcome")) })()
+			ctx = context.WithoutCancel(ctx)
+		}
 		outcome, err := e.gate.Submit(ctx, request)
 		if err != nil {
 			return err

@@ -2,7 +2,9 @@ package main
 
 import (
 	"errors"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
@@ -20,13 +22,19 @@ func loadDotEnv() error {
 		return locales.E("manifest.unreadable", "Cause", err)
 	}
 	defer file.Close()
-	variables, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return locales.E("manifest.unreadable", "Cause", err)
+	}
+	// The parser would take the end of pa$$W0RD for a variable, and drop it. No value can hold a NUL.
+	const dollar = "\x00"
+	variables, err := godotenv.Unmarshal(strings.NewReplacer(`\$`, `\$`, "${", "${", "$", dollar).Replace(string(text)))
 	if err != nil {
 		return locales.E("settings.bad_dotenv") // the parser's own message quotes the rest of the file
 	}
 	for name, value := range variables {
 		if _, set := os.LookupEnv(name); !set {
-			if err := os.Setenv(name, value); err != nil {
+			if err := os.Setenv(name, strings.ReplaceAll(value, dollar, "$")); err != nil {
 				return locales.E("settings.bad_dotenv")
 			}
 		}

@@ -56,6 +56,10 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 		runner.Run(ctx)
 		_ = listener.Close()                         // in case the app has not taken it yet
 		_ = app.ShutdownWithTimeout(5 * time.Second) // what is not acknowledged by then, Slack sends again
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+		defer cancel()
+		runner.Drain(last)
+		e.work.Stop(last)
 		return nil
 	})
 	e.greet(ctx, listener.Addr(), model != nil)

@@ -32,6 +32,11 @@ func toolsCommand() *cobra.Command {
 		if query = strings.TrimSpace(query); query != "" {
 			tools = approvals.Search(view, query, mostFound)
 		}
+		if silent := view.Undiscovered(); !silent.IsZero() {
+			tell(silent)
+		} else if len(tools) == 0 && !asJSON {
+			tell(locales.T("cli.no_tools"))
+		}
 		if asJSON {
 			return printToolsAsJSON(tools)
 		}
@@ -64,9 +69,6 @@ func jsonEncoder(to io.Writer) *json.Encoder {
 }
 
 func printTools(tools []approvals.Usable) error {
-	if len(tools) == 0 {
-		tell(locales.T("cli.no_tools"))
-	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, tool := range tools {
 		sort := lang.T("cli.action")

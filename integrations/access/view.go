@@ -170,3 +170,17 @@ func zone(name string) *time.Location {
 	zones.Store(name, location)
 	return location
 }
+
+// Undiscovered names the person's integrations that have no tools, if there are any.
+func (v *View) Undiscovered() locales.Text {
+	var titles []string
+	for _, source := range v.Sources {
+		if len(source.Tools) == 0 {
+			titles = append(titles, source.Title)
+		}
+	}
+	if len(titles) == 0 {
+		return locales.Text{}
+	}
+	return locales.T("access.undiscovered", "Names", strings.Join(titles, ", "))
+}

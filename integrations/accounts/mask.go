@@ -3,9 +3,12 @@ package accounts
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"errand/locales"
 )
@@ -18,7 +21,8 @@ const (
 
 // Mask hides the line's secrets in what a service sent, also where it escaped them.
 func (l *Line) Mask(text string) string {
-	for _, secret := range l.secrets {
+	// The longest goes first, as it may hold another.
+	for _, secret := range slices.SortedFunc(slices.Values(l.secrets), func(a, b string) int { return len(b) - len(a) }) {
 		if len(secret) < shortestMasked {
 			continue
 		}
@@ -32,8 +36,27 @@ func (l *Line) Mask(text string) string {
 func forms(secret string) []string {
 	quoted, _ := json.Marshal(secret) // strings always encode
 	inJSON := string(quoted[1 : len(quoted)-1])
-	plainJSON := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-	return slices.Compact([]string{secret, inJSON, plainJSON(secret), strings.ReplaceAll(inJSON, "/", `\/`), url.QueryEscape(secret), url.PathEscape(secret)})
+	plainJSON := quoteMarks.Replace(secret)
+	asciiJSON := inASCII(plainJSON)
+	return slices.Compact([]string{
+		secret, inJSON, plainJSON, asciiJSON, strings.ReplaceAll(inJSON, "/", `\/`), strings.ReplaceAll(asciiJSON, "/", `\/`),
+		url.QueryEscape(secret), url.PathEscape(secret),
+	})
+}
+
+var quoteMarks = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// inASCII escapes as Python's and PHP's JSON do.
+func inASCII(text string) string {
+	var escaped strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			escaped.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
 }
 
 // MaskError returns an error that is what err is, with no secret in its words.

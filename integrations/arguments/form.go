@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
@@ -30,6 +31,8 @@ type Form struct {
 	once     sync.Once
 	compiled *jsonschema.Schema
 	order    []string
+	// open is set if the schema expects keys that it does not name.
+	open bool
 }
 
 // NewForm returns the form for a schema. Callers cannot set the hidden arguments.
@@ -50,12 +53,32 @@ func (f *Form) Check(given json.RawMessage) (json.RawMessage, error) {
 	maps.DeleteFunc(values, func(key string, _ any) bool {
 		return slices.ContainsFunc(f.hidden, func(name string) bool { return strings.EqualFold(name, key) })
 	})
+	if err := f.misspelt(values); err != nil {
+		return nil, err
+	}
 	if f.compiled != nil {
 		if err := f.compiled.Validate(values); err != nil {
 			return nil, explain(err)
 		}
 	}
 	return f.encode(values)
+}
+
+// misspelt finds a key that is nearly one which the call lacks. Most schemas
+// allow any key, so a service would ignore it and answer another question.
+func (f *Form) misspelt(values map[string]any) error {
+	const shortest = 5
+	for key := range values {
+		if len(key) < shortest || slices.Contains(f.order, key) || f.open {
+			continue
+		}
+		for _, known := range f.order {
+			if _, given := values[known]; !given && len(key) < 2*len(known) && levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(known)) <= 1 {
+				return locales.E("arguments.misspelt", "Name", key, "Other", known)
+			}
+		}
+	}
+	return nil
 }
 
 func decode(given json.RawMessage) (map[string]any, error) {
@@ -132,6 +155,8 @@ func (f *Form) compile() {
 	for _, property := range members(gjson.GetBytes(f.schema, "properties")) {
 		f.order = append(f.order, property.key)
 	}
+	further := gjson.GetManyBytes(f.schema, "additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref")
+	f.open = slices.ContainsFunc(further, func(keyword gjson.Result) bool { return keyword.Exists() && keyword.Type != gjson.False })
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(f.schema))
 	if err != nil {
 		return
@@ -150,5 +175,5 @@ func lenientPattern(pattern string) (jsonschema.Regexp, error) {
 	if compiled, err := regexp.Compile(pattern); err == nil {
 		return compiled, nil
 	}
-	return regexp.Compile("")
+	return regexp.MustCompile(""), nil
 }

@@ -56,6 +56,13 @@ func check(i *models.Integration) error {
 	case !httpguts.ValidHeaderFieldValue(c.Auth.Prefix):
 		return FieldError{"auth", locales.E("accounts.control_character", "Field", "prefix")}
 	}
+	if address, err := url.Parse(c.URL); err == nil {
+		for name, values := range address.Query() {
+			if LooksSecret(name, values[0]) {
+				return FieldError{"url", locales.E("catalog.secret_in_url", "Name", name)}
+			}
+		}
+	}
 	for at, p := range c.Parameters {
 		if err := checkParameter(c, p, c.Parameters[:at]); err != nil {
 			return FieldError{"parameters", err}

@@ -52,7 +52,9 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 	record := func(tx *models.Tx) error { return Postpone(tx, integration.ID) }
 	if inquiry, err := d.Prepare(scope, integration); err != nil {
 		slog.Debug("prepare a discovery", "integration", integration.Name, "error", err)
-	} else if offer, err := d.Ask(ctx, inquiry); err != nil {
+	} else if offer, err := d.Ask(ctx, inquiry); ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
 		slog.Warn("discover tools", "integration", integration.Name, "error", err)
 	} else {
 		record = func(tx *models.Tx) error {

@@ -43,3 +43,5 @@ terminal.how_to_decide: "Tippe „bestätigen“ oder „ablehnen“ (Karte {{.C
 terminal.how_to_show: "Tippe „zeigen {{.Code}}“, um alles zu sehen."
 terminal.no_card: "Es ist keine Karte offen. Bitte zuerst um eine Aktion."
 terminal.which_card: "Mehrere Karten sind offen. Tippe „{{.Word}}“ und einen dieser Codes:"
+chat.files_unread: "Angehängte Dateien kann ich nicht lesen. Füge den Text ein, den ich sehen soll."
+tools.none_listed: "{{.Integration}} führt für dich keine auf."

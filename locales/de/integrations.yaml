@@ -35,3 +35,6 @@ arguments.too_deep: "Sie sind tiefer als {{.Limit}} Ebenen verschachtelt. Verein
 arguments.too_large: "Sie sind größer als {{.Limit}} MiB. Sende weniger auf einmal."
 arguments.unknown: "Das Werkzeug kennt „{{.Name}}“ nicht. Prüfe die Schreibweise."
 arguments.wrong_type: "„{{.Name}}“ muss vom Typ {{.Want}} sein, nicht {{.Got}}."
+access.undiscovered: "Noch keine Werkzeuge bekannt für: {{.Names}}. Der Server ließ sich nicht danach fragen. Den Grund sieht ein Admin mit „errand apply“."
+arguments.misspelt: "Das Werkzeug kennt kein „{{.Name}}“. Schreib „{{.Other}}“."
+catalog.secret_in_url: "Die Adresse enthält „{{.Name}}“. Das sieht nach einem Schlüssel aus und wäre dort nicht versiegelt. Nimm es heraus und gib es als Parameter mit in: query an."

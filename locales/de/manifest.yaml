@@ -40,3 +40,5 @@ manifest.account_skipped: "Mangels Geheimnis ausgelassen: {{.What}}. Ergänze �
 manifest.paused:
   one: "{{.Count}} Konto von {{.Name}} wurde für eine andere Adresse angelegt und pausiert. Gib sein Geheimnis neu an."
   other: "{{.Count}} Konten von {{.Name}} wurden für eine andere Adresse angelegt und pausieren. Gib ihre Geheimnisse neu an."
+manifest.shell_variable: "Schreib eine Variable als ${NAME}, ohne Vorgabewert. Ist dies das Geheimnis selbst, leg es in eine Variable."
+manifest.unshared: "{{.What}} ist jetzt mit niemandem geteilt. Ist das nicht gewollt, gib „share“ an."

@@ -35,3 +35,6 @@ arguments.too_deep: "They are nested more than {{.Limit}} levels deep. Flatten t
 arguments.too_large: "They are larger than {{.Limit}} MiB. Send less at once."
 arguments.unknown: "The tool takes no “{{.Name}}”. Check the spelling."
 arguments.wrong_type: "“{{.Name}}” must be of type {{.Want}}, not {{.Got}}."
+access.undiscovered: "No tools are known yet for: {{.Names}}. The server could not be asked for them. An admin sees why with “errand apply”."
+arguments.misspelt: "The tool takes no “{{.Name}}”. Write “{{.Other}}”."
+catalog.secret_in_url: "The address holds “{{.Name}}”, which looks like a key and would not be sealed there. Take it out, and add it as a parameter with in: query."

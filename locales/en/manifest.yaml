@@ -40,3 +40,5 @@ manifest.account_skipped: "Left out for want of a secret: {{.What}}. Add “secr
 manifest.paused:
   one: "{{.Count}} account of {{.Name}} was made for another address, and is paused. Give its secret again."
   other: "{{.Count}} accounts of {{.Name}} were made for another address, and are paused. Give their secrets again."
+manifest.shell_variable: "Write a variable as ${NAME}, with no default. If this is the secret itself, put it in a variable."
+manifest.unshared: "{{.What}} is now shared with nobody. If that is not meant, give its “share”."

@@ -38,7 +38,10 @@ func Records(scope models.Scope, filter Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for after := models.ID(""); ; {
 			query := scope.Where("id > ? AND created_at >= ?", after, filter.Since.UnixMicro())
-			page, err := models.List[models.AuditEvent](query.Where(&models.AuditEvent{Person: filter.Person, Tool: filter.Tool}).Order("id").Limit(pageSize))
+			if filter.Tool != "" { // with or without the integration's prefix
+				query = query.Where("tool = ? OR tool = subject || ?", filter.Tool, "_"+filter.Tool)
+			}
+			page, err := models.List[models.AuditEvent](query.Where(&models.AuditEvent{Person: filter.Person}).Order("id").Limit(pageSize))
 			if err != nil {
 				yield(Record{}, err)
 			}

@@ -58,6 +58,13 @@ func (g *Group) Idle() <-chan struct{} {
 	return g.idle
 }
 
+// IsIdle reports whether nothing runs now.
+func (g *Group) IsIdle() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.running == 0
+}
+
 // Stop waits for the work until ctx ends, and then cancels what is left.
 func (g *Group) Stop(ctx context.Context) {
 	select {
