@@ -107,7 +107,7 @@ func (r refusal) inCallback(secrets ...string) error {
 // isIssuer compares byte for byte, but for the tenant of a multi-tenant Entra app.
 func (p Provider) isIssuer(iss string) bool {
 	before, after, templated := strings.Cut(p.Issuer, "{tenantid}")
-	if !templated || p.Vendor != Entra {
+	if !templated || p.vendor() != Entra {
 		return iss == p.Issuer
 	}
 	rest, begins := strings.CutPrefix(iss, before)

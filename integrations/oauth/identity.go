@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -32,6 +31,9 @@ func (t *truth) UnmarshalJSON(data []byte) error {
 }
 
 func (c claims) identity() Identity {
+	if c.Subject != excerpt(c.Subject) {
+		return Identity{}
+	}
 	who := Identity{Subject: c.Subject, Email: excerpt(c.Email), Name: excerpt(cmp.Or(c.Name, c.Username))}
 	who.EmailVerified = bool(c.Verified || c.DomainVerified) && c.Email != "" && who.Email == c.Email
 	if who.Email == "" && strings.Contains(c.Username, "@") {
@@ -50,10 +52,10 @@ func identityIn(idToken string, p Provider, app App) Identity {
 	}
 	var c claims
 	payload, err := base64.RawURLEncoding.DecodeString(parts[1])
-	if err != nil || json.Unmarshal(payload, &c) != nil || !slices.Contains(c.Audience, app.ID) {
+	if err != nil || !decodeLeniently(payload, &c) || !slices.Contains(c.Audience, app.ID) {
 		return Identity{}
 	}
-	if schemeless := p.Vendor == Google && "https://"+c.Issuer == p.Issuer; !schemeless && !p.isIssuer(c.Issuer) {
+	if schemeless := p.vendor() == Google && "https://"+c.Issuer == p.Issuer; !schemeless && !p.isIssuer(c.Issuer) {
 		return Identity{}
 	}
 	return c.identity()
@@ -61,7 +63,7 @@ func identityIn(idToken string, p Provider, app App) Identity {
 
 // withUserInfo never fails a sign-in: many issuers refuse a token that is bound to a server.
 func (c Client) withUserInfo(ctx context.Context, p Provider, token Token) Identity {
-	if p.UserInfoURL == "" || p.Vendor == Entra { // Entra's is Graph, for which the token is not meant
+	if p.UserInfoURL == "" || p.vendor() == Entra { // Entra's is Graph, for which the token is not meant
 		return token.Identity
 	}
 	var told claims

@@ -16,7 +16,7 @@ var (
 func scopesFor(p Provider, app App, quirks Quirks, request Request) []string {
 	needed := union(firstSet(quirks.Scopes, p.Scopes), request.Scopes)
 	if len(needed) == 0 {
-		return nil // naming any would take the place of the issuer's default ones
+		return p.habits().scopes // naming others would take the place of the issuer's default ones
 	}
 	return union(needed, p.habits().scopes, safeExtras(p, app))
 }

@@ -3,9 +3,12 @@ package oauth_test
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -135,3 +138,57 @@ func (in *integration) callAt(address string, token oauth.Token, tool string) er
 	_, err := k.Call(in.t.Context(), conn, kind.Tool{Name: tool}, nil)
 	return err
 }
+
+func (in *integration) known() bool {
+	in.t.Helper()
+	known, err := in.client.Known(in.t.Context(), in.provider, in.app)
+	require.NoError(in.t, err)
+	return known
+}
+
+// outcomeOf is nil for an error that is no verdict on a grant or an app.
+func outcomeOf(err error) error {
+	for _, outcome := range []error{
+		oauth.ErrGrantEnded, oauth.ErrClientUnknown, oauth.ErrAdminConsent, oauth.ErrDenied, oauth.ErrNeedsApp, oauth.ErrNoOAuth, oauth.ErrNoRevocation,
+	} {
+		if errors.Is(err, outcome) {
+			return outcome
+		}
+	}
+	return nil
+}
+
+// A page is a scripted server's answer. HERE in its body becomes that server's origin.
+type page struct {
+	status      int
+	contentType string
+	body        string
+}
+
+func document(body string) page { return page{http.StatusOK, "application/json", body} }
+
+// site serves pages by path, and 404 elsewhere.
+func site(t testing.TB, pages map[string]page) string {
+	return serve(t, func(w http.ResponseWriter, r *http.Request) {
+		p, found := pages[r.URL.Path]
+		if !found {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", p.contentType)
+		w.WriteHeader(p.status)
+		_, _ = io.WriteString(w, strings.ReplaceAll(p.body, "HERE", "http://"+r.Host))
+	})
+}
+
+// scripted is an integration whose issuer answers with fixed pages.
+func scripted(t *testing.T, pages map[string]page) *integration {
+	origin := site(t, pages)
+	return &integration{
+		t: t, client: clientFor(t, "127.0.0.1"), self: oauth.Self{RedirectURL: redirectURL},
+		provider: oauth.Provider{Issuer: issuerName, TokenURL: origin + "/token", RegisterURL: origin + "/register", RevokeURL: origin + "/revoke", UserInfoURL: origin + "/me"},
+		app:      oauth.App{ID: "app", Issuer: issuerName, Origin: oauth.Registered},
+	}
+}
+
+const issuerName = "https://id.example"

@@ -2,6 +2,7 @@ package oauth_test
 
 import (
 	"errors"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,4 +53,54 @@ func TestTokenIsBoundToItsServer(t *testing.T) {
 		in.client = clientFor(t, other.Address)
 		assert.ErrorIs(t, in.callAt(other.URL, token, "find"), kind.ErrUnauthorized)
 	}
+}
+
+func TestRefusedConsent(t *testing.T) {
+	issuer, in := ready(t, oauthfake.Options{})
+	request := newRequest()
+	callback := issuer.Refuse(in.authorizeURL(request))
+	assert.Equal(t, request.State, callback.Query().Get("state"))
+	_, err := in.finish(request, callback)
+	require.ErrorIs(t, err, oauth.ErrDenied)
+	assert.Empty(t, issuer.TokenRequests())
+}
+
+func TestCodeServesOnlyItsOwnSignIn(t *testing.T) {
+	for name, spoil := range map[string]func(*integration, *oauth.Request, *url.URL){
+		"another verifier": func(_ *integration, request *oauth.Request, _ *url.URL) { *request = newRequest() },
+		"another callback": func(in *integration, _ *oauth.Request, _ *url.URL) { in.self.RedirectURL += "/" },
+		"another app":      func(in *integration, _ *oauth.Request, _ *url.URL) { in.enrol() },
+		"a second time": func(in *integration, request *oauth.Request, callback *url.URL) {
+			_, err := in.finish(*request, callback)
+			require.NoError(in.t, err)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			issuer, in := ready(t, oauthfake.Options{})
+			request := newRequest()
+			callback := issuer.Approve(in.authorizeURL(request), "ana")
+			spoil(in, &request, callback)
+			_, err := in.finish(request, callback)
+			require.ErrorIs(t, err, oauth.ErrGrantEnded)
+			assert.Empty(t, issuer.Grants())
+		})
+	}
+}
+
+func TestAppGoesToNoOtherIssuer(t *testing.T) {
+	_, in := ready(t, oauthfake.Options{Apps: []oauthfake.App{enteredApp}})
+	token := in.signIn("ana")
+	other := oauthfake.Start(t, oauthfake.Options{})
+	other.Adopt(in.desk)
+	moved := newIntegration(t, in.desk, other.Address, other.Approve)
+	require.Equal(t, other.URL, moved.provider.Issuer)
+	moved.app = in.app
+
+	_, err := moved.tryRefresh(token)
+	require.ErrorIs(t, err, oauth.ErrClientUnknown)
+	_, err = moved.client.Exchange(t.Context(), moved.provider, moved.app, moved.self, moved.quirks, newRequest(), "code")
+	require.ErrorIs(t, err, oauth.ErrClientUnknown)
+	require.ErrorIs(t, moved.client.Revoke(t.Context(), moved.provider, moved.app, token), oauth.ErrClientUnknown)
+	assert.False(t, moved.known())
+	assert.Empty(t, other.TokenRequests())
 }

@@ -1,6 +1,8 @@
 package oauth
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -37,7 +39,19 @@ func (t sendOnce) RoundTrip(original *http.Request) (*http.Response, error) {
 	request.GetBody = nil
 	request.Header.Set("Accept", cmp.Or(request.Header.Get("Accept"), "application/json"))
 	request.Header.Set("User-Agent", "errand")
-	return t.next.RoundTrip(request)
+	response, err := t.next.RoundTrip(request)
+	if err == nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
+		// x/oauth2 reads plain text as a form, but servers that name no type send JSON that way.
+		body := bufio.NewReader(response.Body)
+		if start, _ := body.Peek(8); bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
+			response.Header.Set("Content-Type", "application/json")
+		}
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{body, response.Body}
+	}
+	return response, err
 }
 
 // open leaves the body for the caller to close.
@@ -76,13 +90,12 @@ func (c Client) send(ctx context.Context, method, address string, header http.He
 
 func (a answer) succeeded() bool { return a.status/100 == 2 }
 
-// into keeps what it can: one member of an odd type does not spoil a document.
-func (a answer) into(document any) bool {
-	if !a.succeeded() || !json.Valid(a.body) {
-		return false
-	}
-	_ = json.Unmarshal(a.body, document) // callers check the members they need
-	return true
+func (a answer) into(document any) bool { return a.succeeded() && decodeLeniently(a.body, document) }
+
+// decodeLeniently keeps what it can: one member of an odd type does not spoil a document.
+func decodeLeniently(text []byte, document any) bool {
+	_ = json.Unmarshal(text, document) // callers check the members they need
+	return json.Valid(text)
 }
 
 func (a answer) refusal() refusal {

@@ -77,8 +77,10 @@ func vendorAt(authorizeURL string) Vendor {
 	return ""
 }
 
-// habits also go by the address, for a provider that was written down and not discovered.
-func (p Provider) habits() habits { return vendors[cmp.Or(p.Vendor, vendorAt(p.AuthorizeURL))] }
+// vendor also goes by the address, for a provider that was written down and not discovered.
+func (p Provider) vendor() Vendor { return cmp.Or(p.Vendor, vendorAt(p.AuthorizeURL)) }
+
+func (p Provider) habits() habits { return vendors[p.vendor()] }
 
 // resource is empty if the parameter must be left out.
 func (p Provider) resource(quirks Quirks) string {

@@ -57,7 +57,7 @@ func TestACardIsVoidOnceWhatItShowedHasChanged(t *testing.T) {
 	for _, c := range []struct{ name, file, why string }{
 		{"definition", helpdeskWith(""), changed},
 		{"account", helpdeskWith(`accounts: [{owner: ana@example.com, secret: "${TEAM_KEY}"}]`), changed},
-		{"address", helpdeskWith("url: " + moved.URL + `, accounts: [{owner: ana@example.com, secret: "${TEAM_KEY}"}]`), changed},
+		{"address", helpdeskWith("url: " + moved.URL + `, share: [everyone], accounts: [{owner: ana@example.com, secret: "${TEAM_KEY}"}]`), changed},
 		{"switch", helpdeskWith("enabled: false"), withdrawn},
 		{"permission", helpdeskWith("permissions: {tools: {close_ticket: deny}}"), withdrawn},
 	} {

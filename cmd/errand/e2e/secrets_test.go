@@ -119,7 +119,7 @@ func TestAKeyDoesNotFollowItsIntegrationToANewAddress(t *testing.T) {
 	moved := o.AddServer(mcpfake.Options{Tools: harness.DeskTools()})
 	o.Open()
 
-	assert.Contains(t, o.Apply(helpdeskWith("url: "+moved.URL)).Stderr, "are paused")
+	assert.Contains(t, o.Apply(helpdeskWith("share: [everyone], url: "+moved.URL)).Stderr, "are paused")
 
 	assert.Contains(t, o.Ana.Asks(readTicket).Text, "the account is paused")
 	assert.Empty(t, moved.Calls())

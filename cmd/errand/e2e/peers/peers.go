@@ -34,18 +34,28 @@ func folder() string {
 // Command returns the command line that runs an npm peer's program.
 func Command(t testing.TB, program string, args ...string) []string {
 	t.Helper()
-	script := filepath.Join(folder(), "node_modules", ".bin", program)
+	installed := filepath.Join(".bin", program)
+	return append([]string{nodeWith(t, installed), filepath.Join(folder(), "node_modules", installed)}, args...)
+}
+
+// nodeWith finds Node.js, given that a path exists in node_modules.
+func nodeWith(t testing.TB, installed string) string {
+	t.Helper()
 	node, err := exec.LookPath("node")
-	if _, missing := os.Stat(script); err != nil || missing != nil {
-		Missing(t, "needs Node.js and "+program+": run npm install in cmd/errand/e2e/peers")
+	if _, missing := os.Stat(filepath.Join(folder(), "node_modules", installed)); err != nil || missing != nil {
+		Missing(t, "needs Node.js and "+filepath.Base(installed)+": run npm install in cmd/errand/e2e/peers")
 	}
-	return append([]string{node, script}, args...)
+	return node
 }
 
 // Serve runs an npm peer's server on loopback until the test ends, and returns its base URL.
 func Serve(t testing.TB, program string, args ...string) string {
 	t.Helper()
-	line := Command(t, program, args...)
+	return serve(t, Command(t, program, args...))
+}
+
+func serve(t testing.TB, line []string) string {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), line[0], append([]string{"--require", filepath.Join(folder(), "loopback.cjs")}, line[1:]...)...)
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
@@ -62,7 +72,7 @@ func Serve(t testing.TB, program string, args ...string) string {
 			return "http://127.0.0.1:" + port
 		}
 	}
-	t.Fatalf("%s ended before it listened", program)
+	t.Fatalf("%s ended before it listened", line[1])
 	return ""
 }
 
