@@ -27,7 +27,7 @@ linters:
           files: ["${base-path}/locales/**"]
           deny: [{pkg: errand/}]
         kinds:
-          files: [$all, "!${base-path}/cmd/**", "!${base-path}/integrations/kinds/**", "!$test"]
+          files: [$all, "!${base-path}/cmd/**", "!${base-path}/integrations/kinds/**", "!**/oauthfake/**", "!$test"]
           deny: [{pkg: errand/integrations/kinds, desc: only cmd wires a kind in}]
         dispatch:
           files: [$all, "!${base-path}/cmd/**", "!${base-path}/approvals/**", "!$test"]
