@@ -3,21 +3,33 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/recover"
 
+	"errand/admin/console"
+	"errand/admin/signin"
+	"errand/admin/ui"
 	"errand/bot/slack"
 	"errand/bot/surface"
+	"errand/integrations/connect"
+	"errand/integrations/oauth"
+	"errand/locales"
 	"errand/models"
+	"errand/models/incident"
 )
 
 // Options are what the server mounts.
 type Options struct {
-	Store *models.Store
+	Store          *models.Store
+	PublicURL      string
+	TrustedProxies []net.IPNet
+	Console        console.Console
 	// Slack and SlackInbox are nil unless Slack is set up.
 	Slack      *slack.App
 	SlackInbox surface.Inbox
@@ -32,6 +44,7 @@ func New(options Options) *fiber.App {
 		ReadBufferSize:        8 << 10,
 		ReadTimeout:           30 * time.Second,
 		IdleTimeout:           2 * time.Minute,
+		ErrorHandler:          explain,
 	})
 	app.Use(recover.New(recover.Config{EnableStackTrace: true}))
 	app.Get("/healthz", func(c *fiber.Ctx) error { return c.JSON(health{Status: ok}) })
@@ -39,7 +52,47 @@ func New(options Options) *fiber.App {
 	if options.Slack != nil {
 		app.Post(slack.EventsPath, options.slackEvent)
 	}
+	app.Get(connect.DocumentPath, options.clientDocument)
+	ui.Mount(app)
+
+	door := signin.Door{Store: options.Store, PublicURL: options.PublicURL, ClientIP: clientIP(options.TrustedProxies)}
+	door.Mount(admitted{app, door})
+	options.Console.Mount(admitted{app, door})
 	return app
+}
+
+// admitted puts the door before each route, so that an unknown address is a plain 404 with any method.
+type admitted struct {
+	fiber.Router
+	door signin.Door
+}
+
+func (a admitted) Get(path string, handlers ...fiber.Handler) fiber.Router {
+	return a.Router.Get(path, append([]fiber.Handler{a.door.Admit}, handlers...)...)
+}
+
+func (a admitted) Post(path string, handlers ...fiber.Handler) fiber.Router {
+	return a.Router.Post(path, append([]fiber.Handler{a.door.Admit}, handlers...)...)
+}
+
+func explain(c *fiber.Ctx, err error) error {
+	if refusal, refused := errors.AsType[*locales.Error](err); refused {
+		return signin.Refuse(c, fiber.StatusBadRequest, refusal.Text)
+	}
+	switch failure, known := errors.AsType[*fiber.Error](err); {
+	case !known:
+		return signin.Refuse(c, fiber.StatusInternalServerError, incident.Report("serve a page", err, "route", c.Route().Path))
+	case failure.Code == fiber.StatusNotFound:
+		return signin.Refuse(c, failure.Code, locales.T("page.not_found"))
+	}
+	return fiber.DefaultErrorHandler(c, err)
+}
+
+func (o Options) clientDocument(c *fiber.Ctx) error {
+	if o.Console.Self.DocumentURL == "" {
+		return fiber.ErrNotFound
+	}
+	return c.Type("json").Send(oauth.Document(o.Console.Self))
 }
 
 func (o Options) slackEvent(c *fiber.Ctx) error {

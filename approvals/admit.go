@@ -7,17 +7,20 @@ import (
 
 	"errand/approvals/policy"
 	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
 )
 
 // attempt is a call with what it would run on.
 type attempt struct {
-	call         *models.Call
-	person       *models.Person
-	source       *access.Source
-	tool         *access.Tool
-	needsAccount bool
+	call   *models.Call
+	person *models.Person
+	source *access.Source
+	tool   *access.Tool
+	// hindered is set if the call lacks nothing but an account, and broke if its service refused the one it had.
+	hindered bool
+	broke    *accounts.Broken
 }
 
 func facts(source *access.Source, tool *access.Tool) policy.Facts {
@@ -54,27 +57,16 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 	if err != nil {
 		return a, locales.T("gate.bad_arguments", "Tool", name, "Cause", err)
 	}
-	a.call.Arguments, a.needsAccount = string(checked), !a.source.Obstacle.IsZero()
-	return a, a.source.Obstacle
+	obstacle := a.source.ObstacleTo(a.tool)
+	a.call.Arguments, a.hindered = string(checked), !obstacle.IsZero()
+	return a, obstacle.Cause
 }
 
 func shown(person *models.Person, source *access.Source, tool *access.Tool) models.Shown {
-	s := models.Shown{Tool: tool.Called(), Integration: source.Title, AuditIntegration: source.Name}
-	switch account := source.Account; {
-	case account.Account == nil:
-		s.Account = locales.T("account.none")
-		return s
-	case account.Owner == nil:
-		s.Account = locales.T("account.company")
-	case account.OwnerID == person.ID:
-		s.Account = locales.T("account.own", "Email", person.Email)
-	default:
-		s.Account = locales.T("account.colleague", "Email", account.Owner.Email)
+	s := models.Shown{Tool: tool.Called(), Integration: source.Title, AuditIntegration: source.Name, Account: locales.T("account.none")}
+	if account := source.Account; account.Account != nil {
+		s.Account, s.AuditAccount = account.For(person.ID), account.Label().String()
 	}
-	if source.Account.Name != "" {
-		s.Account = locales.T("account.named", "Account", s.Account, "Name", source.Account.Name)
-	}
-	s.AuditAccount = source.Account.Label().String()
 	return s
 }
 

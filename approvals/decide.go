@@ -108,7 +108,7 @@ func voided(call *models.Call, source *access.Source, tool *access.Tool) locales
 	switch {
 	case tool == nil || Rule(source, tool).Effect == policy.Refuse:
 		return locales.T("gate.void_withdrawn")
-	case !source.Obstacle.IsZero() || binding(source, tool) != call.Binding:
+	case !source.ObstacleTo(tool).IsZero() || binding(source, tool) != call.Binding:
 		return locales.T("gate.void_changed")
 	}
 	return locales.Text{}

@@ -5,6 +5,7 @@ package approvals
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"errand/integrations/access"
@@ -30,12 +31,13 @@ type Gate struct {
 	limiter    *Limiter
 	keeper     *models.Keeper
 	work       *work.Group
+	publicURL  string
 }
 
-// NewGate returns a gate. Confirmed actions run in the group.
-func NewGate(directory *access.Directory, dispatcher *dispatch.Dispatcher, limiter *Limiter, group *work.Group) *Gate {
+// NewGate returns a gate. Confirmed actions run in the group, and sign-in links start with publicURL.
+func NewGate(directory *access.Directory, dispatcher *dispatch.Dispatcher, limiter *Limiter, group *work.Group, publicURL string) *Gate {
 	store := dispatcher.Store
-	return &Gate{store: store, directory: directory, dispatcher: dispatcher, limiter: limiter, keeper: store.Keeper("calls"), work: group}
+	return &Gate{store: store, directory: directory, dispatcher: dispatcher, limiter: limiter, keeper: store.Keeper("calls"), work: group, publicURL: publicURL}
 }
 
 // Request asks for one call, as the actor's person.
@@ -69,14 +71,16 @@ type Outcome struct {
 	Result kind.Result
 	// Problem explains a state, unless that goes without saying or the Result is the service's own error.
 	Problem locales.Text
-	// NeedsAccount is set on a refusal that an account would lift.
+	// NeedsAccount is set if the call did not run, and somebody has been prompted for an account.
 	NeedsAccount bool
 }
 
 // OutcomeOf reads a stored call.
 func OutcomeOf(call *models.Call) Outcome {
-	outcome := Outcome{State: call.State, Source: call.IntegrationID, Shown: call.Shown, Action: call.Action, Problem: call.Problem}
-	_ = json.Unmarshal([]byte(call.Result), &outcome.Result) // empty until there is a result
+	outcome := Outcome{State: call.State, Source: call.IntegrationID, Shown: call.Shown, Action: call.Action, Problem: call.Problem, NeedsAccount: call.NeedsAccount}
+	if call.Result != "" {
+		_ = json.Unmarshal([]byte(call.Result), &outcome.Result) // run wrote it
+	}
 	return outcome
 }
 
@@ -90,28 +94,43 @@ func (g *Gate) Submit(ctx context.Context, request Request) (Outcome, error) {
 	a, refusal := g.admit(view, request)
 	switch {
 	case !refusal.IsZero():
-		return g.refuse(ctx, request.Actor, a, refusal)
+		a.call.State, a.call.Problem = models.Refused, refusal
+		return g.conclude(ctx, request, a, "call.refused")
 	case !a.call.Action && Rule(a.source, a.tool).Runs():
-		return g.read(ctx, request.Actor, a)
+		return g.read(ctx, request, a)
 	}
 	return g.claimOrPark(ctx, request, a)
 }
 
-func (g *Gate) refuse(ctx context.Context, actor models.Actor, a attempt, why locales.Text) (Outcome, error) {
-	a.call.State, a.call.Problem = models.Refused, why
-	outcome := OutcomeOf(a.call)
-	outcome.NeedsAccount = a.needsAccount
-	return outcome, g.store.Write(ctx, actor, func(tx *models.Tx) error { return record(tx, "call.refused", a.call) })
+// read keeps no row for the call: there is nothing to resume, as a read can be repeated.
+func (g *Gate) read(ctx context.Context, request Request, a attempt) (Outcome, error) {
+	result := g.send(ctx, &a)
+	outcome, err := g.conclude(context.WithoutCancel(ctx), request, a, "call.finished")
+	if err == nil {
+		outcome.Result = result
+	}
+	return outcome, err
 }
 
-// read keeps no row for the call: there is nothing to resume, as a read can be repeated.
-func (g *Gate) read(ctx context.Context, actor models.Actor, a attempt) (Outcome, error) {
-	result := g.send(ctx, a)
-	err := g.store.Write(context.WithoutCancel(ctx), actor, func(tx *models.Tx) error { return record(tx, "call.finished", a.call) })
+// conclude records a call that keeps no row.
+func (g *Gate) conclude(ctx context.Context, request Request, a attempt, event string) (Outcome, error) {
+	err := g.store.Write(ctx, request.Actor, func(tx *models.Tx) error {
+		if err := record(tx, event, a.call); err != nil || !a.hindered {
+			return err
+		}
+		if request.Prepare != nil {
+			if err := request.Prepare(tx); errors.Is(err, models.ErrLeaseLost) {
+				return nil // nobody waits for it any more
+			} else if err != nil {
+				return err
+			}
+		}
+		return g.hold(tx, a)
+	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{State: a.call.State, Source: a.source.ID, Shown: a.call.Shown, Result: result, Problem: a.call.Problem}, nil
+	return OutcomeOf(a.call), nil
 }
 
 func record(tx *models.Tx, event string, call *models.Call) error {

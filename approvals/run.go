@@ -8,6 +8,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"errand/integrations/accounts"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -15,10 +16,13 @@ import (
 )
 
 // send dispatches a call, and notes on it how it ended.
-func (g *Gate) send(ctx context.Context, a attempt) kind.Result {
+func (g *Gate) send(ctx context.Context, a *attempt) kind.Result {
 	call := a.call
 	result, err := g.dispatcher.Call(ctx, a.person, a.source, a.tool, json.RawMessage(call.Arguments))
-	switch {
+	switch a.broke, _ = errors.AsType[*accounts.Broken](err); {
+	case a.broke != nil && kind.Unrun(err):
+		a.hindered, call.State, call.Problem = true, models.Failed, a.broke.Health.Cause
+		return result
 	case err == nil && !result.IsError:
 		call.State = models.Done
 		return result
@@ -31,8 +35,8 @@ func (g *Gate) send(ctx context.Context, a attempt) kind.Result {
 	}
 	cause := incident.Report("call a tool", err, "tool", call.Tool, "call", call.ID)
 	switch call.State = models.Failed; {
-	case errors.Is(err, kind.ErrUnauthorized):
-		call.Problem = locales.T("gate.unauthorized", "Integration", call.Shown.Integration, "Account", call.Shown.Account, "Cause", cause)
+	case errors.Is(err, kind.ErrUnauthorized): // with an account, the first case above has it
+		call.Problem = locales.T("gate.wants_sign_in", "Integration", call.Shown.Integration, "Cause", cause)
 	case !call.Action:
 		call.Problem = locales.T("gate.read_failed", "Integration", call.Shown.Integration, "Cause", cause)
 	case kind.Unrun(err):
@@ -64,13 +68,13 @@ func (g *Gate) run(ctx context.Context, actor models.Actor, a attempt) error {
 	call := a.call
 	held, done := g.keeper.Hold(ctx, call.Row, call.Epoch)
 	defer done()
-	if result := g.send(held, a); call.Problem.IsZero() {
+	if result := g.send(held, &a); call.Problem.IsZero() {
 		encoded, _ := json.Marshal(result) // plain data always encodes
 		call.Result = string(encoded)
 	}
 	// The result exists nowhere else, so it is worth waiting for the database.
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		return struct{}{}, g.store.Write(context.WithoutCancel(ctx), actor, func(tx *models.Tx) error { return settle(tx, call) })
+		return struct{}{}, g.store.Write(context.WithoutCancel(ctx), actor, func(tx *models.Tx) error { return g.settle(tx, a) })
 	}, backoff.WithMaxElapsedTime(2*g.store.LeaseTerm))
 	if err != nil {
 		slog.Error("store the end of a call", "call", call.ID, "error", err)
@@ -78,7 +82,8 @@ func (g *Gate) run(ctx context.Context, actor models.Actor, a attempt) error {
 	return err
 }
 
-func settle(tx *models.Tx, call *models.Call) error {
+func (g *Gate) settle(tx *models.Tx, a attempt) error {
+	call := a.call
 	stored, err := models.Lock[models.Call](tx, call.ID)
 	if err != nil {
 		return err
@@ -87,7 +92,13 @@ func settle(tx *models.Tx, call *models.Call) error {
 		return record(tx, "call.finished_late", call) // the person was told that the outcome is unknown
 	}
 	stored.Result = call.Result
-	return end(tx, stored, "call.finished", call.State, call.Problem)
+	if err := end(tx, stored, "call.finished", call.State, call.Problem); err != nil || !a.hindered {
+		return err
+	}
+	if err := g.hold(tx, a); err != nil {
+		return err
+	}
+	return models.Save(tx, call, "problem", "needs_account")
 }
 
 // end gives a locked call its final state, and has its card and its thread told.

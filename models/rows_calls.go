@@ -31,6 +31,8 @@ type Call struct {
 	// Result is the kind's result as JSON.
 	Result  string
 	Problem locales.Text `gorm:"serializer:json"`
+	// NeedsAccount is set if it did not run, and is asked for again once an account is ready.
+	NeedsAccount bool
 }
 
 // Shown is how a call is named on its card and in the audit.
@@ -94,10 +96,12 @@ type AuditEvent struct {
 	Operator bool
 	Via      string
 	// Subject is the integration, person or workspace that was used or changed.
-	Subject   string
-	CallID    ID
-	Tool      string
-	Account   string
+	Subject string
+	CallID  ID
+	Tool    string
+	Account string
+	// AccountID is set on an account's own events, and not on the calls that use it.
+	AccountID ID
 	Arguments string
 	Outcome   string
 	Detail    string
@@ -108,7 +112,9 @@ type Notice struct {
 	Row
 	Kind      NoticeKind
 	SubjectID ID
-	Surface   string
+	// Surface is empty if the person is to be found in any chat app.
+	Surface string
+	Text    locales.Text `gorm:"serializer:json"`
 }
 
 // NoticeKind says what happened to a notice's subject.
@@ -118,4 +124,10 @@ type NoticeKind string
 const (
 	CallChanged NoticeKind = "call.changed"
 	CallEnded   NoticeKind = "call.ended"
+
+	PromptChanged NoticeKind = "prompt.changed"
+	// WaitersReady has a thread as its subject, and the others a person.
+	WaitersReady    NoticeKind = "waiters.ready"
+	ReminderChanged NoticeKind = "reminder.changed"
+	News            NoticeKind = "news"
 )

@@ -35,11 +35,20 @@ type TurnInput struct {
 	// Files counts the attachments, which are not read.
 	Files  int `json:"files,omitempty"`
 	CallID ID  `json:"call_id,omitempty"`
+	// Resumed holds the requests that waited for an account.
+	Resumed []Resumed `json:"resumed,omitempty"`
 	// Quiet is set on an outcome that a stop keeps from the model.
 	Quiet bool `json:"quiet,omitempty"`
 	// Stopped is set on a stop that found turns to end, and Dropped names those that it ended.
 	Stopped bool `json:"stopped,omitempty"`
 	Dropped []ID `json:"dropped,omitempty"`
+}
+
+// Resumed is a request that can go on. Without a tool, the model has yet to pick one.
+type Resumed struct {
+	Tool      string `json:"tool,omitempty"`
+	Arguments string `json:"arguments,omitempty"`
+	Direct    bool   `json:"direct,omitempty"`
 }
 
 // Entry is one item of a conversation's history. Entries are only ever added.

@@ -3,6 +3,8 @@ package models
 import (
 	"encoding/json"
 	"slices"
+
+	"errand/locales"
 )
 
 // Integration is a configured system that offers tools.
@@ -23,6 +25,28 @@ type Integration struct {
 	// ToolsRevision rises when its tools change. It is 0 until the first discovery.
 	ToolsRevision int64
 	DiscoverAt    Time
+	SignIn        SignIn `gorm:"serializer:json"`
+	// AssignNote is what an admin tells the people it is assigned to.
+	AssignNote string
+}
+
+// SignIn is how far an integration's OAuth is set up.
+type SignIn struct {
+	// Address is the one for which the provider was found.
+	Address string `json:"address,omitempty"`
+	// AppKey stands for the issuer and its app. It is empty while there is no app.
+	AppKey ID `json:"app_key,omitempty"`
+	// ClientID is set for an app that an editor entered.
+	ClientID string `json:"client_id,omitempty"`
+	// Sealed holds the provider and the app.
+	Sealed string `json:"sealed,omitempty"`
+	// Problem says why the last try to set it up failed.
+	Problem locales.Text `json:"problem,omitzero"`
+}
+
+// TakesSignIns reports whether people can connect an account, as far as OAuth goes.
+func (i *Integration) TakesSignIns() bool {
+	return i.Connection.Auth.Type != OAuth || i.SignIn.AppKey != "" && i.SignIn.Address == i.Connection.Address()
 }
 
 // EditableBy reports whether the actor is one of the integration's editors.
@@ -59,6 +83,15 @@ type Auth struct {
 	Type   AuthType `json:"type"`
 	Header string   `json:"header,omitempty"`
 	Prefix string   `json:"prefix,omitempty"`
+	Quirks Quirks   `json:"quirks,omitzero"`
+}
+
+// Quirks are an editor's settings for an OAuth provider.
+type Quirks struct {
+	NoResource      bool              `json:"no_resource,omitempty"`
+	SkipPKCECheck   bool              `json:"skip_pkce_check,omitempty"`
+	AuthorizeParams map[string]string `json:"authorize_params,omitempty"`
+	Scopes          []string          `json:"scopes,omitempty"`
 }
 
 // AuthType is a way of signing in.
@@ -69,6 +102,7 @@ const (
 	NoAuth    AuthType = "none"
 	TokenAuth AuthType = "token"
 	BasicAuth AuthType = "basic"
+	OAuth     AuthType = "oauth"
 )
 
 // Parameter is a value that travels with each call, out of the model's sight.
@@ -140,38 +174,3 @@ type Tool struct {
 	Accepted      string
 	Offered       string
 }
-
-// Account holds credentials for one integration.
-type Account struct {
-	Row
-	IntegrationID ID
-	// OwnerID is empty for the company.
-	OwnerID ID
-	Name    string
-	// Address is the only place that its keeper has agreed to send the credentials to.
-	Address string
-	Sealed  string
-}
-
-// KeptBy reports whether the actor may replace and share the account.
-func (a *Account) KeptBy(actor Actor, of *Integration) bool {
-	switch {
-	case actor.Operator && actor.Person == nil:
-		return true
-	case a.OwnerID == "":
-		return of.EditableBy(actor)
-	}
-	return actor.Is(a.OwnerID)
-}
-
-// Share lets an audience use an integration or, with an AccountID, an account.
-type Share struct {
-	Row
-	IntegrationID ID
-	AccountID     ID
-	// Audience is a person, a group or Everyone.
-	Audience ID
-}
-
-// Everyone is the audience of all people but guests.
-const Everyone ID = "everyone"

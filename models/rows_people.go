@@ -14,10 +14,19 @@ type Workspace struct {
 	// Language and Timezone are for people who have none of their own.
 	Language locales.Lang
 	Timezone string
+	// WorkingHours and ReminderDays say when reminders go out. Empty means the default.
+	WorkingHours string
+	ReminderDays []int `gorm:"serializer:json"`
 	// AccessVersion rises with each change that a cache must not outlive.
 	AccessVersion int64
 	// KeyCheck opens only under the master key that sealed this workspace's secrets.
 	KeyCheck string
+}
+
+// Setting is a named value of a workspace.
+type Setting struct {
+	Row
+	Name, Sealed string
 }
 
 // Role is what a person may set up.
@@ -47,6 +56,9 @@ type Person struct {
 // Called returns the name to show for a person.
 func (p *Person) Called() string { return cmp.Or(p.Name, p.Email) }
 
+// Reads returns the language that a person reads.
+func (p *Person) Reads(in *Workspace) locales.Lang { return cmp.Or(p.Language, in.Language) }
+
 // Identity links a person to their stable id on a platform.
 type Identity struct {
 	Row
@@ -54,6 +66,25 @@ type Identity struct {
 	Provider   string
 	ExternalID string
 }
+
+// Pass is a secret that a link or a browser holds. Its id is the secret's hash.
+type Pass struct {
+	Row
+	PersonID  ID
+	Kind      PassKind
+	ExpiresAt Time
+}
+
+// PassKind says what a pass is good for.
+type PassKind string
+
+// The kinds of pass.
+const (
+	ChatLink     PassKind = "chat_link"     // opens one session
+	OperatorLink PassKind = "operator_link" // the same, and proves the browser
+	Session      PassKind = "session"
+	BrowserProof PassKind = "browser" // the browser is known to be the person's
+)
 
 // Group is a set of people.
 type Group struct {

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -152,6 +153,28 @@ func (tx *Tx) InvalidateCaches() error {
 	}
 	tx.accessChanged = true
 	return tx.All().Model(&Workspace{}).UpdateColumn("access_version", gorm.Expr("access_version + 1")).Error
+}
+
+// LockSetUp waits for the changes of configuration that are under way, and makes later ones wait.
+func (tx *Tx) LockSetUp() error {
+	_, err := Lock[Workspace](tx, tx.Workspace)
+	return err
+}
+
+// Try undoes a change that fails, and lets the transaction go on without it.
+func (tx *Tx) Try(change func() error) error {
+	if err := tx.db.Exec("SAVEPOINT try").Error; err != nil {
+		return err
+	}
+	hooks, accessChanged := tx.afterCommit, tx.accessChanged
+	failure := change()
+	if failure != nil {
+		tx.afterCommit, tx.accessChanged = hooks, accessChanged
+		if err := tx.db.Exec("ROLLBACK TO SAVEPOINT try").Error; err != nil {
+			return err
+		}
+	}
+	return cmp.Or(tx.db.Exec("RELEASE SAVEPOINT try").Error, failure)
 }
 
 // Notify leaves a notice for the bot.

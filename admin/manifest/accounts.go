@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 func (a *application) applyAccounts(of *models.Integration, whole Integration, list spot) error {
 	named := map[string]bool{}
 	for index, spec := range whole.Accounts {
-		spec.Share = whole.orNobody(spec.Share)
+		spec.Share = orNobody(whole, spec.Share)
 		at, name := list.item(index), accounts.Name{Label: spec.Name}
 		var err error
 		if spec.Owner == "" {
@@ -33,45 +34,96 @@ func (a *application) applyAccounts(of *models.Integration, whole Integration, l
 			return err
 		}
 	}
-	paused, err := accounts.Paused(a.tx.Scope, of)
-	if paused > 0 {
-		a.warn(locales.T("manifest.paused", "Name", of.Name, "Count", paused))
-	}
-	return err
+	return nil
 }
 
 func (a *application) applyAccount(of *models.Integration, name accounts.Name, spec Account, at spot) error {
 	what := locales.T("manifest.account", "Name", name.String(), "Integration", of.Name)
-	if spec.Remove {
-		change, err := accounts.Remove(a.tx, of, name)
-		a.report(what, change, nil)
-		return at.blame(err)
+	signsIn := of.Connection.Auth.Type == models.OAuth
+	if signsIn && spec.Secret != nil {
+		return at.key("secret").blame(locales.E("manifest.signs_in", "Name", of.Name))
 	}
-	if spec.Secret == nil && spec.Values == nil { // as in an export
-		if existing, err := accounts.Find(a.tx.Scope, of, name); existing == nil {
+	if spec.Remove || signsIn || spec.Secret == nil && spec.Values == nil { // as in an export
+		switch existing, err := accounts.Find(a.tx.Scope, of, name); {
+		case existing == nil && !spec.Remove:
 			a.warn(locales.T("manifest.account_skipped", "What", what))
 			return err
+		case existing == nil:
+			return err
+		case spec.Remove:
+			held := accounts.Held{Account: existing, Of: of, Owner: name.Owner}
+			a.removed = append(a.removed, held)
+			a.report(what, models.Change{Removed: true}, nil)
+			return at.blame(accounts.Remove(a.tx, held))
 		}
 	}
 	credentials, err := a.credentials(of, spec, at)
 	if err != nil {
 		return err
 	}
-	account, change, err := accounts.Put(a.tx, of, name, credentials)
+	held, change, err := accounts.Put(a.tx, of, name, credentials, nil)
 	if err != nil {
 		return at.blame(err)
 	}
-	if spec.Share == nil {
-		a.report(what, change, nil)
-		return nil
+	parts := map[string]bool{}
+	if spec.Share != nil {
+		if parts["share"], err = a.shareAccount(held, spec.Share, at.key("share")); err != nil {
+			return err
+		}
 	}
-	audiences, err := a.audiences(spec.Share, at.key("share"))
-	if err != nil {
-		return err
+	for index, email := range spec.DefaultFor {
+		a.choices = append(a.choices, choice{held, email, what, at.key("default_for").item(index)})
 	}
-	shared, err := access.ShareAccount(a.tx, of, account, name, audiences)
-	a.reportShared(what, change, shared, len(audiences))
-	return at.key("share").blame(err)
+	a.reportShared(what, change, parts, len(spec.Share))
+	return nil
+}
+
+func (a *application) shareAccount(h accounts.Held, specs []Loan, list spot) (changed bool, err error) {
+	workspace, err := a.workspace()
+	loans := make([]access.Loan, len(specs))
+	for index, spec := range specs {
+		loan := &loans[index]
+		loan.Terms = models.Terms{PassOn: spec.Role == passOn, ReadsOnly: spec.ReadsOnly, Tools: nilIfEmpty(spec.Tools)}
+		if err == nil && spec.Tools != nil && len(spec.Tools) == 0 {
+			err = locales.E("manifest.no_tools_listed")
+		}
+		if err == nil {
+			loan.Audience, err = access.ParseAudience(a.tx.Scope, spec.With)
+		}
+		if err == nil && spec.Until != "" {
+			loan.Terms.EndsAt, err = access.ParseEnd(spec.Until, new(models.Person).Zone(workspace))
+		}
+		if err != nil {
+			return false, list.item(index).blame(err)
+		}
+	}
+	changed, err = access.ShareAccount(a.tx, h, loans)
+	return changed, list.blame(err)
+}
+
+// choice waits until every share is in place.
+type choice struct {
+	account accounts.Held
+	email   string
+	what    locales.Text
+	at      spot
+}
+
+func (a *application) applyChoices(*File) error {
+	for _, c := range a.choices {
+		person, err := people.ByEmail(a.tx.Scope, c.email)
+		if err != nil {
+			return c.at.blame(err)
+		}
+		changed, err := access.Choose(a.tx, c.account, person)
+		if _, refused := errors.AsType[*locales.Error](err); refused {
+			a.warn(locales.T("manifest.not_chosen", "What", c.what, "Email", person.Email))
+		} else if err != nil {
+			return err
+		}
+		a.report(c.what, models.Change{}, map[string]bool{"default_for": changed})
+	}
+	return nil
 }
 
 func (a *application) credentials(of *models.Integration, spec Account, at spot) (c accounts.Credentials, err error) {

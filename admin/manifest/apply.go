@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/integrations/catalog"
 	"errand/integrations/kind"
 	"errand/locales"
@@ -27,10 +28,16 @@ type Options struct {
 	DryRun bool
 	// AcceptTools also accepts the tools that are new or changed since the first discovery.
 	AcceptTools bool
+	// Proceed, if set, hears the consequences before anything is saved, and may call it off.
+	Proceed func(consequences []locales.Text) error
 }
 
 // Report says what a file changed, and what the operator should know.
-type Report struct{ Changes, Warnings []locales.Text }
+type Report struct {
+	Changes, Warnings []locales.Text
+	// Consequences are what other people will notice.
+	Consequences []locales.Text
+}
 
 // application is one pass over a file, in one transaction.
 type application struct {
@@ -38,9 +45,14 @@ type application struct {
 	Report
 	tx           *models.Tx
 	integrations []*models.Integration
+	choices      []choice
+	removed      []accounts.Held
 }
 
 type discovery struct {
+	enquire func(context.Context) catalog.Finding
+	finding *catalog.Finding
+
 	inquiry catalog.Inquiry
 	offer   kind.Offer
 	err     error
@@ -52,21 +64,27 @@ var errRehearsed = errors.New("rehearsed")
 // changes, discovers tools outside any transaction, and then stores both at once.
 func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 	discoveries := make([]discovery, len(file.Integrations))
-	_, err := pass(ctx, file, options, func(a *application) error {
+	rehearsal, err := pass(ctx, file, options, func(a *application) (err error) {
 		for at, integration := range a.integrations {
-			if integration.Enabled {
-				discoveries[at].inquiry, discoveries[at].err = a.Discoverer.Prepare(a.tx.Scope, integration)
+			if d := &discoveries[at]; integration.Enabled {
+				d.inquiry, d.err = a.Discoverer.Prepare(a.tx.Scope, integration)
+				if d.enquire, err = a.enquiry(integration); err != nil {
+					return err
+				}
 			}
 		}
 		return errRehearsed
 	})
+	if err == nil && options.Proceed != nil && len(rehearsal.Consequences) > 0 {
+		err = options.Proceed(rehearsal.Consequences)
+	}
 	if err != nil {
 		return Report{}, err
 	}
 	discover(ctx, options.Discoverer, discoveries)
-	return pass(ctx, file, options, func(a *application) error {
+	a, err := pass(ctx, file, options, func(a *application) error {
 		for at, integration := range a.integrations {
-			if err := a.recordTools(integration, discoveries[at]); err != nil {
+			if err := errors.Join(a.recordSignIn(integration, discoveries[at].finding), a.recordTools(integration, discoveries[at])); err != nil {
 				return err
 			}
 		}
@@ -75,16 +93,22 @@ func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 		}
 		return nil
 	})
+	for _, held := range a.removed {
+		if err == nil && !options.DryRun && held.Tokens != "" {
+			a.Changes = append(a.Changes, options.Discoverer.Revoke(ctx, held))
+		}
+	}
+	return a.Report, err
 }
 
-func pass(ctx context.Context, file *File, options Options, then func(*application) error) (Report, error) {
+func pass(ctx context.Context, file *File, options Options, then func(*application) error) (*application, error) {
 	a := &application{Options: options}
 	err := options.Discoverer.Store.Write(ctx, options.Actor, func(tx *models.Tx) error {
 		a.tx = tx
-		if _, err := models.Lock[models.Workspace](tx, tx.Workspace); err != nil { // two files apply one after the other
+		if err := tx.LockSetUp(); err != nil { // two files apply one after the other
 			return err
 		}
-		for _, step := range []func(*File) error{a.applyWorkspace, a.applyPeople, a.applyIntegrations} {
+		for _, step := range []func(*File) error{a.applyWorkspace, a.applyPeople, a.applyIntegrations, a.applyChoices} {
 			if err := step(file); err != nil {
 				return err
 			}
@@ -94,7 +118,7 @@ func pass(ctx context.Context, file *File, options Options, then func(*applicati
 	if errors.Is(err, errRehearsed) {
 		err = nil
 	}
-	return a.Report, err
+	return a, err
 }
 
 func discover(ctx context.Context, discoverer catalog.Discoverer, all []discovery) {
@@ -102,12 +126,16 @@ func discover(ctx context.Context, discoverer catalog.Discoverer, all []discover
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for at := range all {
-		if d := &all[at]; d.err == nil {
-			group.Go(func() error {
+		group.Go(func() error {
+			d := &all[at]
+			if d.enquire != nil {
+				d.finding = new(d.enquire(ctx))
+			}
+			if d.err == nil {
 				d.offer, d.err = discoverer.Ask(ctx, d.inquiry)
-				return nil
-			})
-		}
+			}
+			return nil
+		})
 	}
 	_ = group.Wait() // each discovery holds its own error
 }
@@ -116,7 +144,12 @@ func (a *application) recordTools(of *models.Integration, d discovery) error {
 	if !of.Enabled {
 		return nil
 	}
-	if d.err != nil {
+	if errors.Is(d.err, catalog.ErrNoAccount) {
+		if of.ToolsRevision == 0 {
+			a.warn(locales.T("manifest.awaits_account", "Name", of.Name))
+		}
+		return nil
+	} else if d.err != nil {
 		a.warn(locales.T("manifest.not_discovered", "Name", of.Name, "Cause", d.err))
 		return catalog.Postpone(a.tx, of.ID)
 	}
@@ -174,6 +207,11 @@ func (a *application) report(what locales.Text, change models.Change, parts map[
 }
 
 var keysByColumn = map[string]string{"owner_id": "owner", "sealed": "secret"}
+
+func orZero[T any](given *T) (value T) {
+	set(&value, given)
+	return value
+}
 
 func set[T any](field, given *T) {
 	if given != nil {

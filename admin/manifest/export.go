@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -15,8 +16,10 @@ import (
 type exporter struct {
 	// audiences spells each person, group and everyone.
 	audiences map[models.ID]string
-	shares    map[[2]models.ID][]string
-	accounts  map[models.ID][]*models.Account
+	// shares and assigned are by integration, and loans and defaults by account.
+	shares, assigned, defaults map[models.ID][]string
+	loans                      map[models.ID][]Loan
+	accounts                   map[models.ID][]*models.Account
 }
 
 // Export writes a workspace as a file that changes nothing when it is applied. It holds no secret.
@@ -26,10 +29,16 @@ func Export(scope models.Scope, to io.Writer) error {
 		return err
 	}
 	var file File
-	if spec := (Workspace{given(workspace.Name), given(workspace.Instructions), given(string(workspace.Language)), given(workspace.Timezone)}); spec != (Workspace{}) {
+	if spec := (Workspace{
+		given(workspace.Name), given(workspace.Instructions), given(string(workspace.Language)), given(workspace.Timezone),
+		given(workspace.WorkingHours), listed(workspace.ReminderDays),
+	}); spec != (Workspace{}) {
 		file.Workspace = &spec
 	}
-	e := exporter{audiences: map[models.ID]string{models.Everyone: string(models.Everyone)}, shares: map[[2]models.ID][]string{}, accounts: map[models.ID][]*models.Account{}}
+	e := exporter{
+		audiences: map[models.ID]string{models.Everyone: string(models.Everyone)}, accounts: map[models.ID][]*models.Account{},
+		shares: map[models.ID][]string{}, assigned: map[models.ID][]string{}, defaults: map[models.ID][]string{}, loans: map[models.ID][]Loan{},
+	}
 	if file.People, err = e.people(scope); err != nil {
 		return err
 	}
@@ -92,11 +101,21 @@ func (e exporter) people(scope models.Scope) ([]Person, error) {
 
 func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
 	integrations, err1 := models.List[models.Integration](scope.All().Order("id"))
-	shares, err2 := models.List[models.Share](scope.All().Order("id"))
+	shares, err2 := models.List[models.Share](scope.Where("source_id = ''").Order("id"))
 	accounts, err3 := models.List[models.Account](scope.All().Order("id"))
+	choices, err4 := models.List[models.Choice](scope.All().Order("id"))
 	for _, share := range shares {
-		of := [2]models.ID{share.IntegrationID, share.AccountID}
-		e.shares[of] = append(e.shares[of], e.audiences[share.Audience])
+		switch audience, of := e.audiences[share.Audience], share.IntegrationID; {
+		case share.AccountID != "":
+			e.loans[share.AccountID] = append(e.loans[share.AccountID], loanOf(audience, share.Terms))
+		case share.Assigned:
+			e.assigned[of] = append(e.assigned[of], audience)
+		default:
+			e.shares[of] = append(e.shares[of], audience)
+		}
+	}
+	for _, choice := range choices {
+		e.defaults[choice.AccountID] = append(e.defaults[choice.AccountID], e.audiences[choice.PersonID])
 	}
 	for _, account := range accounts {
 		e.accounts[account.IntegrationID] = append(e.accounts[account.IntegrationID], account)
@@ -105,17 +124,33 @@ func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
 	for _, integration := range integrations {
 		specs = append(specs, e.integration(integration))
 	}
-	return specs, errors.Join(err1, err2, err3)
+	return specs, errors.Join(err1, err2, err3, err4)
+}
+
+func loanOf(audience string, terms models.Terms) Loan {
+	loan := Loan{With: audience, ReadsOnly: terms.ReadsOnly, Tools: terms.Tools}
+	if terms.PassOn {
+		loan.Role = passOn
+	}
+	if terms.EndsAt != 0 {
+		loan.Until = terms.EndsAt.Std().Format(time.RFC3339Nano)
+	}
+	return loan
 }
 
 func (e exporter) integration(i *models.Integration) Integration {
 	c := i.Connection
 	spec := Integration{
 		Name: i.Name, Title: &i.Title, Kind: &i.Kind, Enabled: ifFalse(i.Enabled), URL: c.URL, Transport: given(c.Transport), Command: c.Command,
-		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[[2]models.ID{i.ID}], OpenAnswers: listed(i.OpenAnswers),
+		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[i.ID], OpenAnswers: listed(i.OpenAnswers),
+		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
 	}
 	if c.Auth.Type != models.NoAuth {
-		spec.Auth = &Auth{Type: c.Auth.Type, Header: c.Auth.Header}
+		q := c.Auth.Quirks
+		spec.Auth = &Auth{
+			Type: c.Auth.Type, Header: c.Auth.Header, ClientID: i.SignIn.ClientID,
+			Scopes: q.Scopes, NoResource: q.NoResource, SkipPKCECheck: q.SkipPKCECheck, AuthorizeParams: q.AuthorizeParams,
+		}
 	}
 	if c.Auth.Type == models.TokenAuth {
 		spec.Auth.Prefix = &c.Auth.Prefix
@@ -130,7 +165,7 @@ func (e exporter) integration(i *models.Integration) Integration {
 	spec.Parameters = listed(parameters)
 	for _, account := range e.accounts[i.ID] {
 		spec.Accounts = append(spec.Accounts, Account{
-			Owner: cmp.Or(e.audiences[account.OwnerID], company), Name: account.Name, Share: e.shares[[2]models.ID{i.ID, account.ID}],
+			Owner: cmp.Or(e.audiences[account.OwnerID], company), Name: account.Name, Share: e.loans[account.ID], DefaultFor: e.defaults[account.ID],
 		})
 	}
 	return spec

@@ -19,6 +19,8 @@ type Workspace struct {
 	Instructions *string `yaml:"instructions,omitempty"`
 	Language     *string `yaml:"language,omitempty"`
 	Timezone     *string `yaml:"timezone,omitempty"`
+	WorkingHours *string `yaml:"working_hours,omitempty"`
+	ReminderDays *[]int  `yaml:"reminder_days,omitempty,flow"`
 }
 
 // Person is a member or guest.
@@ -49,6 +51,8 @@ type Integration struct {
 	Auth        *Auth             `yaml:"auth,omitempty,flow"`
 	Parameters  *[]Parameter      `yaml:"parameters,omitempty"`
 	Share       []string          `yaml:"share,omitempty,flow"`
+	Assign      []string          `yaml:"assign,omitempty,flow"`
+	AssignNote  *string           `yaml:"assign_note,omitempty"`
 	OpenAnswers *[]string         `yaml:"open_answers,omitempty,flow"`
 	Permissions *Permissions      `yaml:"permissions,omitempty"`
 	Accounts    []Account         `yaml:"accounts,omitempty"`
@@ -56,9 +60,16 @@ type Integration struct {
 
 // Auth says how an account's secret is presented.
 type Auth struct {
-	Type   models.AuthType `yaml:"type" of:"none token basic"`
+	Type   models.AuthType `yaml:"type" of:"none token basic oauth"`
 	Header string          `yaml:"header,omitempty"`
 	Prefix *string         `yaml:"prefix,omitempty"`
+
+	ClientID        string            `yaml:"client_id,omitempty"`
+	ClientSecret    string            `yaml:"client_secret,omitempty"`
+	Scopes          []string          `yaml:"scopes,omitempty,flow"`
+	NoResource      bool              `yaml:"no_resource,omitempty"`
+	SkipPKCECheck   bool              `yaml:"skip_pkce_check,omitempty"`
+	AuthorizeParams map[string]string `yaml:"authorize_params,omitempty,flow"`
 }
 
 // Parameter travels with each call.
@@ -80,17 +91,37 @@ type Permissions struct {
 
 // Account is a person's or the company's credentials.
 type Account struct {
-	Owner    string            `yaml:"owner"`
-	Name     string            `yaml:"name,omitempty"`
-	Username string            `yaml:"username,omitempty"`
-	Secret   *string           `yaml:"secret,omitempty"`
-	Values   map[string]string `yaml:"values,omitempty"`
-	Share    []string          `yaml:"share,omitempty,flow"`
-	Remove   bool              `yaml:"remove,omitempty"`
+	Owner      string            `yaml:"owner"`
+	Name       string            `yaml:"name,omitempty"`
+	Username   string            `yaml:"username,omitempty"`
+	Secret     *string           `yaml:"secret,omitempty"`
+	Values     map[string]string `yaml:"values,omitempty"`
+	Share      []Loan            `yaml:"share,omitempty,flow"`
+	DefaultFor []string          `yaml:"default_for,omitempty,flow"`
+	Remove     bool              `yaml:"remove,omitempty"`
+}
+
+// Loan is a share of an account. One without terms may be written as its audience alone.
+type Loan struct {
+	With      string   `yaml:"with"`
+	Role      string   `yaml:"role,omitempty" of:"use pass-on"`
+	ReadsOnly bool     `yaml:"reads_only,omitempty"`
+	Tools     []string `yaml:"tools,omitempty,flow"`
+	Until     string   `yaml:"until,omitempty"`
+}
+
+// MarshalYAML writes the short form where there is one.
+func (l Loan) MarshalYAML() (any, error) {
+	type long Loan
+	if l.Role+l.Until == "" && !l.ReadsOnly && l.Tools == nil {
+		return l.With, nil
+	}
+	return long(l), nil
 }
 
 const (
 	company       = "company"
+	passOn        = "pass-on"
 	slackProvider = "slack"
 	autoTransport = "auto"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
@@ -44,6 +44,14 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 	if err != nil {
 		return at.key("open_answers").blame(err)
 	}
+	var hindered map[models.Need]int
+	existing, err := catalog.Find(a.tx.Scope, spec.Name)
+	if existing != nil {
+		hindered, err = accounts.Hindered(a.tx.Scope, existing)
+	}
+	if err != nil {
+		return err
+	}
 	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, func(i *models.Integration) {
 		spec.edit(i)
 		i.OwnerID = cmp.Or(owner, i.OwnerID)
@@ -60,35 +68,22 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 			return at.key("command").blame(err)
 		}
 	}
-	audiences, err := a.audiences(spec.Share, at.key("share"))
-	if err != nil {
+	parts, audiences, reported := map[string]bool{}, 0, len(a.Changes)
+	if parts["app"], err = a.enterApp(integration, spec.Auth, at.key("auth")); err != nil {
 		return err
 	}
-	shared := false
-	if spec.orNobody(spec.Share) != nil {
-		if shared, err = access.ShareIntegration(a.tx, integration, audiences); err != nil {
-			return at.key("share").blame(err)
-		}
+	if err := a.applyAccounts(integration, spec, at.key("accounts")); err != nil {
+		return err
+	}
+	if parts["share"], audiences, err = a.share(integration, spec, at); err != nil {
+		return err
 	}
 	a.integrations = append(a.integrations, integration)
-	a.reportShared(locales.T("manifest.integration", "Name", spec.Name), change, shared, len(audiences))
-	return a.applyAccounts(integration, spec, at.key("accounts"))
-}
-
-// orNobody reads an omitted list of people. An entry with an address defines the
-// whole integration, so there it means nobody. Elsewhere it stays nil, for no change.
-func (spec Integration) orNobody(given []string) []string {
-	if given == nil && (spec.URL != "" || len(spec.Command) > 0) {
-		return []string{}
-	}
-	return given
-}
-
-func (a *application) reportShared(what locales.Text, change models.Change, shared bool, audiences int) {
-	a.report(what, change, map[string]bool{"share": shared})
-	if shared && audiences == 0 {
-		a.warn(locales.T("manifest.unshared", "What", what))
-	}
+	ofAccounts := slices.Clone(a.Changes[reported:]) // they read better after their integration
+	a.Changes = a.Changes[:reported]
+	a.reportShared(locales.T("manifest.integration", "Name", spec.Name), change, parts, audiences)
+	a.Changes = append(a.Changes, ofAccounts...)
+	return a.foresee(integration, hindered)
 }
 
 func (spec Integration) edit(i *models.Integration) {
@@ -97,6 +92,7 @@ func (spec Integration) edit(i *models.Integration) {
 	set(&i.Title, spec.Title)
 	set(&i.Enabled, spec.Enabled)
 	set(&i.Notes, spec.Notes)
+	set(&i.AssignNote, spec.AssignNote)
 	i.Title = cmp.Or(i.Title, i.Name)
 	c := &i.Connection
 	if spec.URL != "" || len(spec.Command) > 0 {
@@ -128,6 +124,12 @@ func (spec Auth) stored() models.Auth {
 		}
 		set(&auth.Prefix, spec.Prefix)
 	}
+	if auth.Type == models.OAuth {
+		auth.Quirks = models.Quirks{NoResource: spec.NoResource, SkipPKCECheck: spec.SkipPKCECheck, Scopes: nilIfEmpty(spec.Scopes)}
+		if len(spec.AuthorizeParams) > 0 {
+			auth.Quirks.AuthorizeParams = spec.AuthorizeParams
+		}
+	}
 	return auth
 }
 
@@ -148,17 +150,6 @@ func (a *application) owner(spec Integration) (models.ID, error) {
 		return "", cmp.Or(err, locales.E("manifest.no_owner"))
 	}
 	return admin.ID, nil
-}
-
-func (a *application) audiences(names []string, at spot) ([]access.Audience, error) {
-	audiences := make([]access.Audience, len(names))
-	for index, name := range names {
-		var err error
-		if audiences[index], err = access.ParseAudience(a.tx.Scope, name); err != nil {
-			return nil, at.item(index).blame(err)
-		}
-	}
-	return audiences, nil
 }
 
 var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{3,}$`)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/integrations/assignments"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -19,14 +20,26 @@ func (a *application) applyWorkspace(file *File) error {
 	if err != nil {
 		return err
 	}
+	for key, w := range map[string]*models.Workspace{"working_hours": {WorkingHours: orZero(spec.WorkingHours)}, "reminder_days": {ReminderDays: orZero(spec.ReminderDays)}} {
+		if _, err := assignments.ScheduleOf(w); err != nil {
+			return at.key(key).blame(err)
+		}
+	}
 	change, err := settings.Change(a.tx, func(w *models.Workspace) {
 		set(&w.Name, spec.Name)
 		set(&w.Instructions, spec.Instructions)
 		set(&w.Language, lang)
 		set(&w.Timezone, zone)
+		set(&w.WorkingHours, spec.WorkingHours)
+		set(&w.ReminderDays, spec.ReminderDays)
+		w.ReminderDays = nilIfEmpty(w.ReminderDays)
 	})
 	a.report(locales.T("manifest.workspace"), change, nil)
 	return at.blame(err)
+}
+
+func (a *application) workspace() (*models.Workspace, error) {
+	return models.Get[models.Workspace](a.tx.Scope, a.tx.Workspace)
 }
 
 func locale(at spot, language, timezone *string) (lang *locales.Lang, zone *string, err error) {

@@ -19,6 +19,7 @@ import (
 	"errand/models"
 	"errand/models/people"
 	"errand/models/seal"
+	"errand/models/work"
 )
 
 // office is an empty workspace, and a server whose address files write as DESK.
@@ -48,7 +49,7 @@ func newOffice(t testing.TB, databaseURL string) *office {
 	t.Cleanup(client.Close)
 	return &office{TB: t, store: store, directory: access.NewDirectory(store), desk: desk, options: manifest.Options{
 		Actor:      models.Actor{Workspace: store.Home, Operator: true},
-		Discoverer: catalog.Discoverer{Store: store, Kinds: kind.Registry{"mcp": client}, Client: guard.Client()},
+		Discoverer: catalog.Discoverer{Vault: accounts.NewVault(store, guard.Client(), work.NewGroup()), Kinds: kind.Registry{"mcp": client}},
 		Variable:   func(name string) string { return variables[name] },
 		MayRun:     client.Allows,
 	}}
@@ -108,7 +109,7 @@ func (o *office) line(name, integration string) *accounts.Line {
 	view := o.view(name)
 	source := view.Source(integration)
 	require.NotNil(o, source)
-	line, err := accounts.Open(o.store, source.Integration, source.Account.Account, view.Person)
+	line, err := o.options.Discoverer.Open(source.Account.Held, view.Person)
 	require.NoError(o, err)
 	return line
 }

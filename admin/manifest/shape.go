@@ -3,6 +3,7 @@ package manifest
 import (
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
@@ -42,6 +43,9 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 		}
 		s.seen[visit{n, as}] = true
 	}
+	if as == reflect.TypeFor[Loan]() && n.Kind == yaml.ScalarNode && !isNull(n) {
+		*n = yaml.Node{Kind: yaml.MappingNode, Line: n.Line, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "with"}, new(*n)}}
+	}
 	switch wrong := func(want string) error {
 		return s.on(n.Line, locales.E("manifest.expected."+want, "Key", under.name))
 	}; {
@@ -58,6 +62,12 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 		return s.fitMapping(n, as, under)
 	case n.Kind != yaml.ScalarNode:
 		return wrong("text")
+	case as.Kind() == reflect.Int:
+		n.Value, n.Tag, n.Style = strings.TrimSpace(n.Value), "", 0
+		if _, err := strconv.Atoi(n.Value); err != nil {
+			return wrong("number")
+		}
+		return nil
 	case as.Kind() == reflect.Bool:
 		n.Value, n.Tag, n.Style = strings.ToLower(strings.TrimSpace(n.Value)), "", 0
 		if n.Decode(new(bool)) != nil {
@@ -87,7 +97,7 @@ func (s shaper) fitText(n *yaml.Node, under field) error {
 }
 
 func (s shaper) fitList(n *yaml.Node, as reflect.Type, under field) error {
-	if n.Kind == yaml.ScalarNode && as.Elem().Kind() == reflect.String {
+	if n.Kind == yaml.ScalarNode && (as.Elem().Kind() != reflect.Struct || as.Elem() == reflect.TypeFor[Loan]()) {
 		words := strings.Split(n.Value, ",")
 		if under.name == "command" {
 			parser := shellwords.NewParser()

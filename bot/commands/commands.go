@@ -28,6 +28,15 @@ const (
 	Confirm   Verb = "confirm"
 	Reject    Verb = "reject"
 	Show      Verb = "show"
+
+	Connect    Verb = "connect"
+	Disconnect Verb = "disconnect"
+	Accounts   Verb = "accounts"
+	Account    Verb = "account"
+	Link       Verb = "link"
+	Progress   Verb = "progress"
+	Nudge      Verb = "nudge"
+	Reregister Verb = "reregister"
 )
 
 // Every language's words work for everyone.
@@ -44,6 +53,9 @@ var verbs = map[string]Verb{
 	"resources": Resources, "ressourcen": Resources, "resource": Resource, "ressource": Resource,
 	"prompts": Prompts, "vorlagen": Prompts, "prompt": Prompt, "vorlage": Prompt,
 	"confirm": Confirm, "bestätigen": Confirm, "reject": Reject, "ablehnen": Reject, "show": Show, "zeigen": Show,
+	"connect": Connect, "verbinde": Connect, "verbinden": Connect, "disconnect": Disconnect, "trenne": Disconnect,
+	"accounts": Accounts, "konten": Accounts, "account": Account, "konto": Account, "link": Link,
+	"progress": Progress, "fortschritt": Progress, "nudge": Nudge, "erinnere": Nudge, "reregister": Reregister,
 }
 
 // Command is a verb with the text after it.
@@ -69,7 +81,7 @@ func Parse(text string) Command {
 		verb = verbs[strings.TrimRight(strings.TrimPrefix(word, "/"), ".!?:")]
 	}
 	switch verb {
-	case Help, Stop, New, More, Notes:
+	case Help, Stop, New, More, Notes, Accounts, Link:
 		if rest != "" {
 			return Command{}
 		}

@@ -11,11 +11,21 @@ type Message struct {
 	Markdown string `json:"markdown,omitempty"`
 	// Fields are shown character for character. They may be of any length.
 	Fields []Field `json:"fields,omitempty"`
+	// Items are things that each have buttons of their own.
+	Items []Item `json:"items,omitempty"`
 	// Status says where a card stands, or what went wrong.
 	Status []Status `json:"status,omitempty"`
 	// Footer is small print, followed by Links.
 	Footer  string   `json:"footer,omitempty"`
 	Links   []Link   `json:"links,omitempty"`
+	Buttons []Button `json:"buttons,omitempty"`
+}
+
+// Item is one entry of a list. It is short, and never split.
+type Item struct {
+	Title   string   `json:"title"`
+	Text    string   `json:"text,omitempty"`
+	Status  []Status `json:"status,omitempty"`
 	Buttons []Button `json:"buttons,omitempty"`
 }
 
@@ -56,6 +66,10 @@ type Button struct {
 	ID     string `json:"id"`
 	Label  string `json:"label"`
 	Tone   Tone   `json:"tone,omitempty"`
+	// URL, if set, is a page of Errand's that the button also opens.
+	URL string `json:"url,omitempty"`
+	// Command, if set, is what to type for it on a surface without buttons.
+	Command string `json:"command,omitempty"`
 }
 
 // Action is what a button asks for.
@@ -67,11 +81,25 @@ const (
 	Reject  Action = "reject"
 	ShowAll Action = "show_all"
 	Share   Action = "share"
+
+	// Open does nothing but open its URL.
+	Open Action = "open"
+
+	Connect        Action = "connect"
+	AddAccount     Action = "add_account"
+	EnterKey       Action = "enter_key"
+	ConfirmAddress Action = "confirm_address"
+	UseAccount     Action = "use_account"
+	TestAccount    Action = "test_account"
+	RenewAccount   Action = "renew_account"
+	RemindLater    Action = "remind_later"
+	NotNeeded      Action = "not_needed"
 )
 
 // A message without Markdown that keeps within these limits is one post on
 // every surface, so that it can be updated in place.
 const (
+	CardItems      = 10   // entries in Items, in a message without Fields
 	CardFields     = 20   // entries in Fields
 	CardFieldRunes = 600  // in each label, value and hint
 	CardRunes      = 4000 // in all of Fields

@@ -9,8 +9,9 @@ import (
 )
 
 type interaction struct {
-	Type string `json:"type"`
-	User struct {
+	Type    string `json:"type"`
+	Trigger string `json:"trigger_id"`
+	User    struct {
 		ID string `json:"id"`
 	} `json:"user"`
 	Container struct {
@@ -25,22 +26,34 @@ type interaction struct {
 		Action message.Action `json:"action_id"`
 		Value  string         `json:"value"`
 	} `json:"actions"`
+	View filledModal `json:"view"`
 }
 
-// takeInteraction needs no call to Slack, which never repeats a click.
-func takeInteraction(ctx context.Context, inbox surface.Inbox, payload []byte) error {
+// takeInteraction makes no call to Slack before the inbox has it, as Slack
+// never repeats a click.
+func (a *App) takeInteraction(ctx context.Context, inbox surface.Inbox, payload []byte) (response []byte, err error) {
 	var got interaction
-	if err := decode(payload, &got); err != nil {
-		return err
+	if err := decode(payload, &got); err != nil || got.User.ID == "" {
+		return nil, err
 	}
-	if got.Type != "block_actions" || got.User.ID == "" || len(got.Actions) == 0 || got.Actions[0].Value == "" {
-		return nil
+	switch {
+	case got.Type == "view_submission" && got.View.Action != "":
+		return takeSubmission(ctx, inbox, got.User.ID, got.View)
+	case got.Type == "block_actions" && len(got.Actions) > 0 && got.Actions[0].Value != "":
+		return nil, inbox.Click(ctx, a.click(got))
 	}
-	at := surface.Address{User: got.User.ID}
+	return nil, nil
+}
+
+func (a *App) click(got interaction) surface.Click {
+	click := surface.Click{At: surface.Address{User: got.User.ID}, Action: got.Actions[0].Action, ID: got.Actions[0].Value}
 	if got.Container.Channel != "" {
-		at = address(got.User.ID, got.Container.Channel, got.thread())
+		click.At = address(got.User.ID, got.Container.Channel, got.thread())
 	}
-	return inbox.Click(ctx, surface.Click{At: at, Action: got.Actions[0].Action, ID: got.Actions[0].Value})
+	if got.Trigger != "" {
+		click.Open = func(ctx context.Context, form message.Form) error { return a.openModal(ctx, got.Trigger, form) }
+	}
+	return click
 }
 
 // thread is empty for a post that merely has replies of its own.

@@ -38,6 +38,7 @@ var finalRefusals = []string{
 	"invalid_blocks_format", "invalid_thread_ts", "is_archived", "is_inactive", "message_not_found",
 	"messages_tab_disabled", "msg_blocks_too_long", "msg_too_long", "no_text", "not_in_channel",
 	"team_access_not_granted", "user_disabled", "user_not_found", "user_not_in_channel", "user_not_visible",
+	"users_not_found",
 }
 
 // refusal returns the reply that said ok:false, or the zero value.

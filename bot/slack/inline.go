@@ -20,6 +20,8 @@ var (
 type phrase struct {
 	source []byte
 	spans  []span
+	// tail is the last span's text, which grows without being copied.
+	tail strings.Builder
 }
 
 func (d document) spans(block ast.Node, look style) []span {
@@ -29,14 +31,15 @@ func (d document) spans(block ast.Node, look style) []span {
 }
 
 func (p *phrase) write(text string, like span) {
-	switch last := len(p.spans) - 1; {
-	case text == "":
-	case last >= 0 && p.spans[last].style == like.style && p.spans[last].url == like.url:
-		p.spans[last].text += text
-	default:
-		like.text = text
-		p.spans = append(p.spans, like)
+	if text == "" {
+		return
 	}
+	if last := len(p.spans) - 1; last < 0 || p.spans[last].style != like.style || p.spans[last].url != like.url {
+		p.spans = append(p.spans, like)
+		p.tail.Reset()
+	}
+	p.tail.WriteString(text)
+	p.spans[len(p.spans)-1].text = p.tail.String()
 }
 
 func (p *phrase) children(node ast.Node, like span) {

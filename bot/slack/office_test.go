@@ -41,9 +41,10 @@ func withAgentView(config *Config) { config.AgentView = true }
 func (o *office) overHTTP() *office {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		status, _ := o.Receive(r.Context(), o.inbox, r.Header, body)
+		status, response := o.Receive(r.Context(), o.inbox, r.Header, body)
 		clear(body) // the real server reuses the buffer
 		w.WriteHeader(status)
+		_, _ = w.Write(response)
 	}))
 	o.t.Cleanup(server.Close)
 	o.slack.DeliverTo(server.URL)
@@ -64,10 +65,14 @@ func (o *office) deliver(m message.Message) []slackfake.Post {
 }
 
 type recorder struct {
-	mu     sync.Mutex
-	said   []surface.Said
-	clicks []surface.Click
-	err    error
+	mu          sync.Mutex
+	said        []surface.Said
+	clicks      []surface.Click
+	submissions []surface.Submission
+	// onClick runs within each click, if it is set.
+	onClick func(context.Context, surface.Click)
+	faults  map[string]string
+	err     error
 	// refused gets each message that meets err, if it is set.
 	refused chan surface.Said
 }
@@ -83,11 +88,29 @@ func (r *recorder) Hear(_ context.Context, said surface.Said) error {
 	return r.err
 }
 
-func (r *recorder) Click(_ context.Context, click surface.Click) error {
+func (r *recorder) Click(ctx context.Context, click surface.Click) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.onClick != nil {
+		r.onClick(ctx, click)
+	}
+	click.Open = nil // so that clicks can be compared
 	r.clicks = append(r.clicks, click)
 	return r.err
+}
+
+func (r *recorder) Submit(_ context.Context, form surface.Submission) (map[string]string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.submissions = append(r.submissions, form)
+	return r.faults, r.err
+}
+
+// locked runs do while no event is being taken.
+func (r *recorder) locked(do func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	do()
 }
 
 func (r *recorder) fail(err error) {

@@ -12,8 +12,13 @@ import (
 )
 
 var markdownParser = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(blockParsers()...),
+		parser.WithInlineParsers(inlineParsers()...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)),
 	goldmark.WithExtensions(extension.Table, extension.Linkify, extension.TaskList),
-	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(doubleTilde{extension.NewStrikethroughParser()}, 500))),
+	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(sparing{doubleTilde{extension.NewStrikethroughParser()}}, 500))),
 ).Parser()
 
 // doubleTilde strikes only "~~" through. GitHub's single tilde would make

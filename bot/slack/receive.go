@@ -54,7 +54,7 @@ func (a *App) route(ctx context.Context, inbox surface.Inbox, body []byte) ([]by
 	if !form.Has("payload") {
 		return nil, nil // such as Slack's certificate check
 	}
-	return nil, takeInteraction(ctx, inbox, []byte(form.Get("payload")))
+	return a.takeInteraction(ctx, inbox, []byte(form.Get("payload")))
 }
 
 // decode passes over fields of another type: kinds of event that Errand ignores

@@ -2,7 +2,6 @@ package slack
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,10 +10,7 @@ import (
 	"errand/bot/message"
 )
 
-var (
-	toneSymbols  = map[message.Tone]string{message.Good: "✅ ", message.Pending: "⏳ ", message.Warning: "⚠️ ", message.Bad: "❌ "}
-	buttonStyles = map[message.Tone]slackgo.Style{message.Good: slackgo.StylePrimary, message.Bad: slackgo.StyleDanger}
-)
+var toneSymbols = map[message.Tone]string{message.Good: "✅ ", message.Pending: "⏳ ", message.Warning: "⚠️ ", message.Bad: "❌ "}
 
 // render lays out one part. A card has to stay one post, so where the codes of
 // its hidden characters don't fit, each gets a one-character mark instead.
@@ -46,14 +42,22 @@ func arrange(m message.Message, show func(rune) string) *layout {
 	}
 	l.markdown(m.Markdown)
 	l.fields(m.Fields, show)
-	for _, status := range m.Status {
-		l.writeLine(span{text: toneSymbols[status.Tone] + status.Text})
+	l.items(m.Items, show)
+	if len(m.Items) > 0 && len(m.Status)+len(m.Footer)+len(m.Links)+len(m.Buttons) > 0 {
+		l.rule() // what follows is not about the last item
 	}
-	l.closeBlock()
+	l.statuses(m.Status)
 	l.smallPrint(m.Footer)
 	l.links(m.Links)
 	l.buttons(m.Buttons)
 	return l
+}
+
+func (l *layout) statuses(statuses []message.Status) {
+	for _, status := range statuses {
+		l.writeLine(span{text: toneSymbols[status.Tone] + status.Text})
+	}
+	l.closeBlock()
 }
 
 func (l *layout) smallPrint(footer string) {
@@ -75,23 +79,5 @@ func (l *layout) links(links []message.Link) {
 	}
 	if len(spans) > 0 {
 		l.paragraph(spans[1:]...)
-	}
-}
-
-// buttons starts a new row when an action repeats: its id must be unique there.
-func (l *layout) buttons(buttons []message.Button) {
-	for len(buttons) > 0 {
-		var row []slackgo.BlockElement
-		for i, button := range buttons {
-			sameAction := func(other message.Button) bool { return other.Action == button.Action }
-			if i == maxButtons || slices.ContainsFunc(buttons[:i], sameAction) {
-				break
-			}
-			label := l.plain(shorten(cmp.Or(button.Label, string(button.Action)), maxButtonRunes))
-			row = append(row, slackgo.NewButtonBlockElement(string(button.Action), button.ID, label).WithStyle(buttonStyles[button.Tone]))
-			l.weight += elementWeight + len(button.ID)
-		}
-		l.add(slackgo.NewActionBlock("", row...))
-		buttons = buttons[len(row):]
 	}
 }

@@ -44,7 +44,7 @@ func TestPostsMatchTheirGoldenFiles(t *testing.T) {
 	long.Footer = "Consulted: Helpdesk"
 	long.Links = []message.Link{{Label: "OPS-7", URL: "https://example.com/t/7"}, {Label: "OPS-9", URL: "https://example.com/t/9"}}
 
-	for name, m := range map[string]message.Message{"card-open": openCard(), "card-decided": decided, "answer": long} {
+	for name, m := range map[string]message.Message{"card-open": openCard(), "card-decided": decided, "answer": long, "reminder": reminder()} {
 		posts := newOffice(t).deliver(m)
 		require.Len(t, posts, 1)
 		assertGolden(t, name, posts[0].Blocks)
@@ -98,6 +98,7 @@ func everywhere(text string) message.Message {
 	field := []message.Field{{Label: text, Value: text, Hint: text}}
 	return message.Message{
 		Title: text, Facts: field, Markdown: text, Fields: field, Status: []message.Status{{Text: text}}, Footer: text,
+		Items:   []message.Item{{Title: text, Text: text, Status: []message.Status{{Text: text}}, Buttons: []message.Button{{Action: message.Connect, ID: "1", Label: text, URL: text}}}},
 		Links:   []message.Link{{Label: text, URL: "https://example.com/" + text}, {Label: text, URL: text}},
 		Buttons: []message.Button{{Action: message.Share, ID: "1", Label: text}, {Action: message.Share, ID: "2", Label: text}},
 	}

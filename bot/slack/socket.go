@@ -2,6 +2,7 @@ package slack
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/url"
@@ -137,17 +138,25 @@ func frameOf(event socketmode.Event) (frame socketmode.Request) {
 
 // take acknowledges a frame once it is stored. Otherwise Slack sends it again.
 func (s socket) take(ctx context.Context, frame socketmode.Request) {
+	var response []byte
 	var err error
 	switch frame.Type {
 	case socketmode.RequestTypeEventsAPI:
 		_, err = s.app.takeEvent(ctx, s.inbox, frame.Payload)
 	case socketmode.RequestTypeInteractive:
-		err = takeInteraction(ctx, s.inbox, frame.Payload)
+		response, err = s.app.takeInteraction(ctx, s.inbox, frame.Payload)
 	}
 	if err == nil || errors.Is(err, errMalformed) {
-		err = s.client.AckCtx(ctx, frame.EnvelopeID, nil)
+		err = s.acknowledge(ctx, frame.EnvelopeID, response)
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.ErrorContext(ctx, "Slack event not stored", "error", err)
 	}
+}
+
+func (s socket) acknowledge(ctx context.Context, envelope string, response json.RawMessage) error {
+	if response == nil {
+		return s.client.AckCtx(ctx, envelope, nil) // no payload, rather than a null one
+	}
+	return s.client.AckCtx(ctx, envelope, response)
 }

@@ -36,10 +36,13 @@ func split(m message.Message) []message.Message {
 	for _, field := range fieldPieces(m.Fields) {
 		p.put(func(part *message.Message) { part.Fields = with(part.Fields, field) })
 	}
-	for _, status := range m.Status {
-		for _, status.Text = range pieces(status.Text) {
-			p.put(func(part *message.Message) { part.Status = with(part.Status, status) })
+	for _, whole := range m.Items {
+		for _, item := range itemPieces(whole) {
+			p.put(func(part *message.Message) { part.Items = with(part.Items, item) })
 		}
+	}
+	for _, status := range statusPieces(m.Status) {
+		p.put(func(part *message.Message) { part.Status = with(part.Status, status) })
 	}
 	for _, piece := range pieces(m.Footer) {
 		p.put(func(part *message.Message) { part.Footer += piece })
@@ -47,7 +50,7 @@ func split(m message.Message) []message.Message {
 	for _, link := range m.Links {
 		p.put(func(part *message.Message) { part.Links = with(part.Links, link) })
 	}
-	for row := range slices.Chunk(m.Buttons, maxButtons) {
+	for _, row := range buttonRows(m.Buttons) {
 		p.put(func(part *message.Message) { part.Buttons = with(part.Buttons, row...) })
 	}
 	if p.endPart(); len(p.parts) == 0 {
@@ -108,6 +111,16 @@ func pieces(text string) []string {
 			all = append(all, cut(piece, smallPieceRunes)...)
 		} else {
 			all = append(all, piece)
+		}
+	}
+	return all
+}
+
+func statusPieces(statuses []message.Status) []message.Status {
+	var all []message.Status
+	for _, status := range statuses {
+		for _, status.Text = range pieces(status.Text) {
+			all = append(all, status)
 		}
 	}
 	return all

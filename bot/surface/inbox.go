@@ -11,6 +11,9 @@ import (
 type Inbox interface {
 	Hear(ctx context.Context, said Said) error
 	Click(ctx context.Context, click Click) error
+	// Submit takes a filled form within two seconds. Faults, by the name of
+	// their input, keep the form open.
+	Submit(ctx context.Context, form Submission) (faults map[string]string, err error)
 }
 
 // Said is one message from a person.
@@ -37,6 +40,17 @@ type Click struct {
 	At     Address
 	Action message.Action
 	ID     string
+	// Open shows a form to whoever clicked. It works once, before Click returns,
+	// and is nil on a surface without forms.
+	Open func(context.Context, message.Form) error
+}
+
+// Submission is a form as a person filled it in. Its values may be secrets.
+type Submission struct {
+	User   string
+	Action message.Action
+	ID     string
+	Values map[string]string
 }
 
 // Profile is what a platform reports about a user.

@@ -49,6 +49,13 @@ type Surface interface {
 	Stream(to Address, asked time.Time) Stream
 }
 
+// Locator is a surface that can find people who have never written.
+type Locator interface {
+	// Locate returns the user with an email. Its error is ErrUndeliverable if
+	// there is none, or a ThrottledError.
+	Locate(ctx context.Context, email string) (user string, profile Profile, err error)
+}
+
 // Stream shows an answer in progress, if and when its surface finds that
 // worthwhile. Write and Working never block and never fail.
 type Stream interface {

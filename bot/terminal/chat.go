@@ -105,7 +105,7 @@ func (c *Chat) standing() (worst Standing) {
 	c.screen.mu.Lock()
 	defer c.screen.mu.Unlock()
 	for _, m := range c.screen.shown {
-		if slices.ContainsFunc(m.Buttons, func(b message.Button) bool { return b.Action == message.Confirm }) {
+		if slices.ContainsFunc(m.Buttons, func(b message.Button) bool { return b.Action == message.Confirm || b.Action == message.Connect }) {
 			worst = max(worst, Waiting)
 		} else if len(m.Status) > 0 {
 			worst = max(worst, standings[m.Status[len(m.Status)-1].Tone])

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -28,6 +29,8 @@ func Printable(text string) string {
 // code is what a person types to tell cards apart.
 func code(id string) string { return id[:min(len(id), 4)] }
 
+func isBlank(text string) bool { return text == "" }
+
 func render(m message.Message, lang locales.Lang) string {
 	var lines []string
 	add := func(text string) {
@@ -47,6 +50,10 @@ func render(m message.Message, lang locales.Lang) string {
 		// The indent keeps a value's lines from passing for fields of their own.
 		add("  " + field.Label + " = " + strings.ReplaceAll(field.Value, "\n", "\n      "))
 	}
+	for _, item := range m.Items {
+		entry := render(message.Message{Status: item.Status, Buttons: item.Buttons}, lang)
+		add("• " + strings.ReplaceAll(strings.TrimSpace(strings.Join(slices.DeleteFunc([]string{item.Title, item.Text, entry}, isBlank), "\n")), "\n", "\n  "))
+	}
 	for _, status := range m.Status {
 		add(symbols[status.Tone] + status.Text)
 	}
@@ -55,10 +62,14 @@ func render(m message.Message, lang locales.Lang) string {
 		add("  " + link.Label + ": " + link.URL)
 	}
 	for _, button := range m.Buttons {
-		switch button.Action {
-		case message.Confirm:
+		switch {
+		case button.URL != "":
+			add(button.Label + ": " + button.URL)
+		case button.Command != "":
+			add(lang.T("terminal.how_to_press", "Label", button.Label, "Command", button.Command))
+		case button.Action == message.Confirm:
 			add(lang.T("terminal.how_to_decide", "Code", code(button.ID)))
-		case message.ShowAll:
+		case button.Action == message.ShowAll:
 			add(lang.T("terminal.how_to_show", "Code", code(button.ID)))
 		}
 	}

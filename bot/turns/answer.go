@@ -38,7 +38,9 @@ func (t *turn) compose(unfinished bool) (answer reply) {
 }
 
 func (t *turn) waitsOnCard() bool {
-	return slices.ContainsFunc(t.own(), func(i item) bool { return i.Outcome != nil && i.Outcome.State == models.Waiting })
+	return slices.ContainsFunc(t.own(), func(i item) bool {
+		return i.Outcome != nil && (i.Outcome.State == models.Waiting || i.Outcome.NeedsAccount)
+	})
 }
 
 // statuses says what the person must know on Errand's word, and not the model's.

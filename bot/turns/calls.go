@@ -80,6 +80,8 @@ func (t *turn) runCall(ctx context.Context, box toolbox, index int, call llm.Cal
 		return failed("Not run: too many calls in one step. Ask for it again."), nil
 	case call.Name == access.SearchTools:
 		return item{Entry: t.search(call.Arguments)}, nil
+	case call.Name == access.ConnectTool:
+		return t.askToConnect(ctx, call.Arguments)
 	case call.Name == access.ReadResult:
 		return t.readPage(ctx, call.Arguments)
 	case resumed:
@@ -100,7 +102,7 @@ func (t *turn) runCall(ctx context.Context, box toolbox, index int, call llm.Cal
 	if err != nil {
 		return item{}, err
 	}
-	if went.State == models.Waiting {
+	if went.State == models.Waiting || went.NeedsAccount {
 		_ = t.renderNotices(ctx) // so that the card comes before the answer; the next sweep repeats a failure
 	}
 	return t.resultOf(ctx, call.Name, went)

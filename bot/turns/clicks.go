@@ -10,6 +10,7 @@ import (
 	"errand/bot/cards"
 	"errand/bot/message"
 	"errand/bot/outbox"
+	"errand/bot/selfservice"
 	"errand/bot/surface"
 	"errand/integrations/access"
 	"errand/locales"
@@ -54,7 +55,7 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 	case click.Action == message.Share:
 		return r.Store.Write(ctx, actor, func(tx *models.Tx) error { return r.share(tx, view, id) })
 	case click.Action != message.ShowAll:
-		return nil
+		return in.visit(view, click.At).Press(ctx, click)
 	}
 	call, err := r.Gate.Own(ctx, actor, id)
 	if err != nil {
@@ -63,6 +64,27 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 	return r.Store.Write(ctx, actor, func(tx *models.Tx) error {
 		return r.Outbox.Add(tx, outbox.Letter{Person: call.PersonID, Surface: in.place.Name, To: click.At.Private(), Message: cards.Everything(call, view.Lang())})
 	})
+}
+
+func (in *Inbox) visit(view *access.View, at surface.Address) selfservice.Visit {
+	address, _ := json.Marshal(at) // plain data always encodes
+	return selfservice.Visit{Desk: in.runner.Desk, Actor: in.actor(view), View: view, Thread: &models.Thread{Surface: in.place.Name, Address: string(address)}}
+}
+
+// Submit takes a filled form.
+func (in *Inbox) Submit(ctx context.Context, form surface.Submission) (map[string]string, error) {
+	view, err := in.identify(ctx, form.User)
+	if view == nil || !view.Person.Active {
+		return nil, err
+	}
+	if !in.runner.Limiter.Allow(string(view.Person.ID)) {
+		faults := map[string]string{}
+		for name := range form.Values {
+			faults[name] = in.runner.Limiter.Refusal().In(view.Lang())
+		}
+		return faults, nil
+	}
+	return in.visit(view, surface.Address{User: form.User}).Submit(ctx, form)
 }
 
 // share passes a private answer on to the thread where it was asked for, once.

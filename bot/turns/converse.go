@@ -121,7 +121,7 @@ func (t *turn) withoutModel(ctx context.Context, err error) reply {
 	}
 	answer := t.compose(true)
 	switch {
-	case t.row.Input.CallID != "":
+	case t.row.Input.CallID != "", len(t.row.Input.Resumed) > 0:
 		answer = t.showResults()
 	case !slices.ContainsFunc(t.own(), func(i item) bool { return i.Outcome != nil }):
 		answer = t.suggest(t.row.Input.Text)

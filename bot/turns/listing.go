@@ -3,7 +3,6 @@ package turns
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,11 +13,6 @@ import (
 	"errand/integrations/kind"
 	"errand/models"
 )
-
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|~#&]|^[-+]")
-
-// plain keeps text from being read as Markdown.
-func plain(text string) string { return markup.ReplaceAllString(text, `\$0`) }
 
 func (t *turn) listTools(words string) reply {
 	const most, mostFound = 40, 10
@@ -62,9 +56,9 @@ func (t *turn) offers(result item) string {
 			usage = append(usage, name.Str+"=…")
 		}
 		title := cmp.Or(entry.Get("title").Str, entry.Get("name").Str, usage[2])
-		list.WriteString(listed("**"+plain(oneLine(title))+"** · "+plain(source.Title), oneLine(entry.Get("description").Str), strings.Join(usage, " ")))
+		list.WriteString(listed("**"+message.Plain(oneLine(title))+"** · "+message.Plain(source.Title), oneLine(entry.Get("description").Str), strings.Join(usage, " ")))
 	}
-	return cmp.Or(strings.TrimSpace(list.String()), t.lang.T("tools.none_listed", "Integration", plain(source.Title)))
+	return cmp.Or(strings.TrimSpace(list.String()), t.lang.T("tools.none_listed", "Integration", message.Plain(source.Title)))
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -72,27 +66,28 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // listed is one entry of a list. Its heading is Markdown.
 func listed(heading, gist, usage string) string {
 	if gist != "" {
-		heading += "  \n  " + plain(gist)
+		heading += "  \n  " + message.Plain(gist)
 	}
 	return fmt.Sprintf("\n- %s  \n  `%s`", heading, strings.ReplaceAll(oneLine(usage), "`", ""))
 }
 
 func (t *turn) listing(heading string, tools []approvals.Usable) reply {
+	silent := t.view.Undiscovered()
 	if len(tools) == 0 {
 		text := t.lang.T("tools.none")
-		if silent := t.view.Undiscovered(); !silent.IsZero() {
-			return reply{personal: true, Message: message.Message{Markdown: plain(silent.In(t.lang))}}
+		if !silent.IsZero() {
+			text = ""
 		}
 		for range approvals.Tools(t.view) {
 			text = t.lang.T("tools.no_match")
 			break
 		}
-		return reply{Message: message.Message{Markdown: text}}
+		return reply{personal: !silent.IsZero(), Message: message.Message{Markdown: text, Footer: silent.In(t.lang)}}
 	}
 	var list strings.Builder
 	list.WriteString(heading + "\n")
 	for _, tool := range tools {
-		title := fmt.Sprintf("**%s** · %s", plain(tool.Called()), plain(tool.Source.Title))
+		title := fmt.Sprintf("**%s** · %s", message.Plain(tool.Called()), message.Plain(tool.Source.Title))
 		if !tool.Source.Obstacle.IsZero() {
 			title += " · " + t.lang.T("tools.needs_account")
 		} else if !tool.Ruling.Runs() {
@@ -100,5 +95,5 @@ func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 		}
 		list.WriteString(listed(title, tool.Gist(), commands.Usage(tool.Handle, tool.Schema)))
 	}
-	return reply{personal: true, Message: message.Message{Markdown: list.String()}}
+	return reply{personal: true, Message: message.Message{Markdown: list.String(), Footer: silent.In(t.lang)}}
 }

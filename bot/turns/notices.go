@@ -26,6 +26,12 @@ func (r *Runner) renderNotices(ctx context.Context) (failures error) {
 }
 
 func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error {
+	switch notice.Kind {
+	case models.PromptChanged:
+		return r.drawPrompt(ctx, notice)
+	case models.WaitersReady:
+		return r.wake(ctx, notice)
+	}
 	call, err := models.Get[models.Call](r.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
 	if err != nil {
 		return err
@@ -40,8 +46,8 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 		if err != nil {
 			return err
 		}
-		if taken := tx.All().Delete(notice); taken.Error != nil || taken.RowsAffected == 0 {
-			return taken.Error
+		if mine, err := take(tx, notice); !mine {
+			return err
 		}
 		if call.ExpiresAt != 0 {
 			if err := r.drawCard(tx, view, thread, call.ID); err != nil {
@@ -54,6 +60,12 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 		turn := &models.Turn{Row: models.Row{ID: models.DeriveID("outcome", string(call.ID))}, Input: models.TurnInput{CallID: call.ID, Quiet: call.ExpiresAt == 0}}
 		return r.accept(tx, thread, turn, false)
 	})
+}
+
+// take reports whether no other process has rendered a notice.
+func take(tx *models.Tx, notice *models.Notice) (bool, error) {
+	taken := tx.All().Delete(notice)
+	return taken.Error == nil && taken.RowsAffected > 0, taken.Error
 }
 
 func (r *Runner) drawCard(tx *models.Tx, view *access.View, thread *models.Thread, id models.ID) error {

@@ -10,6 +10,7 @@ import (
 	"errand/bot/commands"
 	"errand/bot/llm"
 	"errand/bot/message"
+	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -41,6 +42,11 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	case commands.Notes, commands.Remember, commands.Forget:
 		return reply{personal: true, change: func(tx *models.Tx) (message.Message, error) { return t.editNotes(tx, command) }}, nil
 	}
+	if len(t.own()) == 0 {
+		if answer, mine, err := t.atDesk(ctx, model != nil); mine {
+			return answer, err
+		}
+	}
 	if order, ok := t.order(command, model != nil); ok {
 		return t.carryOut(ctx, order, model)
 	}
@@ -66,13 +72,21 @@ func (t *turn) help(hasModel bool) reply {
 
 // stopped keeps the dropped messages in the history, as the next one often refers to them.
 func (t *turn) stopped(ctx context.Context) (reply, error) {
-	if !t.row.Input.Stopped {
+	waited := false
+	err := t.Store.Write(ctx, t.actor, func(tx *models.Tx) (err error) {
+		waited, err = prompts.Drop(tx, t.thread.ID)
+		return err
+	})
+	if err != nil {
+		return reply{}, err
+	}
+	if !t.row.Input.Stopped && !waited {
 		return reply{harmless: true, Message: message.Message{Markdown: t.lang.T("chat.nothing_to_stop")}}, nil
 	}
 	const mostKept = 10
 	dropped, err := models.List[models.Turn](t.scope(ctx).Where("id IN ?", t.row.Input.Dropped[:min(len(t.row.Input.Dropped), mostKept)]).Order("created_at"))
 	for _, row := range dropped {
-		if len(t.history.ofTurn(row.ID)) == 0 {
+		if len(t.history.ofTurn(row.ID)) == 0 && row.Input.Text != "" {
 			t.add(t.stamped(row.CreatedAt, row.Input.Text))
 		}
 	}
@@ -110,7 +124,7 @@ func (t *turn) editNotes(tx *models.Tx, command commands.Command) (m message.Mes
 	}
 	var list strings.Builder
 	for at, note := range person.Notes {
-		fmt.Fprintf(&list, "%d. %s\n", at+1, plain(note))
+		fmt.Fprintf(&list, "%d. %s\n", at+1, message.Plain(note))
 	}
 	m.Markdown = t.lang.T("notes.heading") + paragraph + list.String() + "\n" + t.lang.T("notes.how_to_forget")
 	return m, nil

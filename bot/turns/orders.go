@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -20,6 +21,8 @@ import (
 // order is a command that calls tools, or the reason why it cannot.
 type order struct {
 	calls []llm.Call
+	// said stands in the history in place of the person's message.
+	said string
 	// follow has the model act on the result, which is a prompt.
 	follow  bool
 	problem error
@@ -120,23 +123,32 @@ func (t *turn) orderPrompt(source *access.Source, text string) order {
 	return o
 }
 
-// carryOut writes an order into the history as a model would, so that it takes
-// the same path, and so that a model can be asked about the result.
-func (t *turn) carryOut(ctx context.Context, o order, model llm.Model) (reply, error) {
-	if o.problem != nil && len(t.own()) == 0 {
-		return reply{personal: o.usage != "", Message: message.Message{Markdown: o.usage, Status: []message.Status{{Tone: message.Bad, Text: locales.Of(o.problem).In(t.lang)}}}}, nil
-	}
+// asked counts an order's entries before its results: the message and its calls.
+const asked = 2
+
+// place writes an order into the history as a model would, and runs it, so that
+// it takes the same path, and so that a model can be asked about the result.
+func (t *turn) place(ctx context.Context, o order, box toolbox) error {
 	if len(t.own()) == 0 {
 		for index := range o.calls {
 			o.calls[index].ID = "call_" + string(models.DeriveID(string(t.row.ID), strconv.Itoa(index)))
 		}
-		t.add(t.stamped(t.row.CreatedAt, t.row.Input.Text), item{Entry: llm.Entry{Role: llm.Assistant, Calls: o.calls}})
-	}
-	const asked = 2 // the message and its calls
-	if len(t.own()) == asked {
-		if err := t.runCalls(ctx, toolbox{direct: true}, true); err != nil {
-			return reply{}, err
+		if t.add(t.stamped(t.row.CreatedAt, cmp.Or(o.said, t.row.Input.Text))); len(o.calls) > 0 {
+			t.add(item{Entry: llm.Entry{Role: llm.Assistant, Calls: o.calls}})
 		}
+	}
+	if len(o.calls) == 0 || len(t.own()) != asked {
+		return nil
+	}
+	return t.runCalls(ctx, box, true)
+}
+
+func (t *turn) carryOut(ctx context.Context, o order, model llm.Model) (reply, error) {
+	if o.problem != nil && len(t.own()) == 0 {
+		return reply{personal: o.usage != "", Message: message.Message{Markdown: o.usage, Status: []message.Status{{Tone: message.Bad, Text: locales.Of(o.problem).In(t.lang)}}}}, nil
+	}
+	if err := t.place(ctx, o, toolbox{literal: true, direct: true}); err != nil {
+		return reply{}, err
 	}
 	first := t.own()[asked].Outcome
 	if o.follow && model != nil && first.State == models.Done {

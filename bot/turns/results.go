@@ -10,7 +10,6 @@ import (
 	"errand/approvals"
 	"errand/bot/cards"
 	"errand/bot/llm"
-	"errand/locales"
 	"errand/models"
 )
 
@@ -33,7 +32,7 @@ func (t *turn) resultOf(ctx context.Context, handle string, went approvals.Outco
 func (t *turn) writeDown(ctx context.Context, handle string, went approvals.Outcome) (item, error) {
 	const mostLinks, mostImages, largestImage = 200, 4, 3 << 20
 	result := item{
-		Entry: llm.Entry{IsError: went.State != models.Done && !went.State.Open()},
+		Entry: llm.Entry{IsError: went.State != models.Done && !went.State.Open() && !went.NeedsAccount},
 		Outcome: &outcome{
 			State: went.State, Action: went.Action, Handle: handle, Tool: went.Shown.Tool, Integration: went.Shown.Integration,
 			Problem: went.Problem, NeedsAccount: went.NeedsAccount, Links: went.Result.Links[:min(len(went.Result.Links), mostLinks)],
@@ -43,7 +42,7 @@ func (t *turn) writeDown(ctx context.Context, handle string, went approvals.Outc
 	if went.State == models.Done || went.State == models.Failed || went.State == models.Unknown {
 		result.Source = went.Source // an error, too, may quote the service
 	}
-	if result.Text = cmp.Or(standings[went.State], went.Problem.In(locales.English)); result.Text != "" {
+	if result.Text = cmp.Or(standings[went.State], toldToModel(went.Problem, went.NeedsAccount)); result.Text != "" {
 		return result, nil
 	}
 	for _, image := range went.Result.Images {

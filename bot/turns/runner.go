@@ -15,6 +15,7 @@ import (
 	"errand/bot/llm"
 	"errand/bot/llm/portable"
 	"errand/bot/outbox"
+	"errand/bot/selfservice"
 	"errand/integrations/access"
 	"errand/models"
 	"errand/models/work"
@@ -28,6 +29,7 @@ type Options struct {
 	Limiter   *approvals.Limiter
 	Outbox    *outbox.Outbox
 	Work      *work.Group
+	Desk      selfservice.Desk
 	// Model returns a workspace's model, or nil if it has none.
 	Model func(workspace models.ID) llm.Model
 	// HistoryTokens is how long a history may grow before it is compacted.

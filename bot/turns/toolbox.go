@@ -21,8 +21,8 @@ type toolbox struct {
 	offered []llm.Tool
 	// searches is set if the model gets a search in place of the list.
 	searches bool
-	// direct is set if the person wrote the calls, and no model is involved.
-	direct bool
+	// literal is set if the calls have the tools' own keys, and direct if the person wrote them.
+	literal, direct bool
 }
 
 var (
@@ -40,7 +40,15 @@ var (
 
 const longestDescription = 4000
 
-func (t *turn) toolbox() (box toolbox) {
+func (t *turn) toolbox() toolbox {
+	box := t.ownTools()
+	if t.couldConnect() {
+		box.offered = append(box.offered, connectTool)
+	}
+	return box
+}
+
+func (t *turn) ownTools() (box toolbox) {
 	const bytesPerTool = 3000 // on average; a few huge schemas cost as much as many tools
 	size := 0
 	for usable := range approvals.Tools(t.view) {
@@ -76,7 +84,7 @@ func (t *turn) resolve(box toolbox, call llm.Call) (handle string, arguments jso
 		// String unwraps the JSON that some models pass as text.
 		return cmp.Or(gjson.Get(call.Arguments, "name").Str, call.Name), json.RawMessage(inner.String())
 	}
-	if _, tool := t.view.Tool(call.Name); tool != nil && !box.direct && !box.searches {
+	if _, tool := t.view.Tool(call.Name); tool != nil && !box.literal && !box.searches {
 		arguments = t.shape(tool).Restore(arguments)
 	}
 	return call.Name, arguments

@@ -43,6 +43,8 @@ type reply struct {
 	message.Message
 	// personal keeps it out of a channel even while no tool has answered.
 	personal bool
+	// sealed is personal, and cannot be shared into the channel either.
+	sealed bool
 	// harmless lets it into a channel in any case, as it tells nothing.
 	harmless bool
 	// restart ends the conversation.
@@ -95,6 +97,8 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 		return t.tellOutcome(ctx)
 	case !t.view.Person.Active:
 		return t.say(locales.T("people.deactivated")), nil
+	case len(t.row.Input.Resumed) > 0:
+		return t.resume(ctx)
 	}
 	if answer, err = t.obey(ctx); t.row.Input.Files > 0 {
 		answer = t.warn(answer, locales.T("chat.files_unread"))
@@ -205,17 +209,21 @@ func (t *turn) post(tx *models.Tx, answer reply) error {
 	}
 	letter := outbox.Letter{ID: models.NewID(), Person: t.thread.PersonID, Surface: t.thread.Surface, To: t.at, Message: answer.Message, Stream: t.stream}
 	tx.AfterCommit(func() { t.stream = nil })
-	if !t.at.Public || answer.harmless || !answer.personal && t.mayAnswerOpenly() {
+	if !t.at.Public || answer.harmless || !answer.personal && !answer.sealed && t.mayAnswerOpenly() {
 		return t.Outbox.Add(tx, letter)
 	}
 	pointer := letter
 	pointer.ID, pointer.Message = "", message.Message{Status: []message.Status{{Text: t.lang.T("chat.answered_privately", "Name", t.view.Person.Called())}}}
-	letter.To, letter.ShareTo = t.at.Private(), &t.at
-	letter.Message.Buttons = []message.Button{{Action: message.Share, ID: string(letter.ID), Label: t.lang.T("chat.share_here")}}
+	if letter.To = t.at.Private(); !answer.sealed {
+		letter.ShareTo = &t.at
+		letter.Message.Buttons = []message.Button{{Action: message.Share, ID: string(letter.ID), Label: t.lang.T("chat.share_here")}}
+	}
 	return errors.Join(t.Outbox.Add(tx, letter), t.Outbox.Add(tx, pointer))
 }
 
-func isEmpty(m message.Message) bool { return m.Markdown == "" && len(m.Fields)+len(m.Status) == 0 }
+func isEmpty(m message.Message) bool {
+	return m.Markdown+m.Footer == "" && len(m.Fields)+len(m.Items)+len(m.Status) == 0
+}
 
 // mayAnswerOpenly reports whether everything that the conversation has heard may be said in its channel.
 func (t *turn) mayAnswerOpenly() bool {

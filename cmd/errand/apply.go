@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +16,7 @@ import (
 )
 
 func applyCommand() *cobra.Command {
-	var dryRun, acceptTools bool
+	var dryRun, acceptTools, yes bool
 	var file *manifest.File
 	command := &cobra.Command{
 		Use: "apply FILE", Short: lang.T("cli.apply"), Args: positional(1, 1),
@@ -24,6 +27,9 @@ func applyCommand() *cobra.Command {
 		RunE: wired(func(ctx context.Context, e *errand, _ []string) error {
 			options := e.applying()
 			options.DryRun, options.AcceptTools = dryRun, acceptTools
+			options.Proceed = func(consequences []locales.Text) error {
+				return announce(consequences, !yes && !dryRun && isTerminal(os.Stdin) && isTerminal(os.Stderr))
+			}
 			report, err := manifest.Apply(ctx, file, options)
 			if err == nil {
 				printReport(report, dryRun)
@@ -33,7 +39,24 @@ func applyCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, lang.T("cli.flag.dry_run"))
 	command.Flags().BoolVar(&acceptTools, "accept-tools", false, lang.T("cli.flag.accept_tools"))
+	command.Flags().BoolVar(&yes, "yes", false, lang.T("cli.flag.apply_yes"))
 	return command
+}
+
+// announce says what other people will notice, and may ask whether to go on.
+func announce(consequences []locales.Text, ask bool) error {
+	for _, consequence := range consequences {
+		tell(consequence)
+	}
+	if !ask {
+		return nil
+	}
+	fmt.Fprint(os.Stderr, lang.T("cli.go_on"), " ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
+	if !slices.Contains([]string{"y", "yes", "j", "ja"}, strings.ToLower(strings.TrimSpace(answer))) {
+		return locales.E("cli.called_off")
+	}
+	return nil
 }
 
 func readManifest(path string) (*manifest.File, error) {

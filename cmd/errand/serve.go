@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"strings"
 	"time"
@@ -15,6 +13,7 @@ import (
 
 	"errand/admin"
 	"errand/bot/outbox"
+	"errand/bot/reminders"
 	"errand/bot/slack"
 	"errand/locales"
 	"errand/models/jobs"
@@ -31,13 +30,17 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	if err != nil {
 		return err
 	}
-	runner, mounts := e.runner(model), admin.Options{Store: e.store}
+	runner := e.runner(model)
+	mounts, err := e.mounts()
+	if err != nil {
+		return err
+	}
 	if mounts.Slack, err = e.slack(ctx); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", e.Listen)
+	listener, address, err := e.listen()
 	if err != nil {
-		return locales.E("serve.cannot_listen", "Cause", err)
+		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)
 	if mounts.Slack != nil {
@@ -48,7 +51,11 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	}
 	app, background := admin.New(mounts), jobs.NewSet()
 	e.gate.Schedule(background)
-	e.discoverer.Schedule(background)
+	e.flow.Discoverer.Schedule(background)
+	e.flow.Schedule(background)
+	courier := reminders.Courier{Store: e.store, Directory: e.directory, Outbox: runner.Outbox, PublicURL: e.publicURL()}
+	(&reminders.Reminders{Courier: courier}).Schedule(background)
+	parts.Go(func() error { courier.Run(ctx); return nil })
 	parts.Go(func() error { return background.Run(ctx, e.store) })
 	parts.Go(func() error { e.watcher.Run(ctx); return nil })
 	parts.Go(func() error { return unlessEnded(ctx, app.Listener(listener)) })
@@ -62,7 +69,10 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 		e.work.Stop(last)
 		return nil
 	})
-	e.greet(ctx, listener.Addr(), model != nil)
+	if warning, _ := courier.AddressWarning(ctx, e.store.Home); !warning.IsZero() { // the first round of reminders reports a failure
+		tell(locales.T("cli.warning", "Text", warning))
+	}
+	e.greet(ctx, address, model != nil)
 	return parts.Wait()
 }
 
@@ -92,7 +102,7 @@ func (e *errand) slack(ctx context.Context) (*slack.App, error) {
 	return app, nil
 }
 
-func (e *errand) greet(ctx context.Context, at net.Addr, hasModel bool) {
+func (e *errand) greet(ctx context.Context, address string, hasModel bool) {
 	if first, err := people.FirstAdmin(e.store.Read(ctx, e.store.Home)); err == nil && first == nil {
 		tell(locales.T("serve.no_admin"))
 	}
@@ -102,7 +112,7 @@ func (e *errand) greet(ctx context.Context, at net.Addr, hasModel bool) {
 	if e.SlackBotToken == "" {
 		tell(locales.T("serve.no_slack"))
 	}
-	tell(locales.T("serve.listening", "URL", fmt.Sprintf("http://%s", at)))
+	tell(locales.T("serve.listening", "URL", address))
 }
 
 func slackManifestCommand() *cobra.Command {

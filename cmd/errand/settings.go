@@ -25,6 +25,11 @@ type settings struct {
 	Port        string        `env:"PORT"`
 	URL         string        `env:"ERRAND_URL"`
 
+	TLS            string   `env:"ERRAND_TLS"`
+	ACMEURL        string   `env:"ERRAND_ACME_URL"`
+	TrustedProxies []string `env:"ERRAND_TRUSTED_PROXIES"`
+	ClientDocument bool     `env:"ERRAND_CLIENT_DOCUMENT" envDefault:"true"`
+
 	EgressAllow []string      `env:"ERRAND_EGRESS_ALLOW"`
 	Programs    []string      `env:"ERRAND_PROGRAMS"`
 	RateLimit   uint32        `env:"ERRAND_RATE_LIMIT" envDefault:"600"`
@@ -66,8 +71,8 @@ func loadSettings() (s settings, err error) {
 }
 
 func (s settings) check() error {
-	const mostListedTools, leastHistory = 127, 1000 // providers take 128 tools, and Errand adds one
-	for name, address := range map[string]string{"ERRAND_URL": s.URL, "ERRAND_MODEL_URL": s.ModelURL, "SLACK_API_URL": s.SlackAPIURL} {
+	const mostListedTools, leastHistory = 126, 1000 // providers take 128 tools, and Errand adds two
+	for name, address := range map[string]string{"ERRAND_URL": s.URL, "ERRAND_MODEL_URL": s.ModelURL, "ERRAND_ACME_URL": s.ACMEURL, "SLACK_API_URL": s.SlackAPIURL} {
 		if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
 			return locales.E("settings.bad_url", "Name", name)
 		}
@@ -77,7 +82,10 @@ func (s settings) check() error {
 			return locales.E("settings.too_small", "Name", name, "Limit", least)
 		}
 	}
+	public, _ := url.Parse(s.URL) // checked above
 	switch _, _, err := net.SplitHostPort(s.Listen); {
+	case strings.Trim(public.Path, "/")+public.RawQuery != "":
+		return locales.E("settings.url_has_path")
 	case err != nil:
 		return locales.E("settings.bad_listen", "Value", s.Listen)
 	case s.ListedTools > mostListedTools:
@@ -90,8 +98,15 @@ func (s settings) check() error {
 
 // publicURL has no slash at its end.
 func (s settings) publicURL() string {
-	if host, port, _ := net.SplitHostPort(s.Listen); s.URL == "" {
-		return "http://" + net.JoinHostPort(cmp.Or(host, "localhost"), port)
+	if s.URL != "" {
+		return strings.TrimRight(s.URL, "/")
 	}
-	return strings.TrimRight(s.URL, "/")
+	host, port, _ := net.SplitHostPort(s.Listen) // check has seen it
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	if s.TLS != "" {
+		return "https://" + net.JoinHostPort(host, port)
+	}
+	return "http://" + net.JoinHostPort(host, port)
 }

@@ -9,16 +9,21 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gofiber/fiber/v2/middleware/adaptor"
 	"github.com/spf13/cobra"
 
+	"errand/admin"
 	"errand/admin/manifest"
 	"errand/approvals"
 	"errand/bot/llm"
 	"errand/bot/outbox"
+	"errand/bot/selfservice"
 	"errand/bot/turns"
 	"errand/cmd/errand/demo"
 	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/integrations/catalog"
+	"errand/integrations/connect"
 	"errand/integrations/dispatch"
 	"errand/integrations/egress"
 	"errand/integrations/kind"
@@ -37,14 +42,14 @@ type errand struct {
 	settings
 	demo bool
 
-	store      *models.Store
-	work       *work.Group
-	mcp        *mcp.Kind
-	discoverer catalog.Discoverer
-	watcher    *catalog.Watcher
-	directory  *access.Directory
-	limiter    *approvals.Limiter
-	gate       *approvals.Gate
+	store     *models.Store
+	work      *work.Group
+	mcp       *mcp.Kind
+	flow      connect.Flow
+	watcher   *catalog.Watcher
+	directory *access.Directory
+	limiter   *approvals.Limiter
+	gate      *approvals.Gate
 }
 
 // wired runs a command with Errand's parts, and takes them down afterwards. Its
@@ -68,7 +73,7 @@ func wired(do func(context.Context, *errand, []string) error, signals ...os.Sign
 			return err
 		}
 		defer func() { err = errors.Join(err, e.store.Close()) }()
-		if err := e.wire(ctx); err != nil {
+		if err := e.wire(ctx, command.Name()); err != nil {
 			return err
 		}
 		defer e.finishWork()
@@ -76,29 +81,43 @@ func wired(do func(context.Context, *errand, []string) error, signals ...os.Sign
 	}
 }
 
-func (e *errand) wire(ctx context.Context) error {
-	var sample *manifest.File
+func (e *errand) wire(ctx context.Context, command string) (err error) {
+	var sample *demo.Demo
 	if e.demo {
-		helpdesk, err := demo.Start(ctx, e.Data)
-		if err != nil {
+		if sample, err = demo.Start(ctx, e.Data); err != nil {
 			return err
 		}
-		sample, e.EgressAllow = helpdesk.Workspace, append(e.EgressAllow, helpdesk.URL)
+		if e.EgressAllow = append(e.EgressAllow, sample.Address); command != "serve" && command != "link" {
+			e.URL = "http://" + sample.Address // the demo's own server has the pages, so that chat needs no other
+		}
 	}
 	guard, err := egress.New(e.EgressAllow)
 	if err != nil {
 		return err
 	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
-	e.discoverer = catalog.Discoverer{Store: e.store, Kinds: kind.Registry{"mcp": e.mcp}, Client: guard.Client()}
-	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
-	dispatcher := &dispatch.Dispatcher{Store: e.store, Kinds: e.discoverer.Kinds, Client: guard.Client(), Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
-	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work)
-	if sample != nil {
-		options := e.applying()
-		options.AcceptTools = true
-		_, err = manifest.Apply(ctx, sample, options)
+	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kind.Registry{"mcp": e.mcp}, Self: e.self()}
+	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
+	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
+	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.publicURL())
+	if sample == nil {
+		return nil
 	}
+	return e.furnish(ctx, sample)
+}
+
+func (e *errand) furnish(ctx context.Context, sample *demo.Demo) error {
+	own := *e
+	own.URL = "http://" + sample.Address
+	own.flow.Self = own.self()
+	mounts, err := own.mounts()
+	if err != nil {
+		return err
+	}
+	sample.ServePages(adaptor.FiberApp(admin.New(mounts)))
+	options := e.applying()
+	options.AcceptTools = true
+	_, err = manifest.Apply(ctx, sample.Workspace, options)
 	return err
 }
 
@@ -106,14 +125,16 @@ func (e *errand) finishWork() {
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	e.work.Stop(ctx)
-	for _, k := range e.discoverer.Kinds {
+	for _, k := range e.flow.Kinds {
 		k.Close()
 	}
 }
 
 func (e *errand) runner(model llm.Model) *turns.Runner {
+	posts := outbox.New(e.store, e.work)
 	return turns.New(turns.Options{
-		Store: e.store, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Outbox: outbox.New(e.store, e.work), Work: e.work,
+		Store: e.store, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Outbox: posts, Work: e.work,
+		Desk:          selfservice.Desk{Flow: e.flow, Outbox: posts, Work: e.work, PublicURL: e.publicURL()},
 		HistoryTokens: int(e.HistoryTokens), ListedTools: int(e.ListedTools),
 		Model: func(workspace models.ID) llm.Model {
 			if workspace != e.store.Home {
@@ -129,7 +150,7 @@ func (e *errand) operator() models.Actor {
 }
 
 func (e *errand) applying() manifest.Options {
-	return manifest.Options{Actor: e.operator(), Discoverer: e.discoverer, Variable: os.Getenv, MayRun: e.mcp.Allows}
+	return manifest.Options{Actor: e.operator(), Discoverer: e.flow.Discoverer, Variable: os.Getenv, MayRun: e.mcp.Allows}
 }
 
 // asFlag adds --as, which only the demo can do without.

@@ -25,9 +25,10 @@ type Directory struct {
 
 // snapshot is what the views of one workspace share at one access version.
 type snapshot struct {
-	workspace *models.Workspace
-	stocks    []*Stock
-	finder    *finder
+	workspace    *models.Workspace
+	stocks       []*Stock
+	integrations map[models.ID]*models.Integration
+	finder       *finder
 	// identities maps a platform's ids to people. It holds known people only.
 	identities sync.Map
 }
@@ -73,7 +74,7 @@ func (d *Directory) Identify(ctx context.Context, workspace models.ID, provider,
 }
 
 func (d *Directory) view(scope models.Scope, current *snapshot, person models.ID) (*View, error) {
-	if view, ok := d.views.GetIfPresent(person); ok && view.snapshot == current {
+	if view, ok := d.views.GetIfPresent(person); ok && view.snapshot == current && (view.until == 0 || models.Now() < view.until) {
 		return view, nil
 	}
 	view, err := loadView(scope, current, person)
@@ -119,7 +120,7 @@ func loadSnapshot(scope models.Scope, last *snapshot) (*snapshot, error) {
 			kept[stock.key] = stock.toolset
 		}
 	}
-	next := &snapshot{workspace: workspace}
+	next := &snapshot{workspace: workspace, integrations: map[models.ID]*models.Integration{}}
 	for _, integration := range integrations {
 		tools := kept[toolsetKey(integration)]
 		if tools == nil {
@@ -127,6 +128,7 @@ func loadSnapshot(scope models.Scope, last *snapshot) (*snapshot, error) {
 				return nil, err
 			}
 		}
+		next.integrations[integration.ID] = integration
 		next.stocks = append(next.stocks, &Stock{Integration: integration, toolset: tools})
 	}
 	if last != nil && slices.EqualFunc(last.stocks, next.stocks, func(a, b *Stock) bool { return a.toolset == b.toolset }) {

@@ -9,63 +9,94 @@ import (
 	"errand/models"
 )
 
-// Held is an account with its owner, who is nil for the company.
-type Held struct {
-	*models.Account
-	Owner *models.Person
+// Usable is an account that a person may work through.
+type Usable struct {
+	accounts.Held
+	// Grants are the shares that lend it. It is the person's own if there are none.
+	Grants []Grant
 }
 
-// Label names the account in the audit.
-func (h Held) Label() accounts.Name { return accounts.Name{Owner: h.Owner, Label: h.Name} }
+// Grant is a share, followed by those that it was passed on from.
+type Grant []*models.Share
 
-// standing is all that ties one person to one integration.
-type standing struct {
-	person      *models.Person
-	integration *models.Integration
-	// shared is set if the integration itself is shared with the person.
-	shared bool
-	// own and lent are the person's accounts, and those shared with them.
-	own, lent []Held
+func (g Grant) covers(tool *Tool) bool {
+	return !slices.ContainsFunc(g, func(s *models.Share) bool {
+		return s.Terms.ReadsOnly && !tool.ReadOnly || len(s.Terms.Tools) > 0 && !slices.Contains(s.Terms.Tools, tool.Name) && !slices.Contains(s.Terms.Tools, tool.Handle)
+	})
 }
 
-func (s standing) mayConnect() bool {
-	return s.shared || s.integration.EditableBy(models.Actor{Person: s.person})
+// Covers reports whether the person may use the account for a tool.
+func (u Usable) Covers(tool *Tool) bool {
+	return len(u.Grants) == 0 || slices.ContainsFunc(u.Grants, func(g Grant) bool { return g.covers(tool) })
 }
 
-func (s standing) usable() []Held {
-	usable := slices.DeleteFunc(slices.Clone(s.lent), func(h Held) bool { return h.Owner != nil && !h.Owner.Active })
-	if s.mayConnect() {
-		usable = append(usable, s.own...)
+// ObstacleTo says why the account cannot call a tool, given what keeps it from calling any.
+func (u Usable) ObstacleTo(tool *Tool, general accounts.Obstacle) accounts.Obstacle {
+	if !u.Covers(tool) {
+		return accounts.Obstacle{Need: models.NeedChoice, Cause: locales.T("access.not_covered", "Integration", u.Of.Title, "Tool", tool.Called())}
 	}
-	return usable
+	return general
 }
 
-func (s standing) sees() bool {
-	return s.person.Active && s.integration.Enabled && (s.mayConnect() || len(s.usable()) > 0)
+// MayPassOn reports whether a share lets the person lend the account further.
+func (u Usable) MayPassOn() bool {
+	return slices.ContainsFunc(u.Grants, func(g Grant) bool { return g[0].Terms.PassOn })
 }
 
-// choose picks the account that calls use, or says why there can be none. It
-// never passes over a paused account, as the call would then run as someone else.
-func (s standing) choose() (account Held, obstacle locales.Text) {
-	if !s.integration.Connection.NeedsAccount() {
-		return account, obstacle
+// Reach is all that ties one person to one integration.
+type Reach struct {
+	// MayConnect is set for editors, and if the integration itself is shared with the person.
+	MayConnect bool
+	// Accounts are in the order in which they are picked.
+	Accounts []Usable
+	// Chosen is the account that the person made their default, even if it has ended.
+	Chosen models.ID
+}
+
+// Find returns a usable account, or the zero value.
+func (r Reach) Find(id models.ID) Usable {
+	if at := slices.IndexFunc(r.Accounts, func(u Usable) bool { return u.ID == id }); at >= 0 {
+		return r.Accounts[at]
 	}
-	usable := s.usable()
-	if len(usable) == 0 {
-		return account, locales.T("access.no_account", "Integration", s.integration.Title)
-	}
-	rank := func(h Held) int {
-		switch h.OwnerID {
-		case s.person.ID:
+	return Usable{}
+}
+
+// order puts a person's own accounts first, then the company's, then colleagues', each oldest first.
+func order(person models.ID, usable []Usable) {
+	rank := func(u Usable) int {
+		switch u.OwnerID {
+		case person:
 			return 0
 		case "":
 			return 1
 		}
 		return 2
 	}
-	account = slices.MinFunc(usable, func(a, b Held) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.ID, b.ID)) })
-	if account.Address != s.integration.Connection.Address() {
-		obstacle = locales.T("access.paused", "Integration", s.integration.Title)
+	slices.SortFunc(usable, func(a, b Usable) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.OwnedSince, b.OwnedSince), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+// Pick returns the account that calls use, or says why there can be none. It
+// never passes over a hindered account, as the call would then run as someone else.
+func (r Reach) Pick(of *models.Integration) (account Usable, obstacle accounts.Obstacle) {
+	switch {
+	case !of.Connection.NeedsAccount():
+		return account, obstacle
+	case r.Chosen != "":
+		account = r.Find(r.Chosen)
+	case len(r.Accounts) > 0:
+		account = r.Accounts[0]
+	}
+	switch {
+	case !of.TakesSignIns():
+		obstacle.Cause = locales.T("access.not_set_up", "Integration", of.Title)
+	case account.Account != nil:
+		obstacle = account.Hindrance()
+	case r.Chosen != "":
+		obstacle = accounts.Obstacle{Need: models.NeedChoice, Cause: locales.T("access.default_ended", "Integration", of.Title)}
+	default:
+		obstacle = accounts.Obstacle{Need: models.NeedAccount, Cause: locales.T("access.no_account", "Integration", of.Title)}
 	}
 	return account, obstacle
 }

@@ -1,10 +1,12 @@
 package access
 
 import (
+	"cmp"
+	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
-	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -42,43 +44,110 @@ func ParseAudience(scope models.Scope, typed string) (Audience, error) {
 	return Audience{ID: person.ID, Name: person.Email}, nil
 }
 
-// ShareIntegration lets an editor say who may use an integration with an account of their own.
-func ShareIntegration(tx *models.Tx, integration *models.Integration, with []Audience) (changed bool, err error) {
-	if !integration.EditableBy(tx.Actor) {
+// AudienceByID returns the audience of a share.
+func AudienceByID(scope models.Scope, id models.ID) (Audience, error) {
+	if id == models.Everyone {
+		return Audience{id, string(id)}, nil
+	}
+	if person, err := models.Optional[models.Person](scope.Where("id = ?", id)); person != nil || err != nil {
+		return Audience{id, cmp.Or(person, &models.Person{}).Email}, err
+	}
+	group, err := models.Get[models.Group](scope, id)
+	return Audience{id, GroupPrefix + cmp.Or(group, &models.Group{}).Name}, err
+}
+
+// AudiencesOf returns with whom an integration is only shared, and to whom it is assigned.
+func AudiencesOf(scope models.Scope, of *models.Integration) (shared, assigned []Audience, err error) {
+	shares, err := models.List[models.Share](scope.Where("integration_id = ? AND account_id = ''", of.ID).Order("id"))
+	for _, share := range shares {
+		audience, err := AudienceByID(scope, share.Audience)
+		if err != nil {
+			return nil, nil, err
+		}
+		if share.Assigned {
+			assigned = append(assigned, audience)
+		} else {
+			shared = append(shared, audience)
+		}
+	}
+	return shared, assigned, err
+}
+
+// ShareIntegration lets an editor say who may use an integration with an account
+// of their own. Those assigned are also expected to connect, which only an admin says.
+func ShareIntegration(tx *models.Tx, of *models.Integration, with, assigned []Audience) (changed bool, err error) {
+	if !of.EditableBy(tx.Actor) {
 		return false, locales.E("rule.editors_only")
 	}
-	return setShares(tx, integration, "", with, models.AuditEvent{Event: "integration.shared"})
-}
-
-// ShareAccount lets a keeper say who may work through an account.
-func ShareAccount(tx *models.Tx, of *models.Integration, account *models.Account, name accounts.Name, with []Audience) (changed bool, err error) {
-	if !account.KeptBy(tx.Actor, of) {
-		return false, locales.E("rule.keepers_only")
-	}
-	return setShares(tx, of, account.ID, with, models.AuditEvent{Event: "account.shared", Account: name.String()})
-}
-
-func setShares(tx *models.Tx, of *models.Integration, account models.ID, with []Audience, event models.AuditEvent) (bool, error) {
-	have, err := models.List[models.Share](tx.Where("integration_id = ? AND account_id = ?", of.ID, account))
+	have, err := models.List[models.Share](tx.Where("integration_id = ? AND account_id = ''", of.ID))
 	if err != nil {
 		return false, err
 	}
-	var want []models.ID
+	var want []*models.Share
 	var names []string
-	for _, audience := range with {
-		want, names = append(want, audience.ID), append(names, audience.Name)
+	for at, audience := range slices.Concat(with, assigned) { // of two for one audience, the later counts
+		share := &models.Share{IntegrationID: of.ID, Audience: audience.ID, Assigned: at >= len(with)}
+		if want, names = append(want, share), append(names, audience.Name); share.Assigned {
+			names[at] += " (assigned)"
+		}
 	}
-	wasOpen := slices.ContainsFunc(have, func(s *models.Share) bool { return s.Audience == models.Everyone })
-	if wasOpen != slices.Contains(want, models.Everyone) && !tx.Actor.IsAdmin() {
-		return false, locales.E("access.everyone_needs_admin")
+	if !tx.Actor.IsAdmin() && !slices.Equal(assignedIn(have), assignedIn(want)) {
+		return false, locales.E("rule.admins_only")
 	}
-	changed, err := models.Reconcile(tx, have, func(s *models.Share) models.ID { return s.Audience }, want,
-		func(audience models.ID) *models.Share {
-			return &models.Share{IntegrationID: of.ID, AccountID: account, Audience: audience}
-		})
+	return setShares(tx, have, want, models.AuditEvent{Event: "integration.shared", Subject: of.Name, Detail: strings.Join(names, ", ")})
+}
+
+func assignedIn(shares []*models.Share) (audiences []models.ID) {
+	for _, share := range shares {
+		if share.Assigned {
+			audiences = append(audiences, share.Audience)
+		}
+	}
+	slices.Sort(audiences)
+	return slices.Compact(audiences)
+}
+
+// setShares turns the shares that there are into those wanted, and audits it if they differ.
+func setShares(tx *models.Tx, have, want []*models.Share, event models.AuditEvent) (changed bool, err error) {
+	type key struct{ audience, source models.ID }
+	wanted := map[key]*models.Share{}
+	for _, share := range want {
+		wanted[key{share.Audience, share.SourceID}] = share
+	}
+	touch := func(share *models.Share, write error) {
+		if changed, err = true, errors.Join(err, write); share.Audience == models.Everyone && !tx.Actor.IsAdmin() {
+			err = locales.E("access.everyone_needs_admin")
+		}
+	}
+	for _, share := range have {
+		next, stays := wanted[key{share.Audience, share.SourceID}]
+		delete(wanted, key{share.Audience, share.SourceID})
+		if !stays {
+			touch(share, deleteShare(tx, share.ID))
+		} else if next.Row, next.GrantorID = share.Row, share.GrantorID; !reflect.DeepEqual(next, share) {
+			touch(share, models.Save(tx, next, "terms", "assigned"))
+		}
+	}
+	added := slices.DeleteFunc(slices.Clone(want), func(share *models.Share) bool { return wanted[key{share.Audience, share.SourceID}] != share })
+	for _, share := range added {
+		touch(share, nil)
+	}
 	if err != nil || !changed {
 		return false, err
 	}
-	event.Subject, event.Detail = of.Name, strings.Join(names, ", ")
-	return true, tx.Reconfigured(event)
+	return true, errors.Join(models.Insert(tx, added...), tx.Reconfigured(event))
+}
+
+func deleteShare(tx *models.Tx, id models.ID) error {
+	share, err := models.Get[models.Share](tx.Scope, id)
+	if errors.Is(err, models.ErrNotFound) {
+		return nil // it went with its source
+	} else if err != nil {
+		return err
+	}
+	passed, err := models.List[models.Share](tx.Where("integration_id = ? AND account_id = ? AND source_id = ?", share.IntegrationID, share.AccountID, id))
+	for _, child := range passed {
+		err = errors.Join(err, deleteShare(tx, child.ID))
+	}
+	return errors.Join(err, tx.All().Delete(share).Error)
 }

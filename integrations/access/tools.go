@@ -78,6 +78,7 @@ const (
 	SearchTools = "search_tools"
 	CallTool    = "call_tool"
 	ReadResult  = "read_result"
+	ConnectTool = "connect_integration"
 )
 
 var unportable = regexp.MustCompile(`[^A-Za-z0-9_-]`)
@@ -88,7 +89,7 @@ func Handle(integration, tool string) string {
 	const longest, suffix = 64, 8
 	whole := integration + "_" + tool
 	portable := unportable.ReplaceAllString(whole, "_")
-	if portable == whole && len(whole) <= longest && !slices.Contains([]string{SearchTools, CallTool, ReadResult}, whole) {
+	if portable == whole && len(whole) <= longest && !slices.Contains([]string{SearchTools, CallTool, ReadResult, ConnectTool}, whole) {
 		return whole
 	}
 	return portable[:min(len(portable), longest-suffix-1)] + "_" + string(models.DeriveID(tool)[:suffix])

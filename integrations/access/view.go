@@ -1,16 +1,13 @@
 package access
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
-	"errand/models/people"
 )
 
 // View is what one person can reach at one moment. It is never changed.
@@ -22,24 +19,27 @@ type View struct {
 
 	snapshot *snapshot
 	zone     *time.Location
+	// until is when a share ends, and the view with it, or 0.
+	until models.Time
 }
 
 // Source is an integration as one person reaches it.
 type Source struct {
 	*Stock
-	// Account is zero if the integration needs none, or if the person has none.
-	Account Held
+	Reach
+	// Account holds no row if the integration needs none, or if the person has none.
+	Account Usable
 	// Obstacle says why the person cannot make calls yet.
-	Obstacle locales.Text
+	Obstacle accounts.Obstacle
+}
+
+// ObstacleTo says why the person cannot call a tool yet.
+func (s *Source) ObstacleTo(tool *Tool) accounts.Obstacle {
+	return s.Account.ObstacleTo(tool, s.Obstacle)
 }
 
 // Lang returns the language that the person reads.
-func (v *View) Lang() locales.Lang {
-	if v.Person.Language != "" {
-		return v.Person.Language
-	}
-	return v.Workspace.Language
-}
+func (v *View) Lang() locales.Lang { return v.Person.Reads(v.Workspace) }
 
 // Zone returns the person's time zone.
 func (v *View) Zone() *time.Location { return v.zone }
@@ -58,6 +58,14 @@ func (v *View) Source(name string) *Source {
 	return v.Sources[at]
 }
 
+// SourceByID returns the integration with an id, or nil.
+func (v *View) SourceByID(id models.ID) *Source {
+	if integration := v.snapshot.integrations[id]; integration != nil {
+		return v.Source(integration.Name)
+	}
+	return nil
+}
+
 // Tool returns the tool with a handle, whatever its permission, or nil.
 func (v *View) Tool(handle string) (*Source, *Tool) {
 	name, _, _ := strings.Cut(handle, "_")
@@ -68,119 +76,39 @@ func (v *View) Tool(handle string) (*Source, *Tool) {
 }
 
 func loadView(scope models.Scope, from *snapshot, id models.ID) (*View, error) {
-	person, err := models.Get[models.Person](scope, id)
+	survey := newSurvey(scope, models.Now())
+	reaches, err := survey.reaches(id, from.integrations)
 	if err != nil {
 		return nil, err
 	}
-	standings, err := loadStandings(scope, from, person)
-	if err != nil {
-		return nil, err
-	}
-	view := &View{Workspace: from.workspace, Person: person, snapshot: from, zone: zone(cmp.Or(person.Timezone, from.workspace.Timezone))}
+	person := survey.members[id].Person
+	view := &View{Workspace: from.workspace, Person: person, snapshot: from, until: survey.until, zone: person.Zone(from.workspace)}
 	for _, stock := range from.stocks {
-		if s := standings[stock.ID]; s.sees() {
-			source := &Source{Stock: stock}
-			source.Account, source.Obstacle = s.choose()
+		if reach, sees := reaches[stock.ID]; sees {
+			source := &Source{Stock: stock, Reach: reach}
+			source.Account, source.Obstacle = reach.Pick(stock.Integration)
+			source.Account.Of = stock.Integration
 			view.Sources = append(view.Sources, source)
 		}
 	}
 	return view, nil
 }
 
-func loadStandings(scope models.Scope, from *snapshot, person *models.Person) (map[models.ID]standing, error) {
-	audiences, err := people.Audiences(scope, person)
-	if err != nil {
-		return nil, err
-	}
-	shares, err := models.List[models.Share](scope.Where("audience IN ?", audiences))
-	if err != nil {
-		return nil, err
-	}
-	standings := make(map[models.ID]standing, len(from.stocks))
-	for _, stock := range from.stocks {
-		standings[stock.ID] = standing{person: person, integration: stock.Integration}
-	}
-	var lent []models.ID
-	for _, share := range shares {
-		if share.AccountID != "" {
-			lent = append(lent, share.AccountID)
-			continue
-		}
-		s := standings[share.IntegrationID]
-		s.shared = true
-		standings[share.IntegrationID] = s
-	}
-	held, err := loadAccounts(scope, person, lent)
-	for _, h := range held {
-		s := standings[h.IntegrationID]
-		if h.OwnerID == person.ID {
-			s.own = append(s.own, h)
-		}
-		if slices.Contains(lent, h.ID) {
-			s.lent = append(s.lent, h)
-		}
-		standings[h.IntegrationID] = s
-	}
-	return standings, err
-}
-
-func loadAccounts(scope models.Scope, person *models.Person, lent []models.ID) ([]Held, error) {
-	rows, err := models.List[models.Account](scope.Where("owner_id = ?", person.ID))
-	if err != nil {
-		return nil, err
-	}
-	owners := map[models.ID]*models.Person{}
-	if len(lent) > 0 {
-		others, err := models.List[models.Account](scope.Where("id IN ? AND owner_id <> ?", lent, person.ID))
-		if err != nil {
-			return nil, err
-		}
-		for _, account := range others {
-			owners[account.OwnerID] = nil
-		}
-		colleagues, err := models.List[models.Person](scope.Where("id IN ?", slices.Collect(maps.Keys(owners))))
-		if err != nil {
-			return nil, err
-		}
-		for _, colleague := range colleagues {
-			owners[colleague.ID] = colleague
-		}
-		rows = append(rows, others...)
-	}
-	owners[person.ID] = person
-	held := make([]Held, len(rows))
-	for i, account := range rows {
-		held[i] = Held{Account: account, Owner: owners[account.OwnerID]}
-	}
-	return held, nil
-}
-
-// zones spares reading a zone's file for each person.
-var zones sync.Map
-
-// zone falls back to UTC, as a platform may report a zone that is newer than our list.
-func zone(name string) *time.Location {
-	if known, ok := zones.Load(name); ok {
-		return known.(*time.Location)
-	}
-	location, err := time.LoadLocation(name)
-	if err != nil {
-		return time.UTC
-	}
-	zones.Store(name, location)
-	return location
-}
-
-// Undiscovered names the person's integrations that have no tools, if there are any.
-func (v *View) Undiscovered() locales.Text {
-	var titles []string
+// Undiscovered says why some of the person's integrations have no tools, if any have none.
+func (v *View) Undiscovered() (why locales.Text) {
+	var silent, unconnected []string
 	for _, source := range v.Sources {
-		if len(source.Tools) == 0 {
-			titles = append(titles, source.Title)
+		if len(source.Tools) == 0 && source.Obstacle.Need == models.NeedAccount {
+			unconnected = append(unconnected, source.Name)
+		} else if len(source.Tools) == 0 {
+			silent = append(silent, source.Title)
 		}
 	}
-	if len(titles) == 0 {
-		return locales.Text{}
+	if len(unconnected) > 0 {
+		why = locales.T("access.unconnected", "Names", strings.Join(unconnected, ", "), "Name", unconnected[0])
 	}
-	return locales.T("access.undiscovered", "Names", strings.Join(titles, ", "))
+	if len(silent) > 0 {
+		why = locales.Join(why, locales.T("access.undiscovered", "Names", strings.Join(silent, ", ")))
+	}
+	return why
 }

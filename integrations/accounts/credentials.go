@@ -36,16 +36,16 @@ func Unseal(store *models.Store, row models.Row, sealed string) (c Credentials, 
 	return c, json.Unmarshal(plain, &c)
 }
 
-// tidied drops what comes along when a key is pasted.
-func (c Credentials) tidied(auth models.Auth) Credentials {
+// Tidied drops what comes along when a key is pasted.
+func (c Credentials) Tidied(auth models.Auth) Credentials {
 	c.Username = strings.TrimSpace(c.Username)
 	if auth.Type == models.BasicAuth {
 		c.Secret = strings.Trim(c.Secret, "\r\n") // a password may end in a space
 		return c
 	}
 	c.Secret = strings.TrimSpace(c.Secret)
-	if first, rest, ok := strings.Cut(c.Secret, " "); ok && strings.EqualFold(first, auth.Prefix) {
-		c.Secret = strings.TrimSpace(rest)
+	if words := strings.Fields(c.Secret); len(words) > 1 && (strings.EqualFold(words[0], auth.Prefix) || strings.EqualFold(words[0], "Bearer") && !strings.EqualFold(auth.Header, "Authorization")) {
+		c.Secret = strings.TrimSpace(c.Secret[len(words[0]):])
 	}
 	return c
 }
@@ -67,13 +67,18 @@ func (c Credentials) holdsEverySecret(to models.Connection) bool {
 			return false
 		}
 	}
-	return to.Auth.Type == models.NoAuth || c.Secret != ""
+	return !TakesSecret(to) || c.Secret != ""
 }
 
-// check says what the credentials lack for a connection.
-func (c Credentials) check(to models.Connection) error {
+// TakesSecret reports whether an account for a connection holds a key or a password.
+func TakesSecret(to models.Connection) bool {
+	return to.Auth.Type == models.TokenAuth || to.Auth.Type == models.BasicAuth
+}
+
+// Check says what the credentials lack for a connection.
+func (c Credentials) Check(to models.Connection) error {
 	switch {
-	case to.Auth.Type != models.NoAuth && c.Secret == "":
+	case TakesSecret(to) && c.Secret == "":
 		return locales.E("accounts.lacks", "Field", "secret")
 	case to.Auth.Type == models.BasicAuth && c.Username == "":
 		return locales.E("accounts.lacks", "Field", "username")

@@ -1,13 +1,18 @@
 package accounts
 
 import (
+	"cmp"
+	"context"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"errand/integrations/kind"
+	"errand/integrations/oauth"
 	"errand/locales"
 	"errand/models"
 )
@@ -17,39 +22,66 @@ type Line struct {
 	Conn kind.Conn
 	// Arguments join a call's own, out of the model's sight.
 	Arguments map[string]json.RawMessage
-	secrets   []string
+
+	vault   *Vault
+	held    Held
+	renews  bool
+	secrets []string
+
+	mu     sync.Mutex
+	used   oauth.Token
+	tokens []string
 }
 
-// Open unseals what a person's calls need. The account is nil if the
-// integration takes none. The caller adds the client.
-func Open(store *models.Store, to *models.Integration, account *models.Account, person *models.Person) (*Line, error) {
-	shared, err := Unseal(store, to.Row, to.Sealed)
-	if err != nil {
-		return nil, err
-	}
+// Open unseals what a person's calls need. The account is nil if the integration takes none.
+func (v *Vault) Open(h Held, person *models.Person) (line *Line, err error) {
 	var own Credentials
-	if account == nil {
-		account = &models.Account{}
-	} else if account.Address != to.Connection.Address() {
-		return nil, locales.E("access.paused", "Integration", to.Title)
+	account := cmp.Or(h.Account, &models.Account{})
+	if h.Account != nil {
+		if moved := h.Displacement(); !moved.IsZero() {
+			return nil, &locales.Error{Text: moved.Cause}
+		}
+		if own, err = Unseal(v.Store, account.Row, account.Sealed); err != nil {
+			return nil, err
+		}
+		if err := own.Check(h.Of.Connection); err != nil {
+			return nil, &Broken{models.Health{Fault: models.KeyRefused, Cause: locales.T("fault.incomplete", "Integration", h.Of.Title)}, fmt.Errorf("%w: %w", kind.ErrNotSent, err)}
+		}
 	}
-	if own, err = Unseal(store, account.Row, account.Sealed); err != nil {
+	if line, err = v.connect(h, own, person); err != nil {
 		return nil, err
 	}
-	if err := own.check(to.Connection); err != nil {
-		return nil, err
+	settings, err := json.Marshal(h.Of.Connection)
+	line.Conn.Session = string(models.DeriveID(string(h.Of.ID), string(person.ID), string(account.ID), string(settings), h.Of.Sealed, account.Sealed))
+	if line.renews = h.Account != nil && h.Of.Connection.Auth.Type == models.OAuth; line.renews {
+		line.Conn.Token = line.token
 	}
-	settings, err := json.Marshal(to.Connection)
+	return line, err
+}
+
+// Try is Open for credentials that are not stored yet. It keeps no session.
+func (v *Vault) Try(of *models.Integration, own Credentials, token *oauth.Token, person *models.Person) (*Line, error) {
+	line, err := v.connect(Held{Account: &models.Account{}, Of: of}, own, person)
+	if err == nil && token != nil {
+		line.noteToken(*token)
+		line.Conn.Token = func(context.Context) (string, error) { return token.Access, nil }
+	}
+	return line, err
+}
+
+func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, error) {
+	to := h.Of
+	shared, err := Unseal(v.Store, to.Row, to.Sealed)
 	if err != nil {
 		return nil, err
 	}
-	line := &Line{Conn: kind.Conn{
-		Session:     string(models.DeriveID(string(to.ID), string(person.ID), string(account.ID), string(settings), to.Sealed, account.Sealed)),
+	line := &Line{vault: v, held: h, Conn: kind.Conn{
 		Integration: to.Name,
 		URL:         to.Connection.URL,
 		Transport:   kind.Transport(to.Connection.Transport),
 		Command:     to.Connection.Command,
 		Header:      http.Header{},
+		Client:      v.OAuth.HTTP,
 	}}
 	for _, p := range to.Connection.Parameters {
 		switch {

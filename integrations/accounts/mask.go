@@ -21,8 +21,11 @@ const (
 
 // Mask hides the line's secrets in what a service sent, also where it escaped them.
 func (l *Line) Mask(text string) string {
-	// The longest goes first, as it may hold another.
-	for _, secret := range slices.SortedFunc(slices.Values(l.secrets), func(a, b string) int { return len(b) - len(a) }) {
+	l.mu.Lock()
+	secrets := slices.Concat(l.secrets, l.tokens)
+	l.mu.Unlock()
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // a longer one may hold a shorter
+	for _, secret := range secrets {
 		if len(secret) < shortestMasked {
 			continue
 		}

@@ -32,7 +32,7 @@ func lineWith(t *testing.T, password string, further ...string) *accounts.Line {
 		account.Sealed = accounts.Seal(tx, account.ID, credentials)
 		return nil
 	}))
-	line, err := accounts.Open(store, desk, account, &models.Person{})
+	line, err := accounts.NewVault(store, nil, nil).Open(accounts.Held{Account: account, Of: desk}, &models.Person{})
 	require.NoError(t, err)
 	return line
 }

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -16,7 +17,7 @@ func Find(scope models.Scope, name string) (*models.Integration, error) {
 }
 
 // Put lets a builder add an integration, or an editor change it. Secrets are
-// the values of secret parameters; those not given are kept, unless the address changes.
+// the values of secret parameters; those not given are kept, unless the host changes.
 func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*models.Integration)) (*models.Integration, models.Change, error) {
 	before, err := Find(tx.Scope, name)
 	if err != nil {
@@ -37,6 +38,15 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	}
 	if err := sealSecrets(tx, &was, after, secrets); err != nil {
 		return nil, models.Change{}, err
+	}
+	if from, to := was.Connection.Address(), after.Connection.Address(); before != nil && from != to {
+		if after.SignIn.Address == from && accounts.SameHost(from, to) {
+			after.SignIn.Address = to
+		}
+		after.DiscoverAt = tx.Now
+		if err := accounts.Follow(tx, after, from); err != nil {
+			return nil, models.Change{}, err
+		}
 	}
 	change, err := models.Put(tx, "integration", models.AuditEvent{Subject: name}, before, after)
 	return after, change, err
@@ -67,8 +77,11 @@ func sealSecrets(tx *models.Tx, before, after *models.Integration, given map[str
 			continue
 		}
 		value := given[p.Name]
-		if value == "" && before.Connection.Address() == after.Connection.Address() {
-			value = stored.Values[p.Name]
+		if value == "" && stored.Values[p.Name] != "" && !accounts.SameHost(before.Connection.Address(), after.Connection.Address()) {
+			continue
+		}
+		if value = cmp.Or(value, stored.Values[p.Name]); value == "" && slices.Contains(before.Connection.Parameters, p) {
+			continue // an earlier move cleared it
 		}
 		if value == "" {
 			return locales.E("catalog.secret_needed", "Field", p.Name)

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -16,8 +17,9 @@ import (
 )
 
 const (
-	maxTitle = 100
-	maxNotes = 8000
+	maxTitle      = 100
+	maxNotes      = 8000
+	maxAssignNote = 500
 )
 
 var (
@@ -45,6 +47,8 @@ func check(i *models.Integration) error {
 		return FieldError{"title", locales.E("rule.too_long", "Field", "title", "Limit", maxTitle)}
 	case utf8.RuneCountInString(i.Notes) > maxNotes:
 		return FieldError{"notes", locales.E("rule.too_long", "Field", "notes", "Limit", maxNotes)}
+	case utf8.RuneCountInString(i.AssignNote) > maxAssignNote:
+		return FieldError{"assign_note", locales.E("rule.too_long", "Field", "assign_note", "Limit", maxAssignNote)}
 	case (c.URL == "") == (len(c.Command) == 0):
 		return FieldError{"url", locales.E("catalog.url_or_command")}
 	case c.URL == "" && c.Auth.Type != models.NoAuth:
@@ -88,7 +92,7 @@ func checkParameter(c models.Connection, p models.Parameter, earlier []models.Pa
 		return locales.E("catalog.bad_parameter", "Name", p.Name)
 	case p.In != models.InArgument && (p.In == models.InEnv) != (c.URL == ""):
 		return locales.E("catalog.misplaced_parameter", "Name", p.Name)
-	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && strings.EqualFold(p.Name, c.Auth.Header)):
+	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && strings.EqualFold(p.Name, cmp.Or(c.Auth.Header, "Authorization"))):
 		return locales.E("catalog.bad_header", "Name", p.Name)
 	case p.From == models.FromEmail && p.Type != models.TextParameter:
 		return locales.E("accounts.not_a_"+string(p.Type), "Field", p.Name)

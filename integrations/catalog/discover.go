@@ -4,22 +4,26 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"time"
 
 	"errand/integrations/accounts"
 	"errand/integrations/kind"
+	"errand/integrations/oauth"
 	"errand/locales"
 	"errand/models"
 )
 
 const discoveryTimeout = 45 * time.Second
 
+// ErrNoAccount means that tools must wait for the first account.
+var ErrNoAccount = locales.E("catalog.no_account")
+
 // Discoverer asks integrations for their tools.
 type Discoverer struct {
-	Store  *models.Store
-	Kinds  kind.Registry
-	Client *http.Client
+	*accounts.Vault
+	Kinds kind.Registry
+	// Self is how Errand presents itself to OAuth providers.
+	Self oauth.Self
 }
 
 // Inquiry is a discovery that is ready to go, and needs the store no more.
@@ -37,14 +41,14 @@ func (d Discoverer) Prepare(scope models.Scope, of *models.Integration) (Inquiry
 	if of.Connection.NeedsAccount() {
 		var err error
 		candidates, err = models.List[models.Account](scope.
-			Where("integration_id = ? AND address = ?", of.ID, of.Connection.Address()).
+			Where("integration_id = ? AND address = ? AND app_key IN ('', ?)", of.ID, of.Connection.Address(), of.SignIn.AppKey).
 			Where("owner_id = '' OR owner_id IN (?)", scope.Where("active").Model(&models.Person{}).Select("id")).
-			Order("owner_id <> '', owner_id <> (SELECT owner_id FROM integrations WHERE id = integration_id), id").Limit(most))
+			Order("health <> '{}', owner_id <> '', owner_id <> (SELECT owner_id FROM integrations WHERE id = integration_id), id").Limit(most))
 		if err != nil {
 			return inquiry, err
 		}
 	}
-	failure := locales.E("catalog.no_account")
+	failure := ErrNoAccount
 	for _, account := range candidates {
 		as := of.OwnerID
 		if account != nil && account.OwnerID != "" {
@@ -54,9 +58,8 @@ func (d Discoverer) Prepare(scope models.Scope, of *models.Integration) (Inquiry
 		if err != nil {
 			return inquiry, err
 		}
-		line, err := accounts.Open(d.Store, of, account, person)
+		line, err := d.Open(accounts.Held{Account: account, Of: of}, person)
 		if failure = err; err == nil {
-			line.Conn.Client = d.Client
 			line.Conn.Session += "/discovery" // it must not disturb the person's own
 			inquiry.lines = append(inquiry.lines, line)
 		}
@@ -69,18 +72,27 @@ func (d Discoverer) Prepare(scope models.Scope, of *models.Integration) (Inquiry
 
 // Ask returns what an integration offers.
 func (d Discoverer) Ask(ctx context.Context, inquiry Inquiry) (offer kind.Offer, err error) {
+	for _, line := range inquiry.lines {
+		offer, err = d.List(ctx, inquiry.kind, line)
+		if _, broken := errors.AsType[*accounts.Broken](err); !broken {
+			break
+		}
+	}
+	return offer, err
+}
+
+// List returns what an integration offers on one line, which also tests the line's account.
+func (d Discoverer) List(ctx context.Context, kindName string, line *accounts.Line) (offer kind.Offer, err error) {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
-	for _, line := range inquiry.lines {
-		offer, err = d.Kinds[inquiry.kind].Discover(ctx, line.Conn)
-		for i, tool := range offer.Tools {
-			offer.Tools[i].Title, offer.Tools[i].Description = line.Mask(tool.Title), line.Mask(tool.Description)
-			if schema := json.RawMessage(line.Mask(string(tool.Schema))); json.Valid(schema) {
-				offer.Tools[i].Schema = schema
-			}
-		}
-		if err = line.MaskError(err); !errors.Is(err, kind.ErrUnauthorized) {
-			break
+	err = line.Use(ctx, func(conn kind.Conn) (err error) {
+		offer, err = d.Kinds[kindName].Discover(ctx, conn)
+		return err
+	})
+	for i, tool := range offer.Tools {
+		offer.Tools[i].Title, offer.Tools[i].Description = line.Mask(tool.Title), line.Mask(tool.Description)
+		if schema := json.RawMessage(line.Mask(string(tool.Schema))); json.Valid(schema) {
+			offer.Tools[i].Schema = schema
 		}
 	}
 	return offer, err

@@ -2,10 +2,12 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
+	"errand/integrations/oauth"
 	"errand/models"
 	"errand/models/jobs"
 )
@@ -48,6 +50,14 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 	integration, err := models.Optional[models.Integration](scope.Where("id = ?", job.Integration))
 	if integration == nil {
 		return err
+	}
+	if !integration.TakesSignIns() {
+		if integration, err = d.SetUpSignIn(ctx, models.Actor{Workspace: job.Workspace}, integration, false); integration == nil {
+			return err
+		}
+		if errors.Is(err, oauth.ErrNeedsApp) || errors.Is(err, oauth.ErrNoOAuth) {
+			return nil // asking again soon would change nothing
+		}
 	}
 	record := func(tx *models.Tx) error { return Postpone(tx, integration.ID) }
 	if inquiry, err := d.Prepare(scope, integration); err != nil {

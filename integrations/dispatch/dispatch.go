@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
@@ -23,9 +22,8 @@ const inFlight = 256
 
 // Dispatcher sends calls.
 type Dispatcher struct {
-	Store  *models.Store
-	Kinds  kind.Registry
-	Client *http.Client
+	*accounts.Vault
+	Kinds kind.Registry
 	// Timeout bounds one call, with its wait for a free slot and its retry.
 	Timeout time.Duration
 	// ToolsChanged hears of an integration whose tools have changed. It must not block.
@@ -37,12 +35,12 @@ type Dispatcher struct {
 // Call runs a tool with checked arguments. No secret is in its result or its
 // error, which means that the outcome is unknown unless kind.Unrun says otherwise.
 func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *access.Source, tool *access.Tool, checked json.RawMessage) (kind.Result, error) {
-	line, err := accounts.Open(d.Store, source.Integration, source.Account.Account, person)
+	line, err := d.Open(source.Account.Held, person)
 	if err != nil {
 		return kind.Result{}, fmt.Errorf("%w: %w", kind.ErrNotSent, err)
 	}
 	integration := source.Row
-	line.Conn.Client, line.Conn.ToolsChanged = d.Client, func() { d.ToolsChanged(integration) }
+	line.Conn.ToolsChanged = func() { d.ToolsChanged(integration) }
 
 	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
@@ -54,12 +52,14 @@ func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *ac
 		return kind.Result{}, fmt.Errorf("%w: %w", kind.ErrNotSent, locales.E("dispatch.busy"))
 	}
 
-	call := func() (kind.Result, error) {
-		return d.Kinds[source.Kind].Call(ctx, line.Conn, tool.Tool, arguments.With(checked, tool.Takes, line.Arguments))
+	var result kind.Result
+	call := func(conn kind.Conn) (err error) {
+		result, err = d.Kinds[source.Kind].Call(ctx, conn, tool.Tool, arguments.With(checked, tool.Takes, line.Arguments))
+		return err
 	}
-	result, err := call()
-	if err != nil && tool.ReadOnly && ctx.Err() == nil && !errors.Is(err, kind.ErrRefused) {
-		result, err = call()
+	err = line.Use(ctx, call)
+	if _, broken := errors.AsType[*accounts.Broken](err); err != nil && tool.ReadOnly && ctx.Err() == nil && !broken && !errors.Is(err, kind.ErrRefused) {
+		err = line.Use(ctx, call)
 	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("%w: %w", locales.E("dispatch.too_slow", "Limit", d.Timeout), err)
@@ -68,7 +68,7 @@ func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *ac
 	for i, link := range result.Links {
 		result.Links[i] = kind.Link{Title: line.Mask(link.Title), URL: line.Mask(link.URL)}
 	}
-	return result, line.MaskError(err)
+	return result, err
 }
 
 func (d *Dispatcher) slotsOf(integration models.ID) chan struct{} {

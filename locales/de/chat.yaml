@@ -21,7 +21,7 @@ chat.tool_said_error: "{{.Integration}} hat den obigen Fehler gemeldet. Prüfe d
 chat.working: "{{.Integration}}: {{.Tool}}"
 help.with_model: "Frag mich in deinen eigenen Worten. Ich arbeite mit deinem eigenen Konto in den Systemen deiner Firma und frage auf einer Karte, bevor ich etwas ändere. Diese Befehle gehen immer:"
 help.without_model: "Ich führe Werkzeuge in den Systemen deiner Firma mit deinem eigenen Konto aus und frage auf einer Karte, bevor ich etwas ändere. Es ist kein KI-Modell eingerichtet, verwende also diese Befehle:"
-help.commands: "- `werkzeuge` zeigt deine Werkzeuge, `werkzeuge WÖRTER` durchsucht sie\n- `run WERKZEUG name=wert …` führt eines aus\n- `ressourcen` und `vorlagen` zeigen, was deine Systeme anbieten; öffne eine mit `ressource INTEGRATION URI` oder `vorlage INTEGRATION NAME name=wert …`\n- `merke dir TEXT` legt eine Notiz für mich an, `notizen` zeigt alle, `vergiss NUMMER` löscht eine\n- `stopp` beendet, was ich gerade tue\n- `neu` beginnt eine neue Unterhaltung"
+help.commands: "- `werkzeuge` zeigt deine Werkzeuge, `werkzeuge WÖRTER` durchsucht sie\n- `run WERKZEUG name=wert …` führt eines aus\n- `ressourcen` und `vorlagen` zeigen, was deine Systeme anbieten; öffne eine mit `ressource INTEGRATION URI` oder `vorlage INTEGRATION NAME name=wert …`\n- `verbinde NAME` verbindet eines deiner Systeme, `konten` zeigt deine Konten, `link` öffnet sie im Browser\n- `merke dir TEXT` legt eine Notiz für mich an, `notizen` zeigt alle, `vergiss NUMMER` löscht eine\n- `stopp` beendet, was ich gerade tue\n- `neu` beginnt eine neue Unterhaltung"
 tools.asks_first: "fragt vorher"
 tools.needs_account: "braucht ein Konto"
 tools.found: "Diese Werkzeuge passen am besten:"

@@ -1,7 +1,6 @@
 access.bad_audience: "„{{.Audience}}“ bezeichnet niemanden. Schreibe eine E-Mail-Adresse, group:NAME oder everyone."
 access.everyone_needs_admin: "Nur ein Admin kann etwas für alle freigeben oder das zurücknehmen. Bitte einen darum."
-access.no_account: "Du hast noch kein Konto für {{.Integration}}. Bitte einen Admin, deinen Schlüssel zu hinterlegen oder ein Konto für dich freizugeben."
-access.paused: "{{.Integration}} hat eine neue Adresse, deshalb pausiert das Konto. Bitte einen Admin, den Schlüssel neu einzutragen."
+access.no_account: "Du hast {{.Integration}} noch nicht verbunden."
 account.own: "Dein eigenes ({{.Email}})"
 account.colleague: "Freigegeben von {{.Email}}"
 account.company: "Firmenkonto"

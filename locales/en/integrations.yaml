@@ -1,7 +1,6 @@
 access.bad_audience: "“{{.Audience}}” names nobody. Write an email address, group:NAME or everyone."
 access.everyone_needs_admin: "Only an admin can share with everyone, or take that back. Ask one."
-access.no_account: "You have no account for {{.Integration}} yet. Ask an admin to add your key, or to share an account with you."
-access.paused: "{{.Integration}} has a new address, so the account is paused. Ask an admin to enter its key again."
+access.no_account: "You have not connected {{.Integration}} yet."
 account.own: "Your own ({{.Email}})"
 account.colleague: "Shared by {{.Email}}"
 account.company: "Company account"

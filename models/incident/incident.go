@@ -9,6 +9,14 @@ import (
 	"errand/locales"
 )
 
+// Explain returns a refusal as it is, and reports any other fault.
+func Explain(doing string, err error) locales.Text {
+	if refusal, refused := errors.AsType[*locales.Error](err); refused {
+		return refusal.Text
+	}
+	return Report(doing, err)
+}
+
 // Report logs a fault under a new id, and returns its cause with that id. An
 // error that was not written for people stays in the log.
 func Report(doing string, err error, attrs ...any) locales.Text {

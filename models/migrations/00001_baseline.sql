@@ -10,8 +10,19 @@ CREATE TABLE workspaces (
     instructions   TEXT NOT NULL,
     language       TEXT NOT NULL,
     timezone       TEXT NOT NULL,
+    working_hours  TEXT NOT NULL,
+    reminder_days  TEXT,
     access_version BIGINT NOT NULL,
     key_check      TEXT NOT NULL
+);
+
+CREATE TABLE settings (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    name         TEXT NOT NULL,
+    sealed       TEXT NOT NULL,
+    UNIQUE (workspace_id, name)
 );
 
 CREATE TABLE people (
@@ -73,6 +84,8 @@ CREATE TABLE integrations (
     open_answers   TEXT,
     tools_revision BIGINT NOT NULL,
     discover_at    BIGINT NOT NULL,
+    sign_in        TEXT NOT NULL,
+    assign_note    TEXT NOT NULL,
     UNIQUE (workspace_id, name)
 );
 
@@ -96,8 +109,17 @@ CREATE TABLE accounts (
     name           TEXT NOT NULL,
     address        TEXT NOT NULL,
     sealed         TEXT NOT NULL,
+    owned_since    BIGINT NOT NULL,
+    identity       TEXT NOT NULL,
+    app_key        TEXT NOT NULL,
+    tokens         TEXT NOT NULL,
+    epoch          BIGINT NOT NULL,
+    lease_until    BIGINT NOT NULL,
+    health         TEXT NOT NULL,
+    check_at       BIGINT NOT NULL,
     UNIQUE (integration_id, owner_id, name)
 );
+CREATE INDEX accounts_by_check ON accounts (check_at);
 CREATE INDEX accounts_by_owner ON accounts (workspace_id, owner_id);
 
 CREATE TABLE shares (
@@ -107,9 +129,106 @@ CREATE TABLE shares (
     integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
     account_id     TEXT NOT NULL,
     audience       TEXT NOT NULL,
-    UNIQUE (integration_id, account_id, audience)
+    assigned       BOOLEAN NOT NULL,
+    terms          TEXT NOT NULL,
+    source_id      TEXT NOT NULL,
+    grantor_id     TEXT NOT NULL,
+    UNIQUE (integration_id, account_id, audience, source_id, grantor_id)
 );
 CREATE INDEX shares_by_audience ON shares (workspace_id, audience);
+
+CREATE TABLE choices (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    person_id      TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    account_id     TEXT NOT NULL,
+    UNIQUE (person_id, integration_id)
+);
+
+CREATE TABLE prompts (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    person_id      TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    account_id     TEXT NOT NULL,
+    company        BOOLEAN NOT NULL,
+    name           TEXT NOT NULL,
+    need           TEXT NOT NULL,
+    cause          TEXT NOT NULL,
+    target         TEXT NOT NULL,
+    place          TEXT NOT NULL,
+    surface        TEXT NOT NULL,
+    address        TEXT NOT NULL,
+    link           TEXT NOT NULL UNIQUE,
+    link_until     BIGINT NOT NULL,
+    state          TEXT NOT NULL,
+    result         TEXT NOT NULL
+);
+CREATE INDEX prompts_open ON prompts (integration_id, account_id, person_id) WHERE state = 'open';
+
+CREATE TABLE waiters (
+    id              TEXT PRIMARY KEY,
+    workspace_id    TEXT NOT NULL,
+    created_at      BIGINT NOT NULL,
+    person_id       TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    integration_id  TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    account_id      TEXT NOT NULL,
+    surface         TEXT NOT NULL,
+    thread_id       TEXT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    tool            TEXT NOT NULL,
+    arguments       TEXT NOT NULL,
+    direct          BOOLEAN NOT NULL,
+    ready           BOOLEAN NOT NULL
+);
+CREATE INDEX waiters_by_integration ON waiters (integration_id);
+CREATE INDEX waiters_by_thread ON waiters (thread_id);
+
+CREATE TABLE attempts (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    prompt_id    TEXT NOT NULL REFERENCES prompts (id) ON DELETE CASCADE,
+    person_id    TEXT NOT NULL,
+    browser      TEXT NOT NULL,
+    step         TEXT NOT NULL,
+    sealed       TEXT NOT NULL,
+    code         TEXT NOT NULL,
+    tries        BIGINT NOT NULL,
+    expires_at   BIGINT NOT NULL,
+    result       TEXT NOT NULL
+);
+CREATE INDEX attempts_by_person ON attempts (person_id, step);
+
+CREATE TABLE passes (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    kind         TEXT NOT NULL,
+    expires_at   BIGINT NOT NULL
+);
+CREATE INDEX passes_by_person ON passes (person_id);
+
+CREATE TABLE assignees (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    person_id      TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    first_at       BIGINT NOT NULL,
+    last_at        BIGINT NOT NULL,
+    post_id        TEXT NOT NULL,
+    not_before     BIGINT NOT NULL,
+    snoozed        BOOLEAN NOT NULL,
+    declined       TEXT NOT NULL,
+    unreachable    BOOLEAN NOT NULL,
+    UNIQUE (person_id, integration_id)
+);
+CREATE INDEX assignees_by_integration ON assignees (integration_id);
 
 CREATE TABLE calls (
     id             TEXT PRIMARY KEY,
@@ -133,7 +252,8 @@ CREATE TABLE calls (
     state          TEXT NOT NULL,
     ended_at       BIGINT NOT NULL,
     result         TEXT NOT NULL,
-    problem        TEXT NOT NULL
+    problem        TEXT NOT NULL,
+    needs_account  BOOLEAN NOT NULL
 );
 CREATE INDEX calls_by_fingerprint ON calls (fingerprint, state);
 CREATE INDEX calls_by_thread ON calls (thread_id, state);
@@ -163,10 +283,12 @@ CREATE TABLE audit_events (
     call_id      TEXT NOT NULL,
     tool         TEXT NOT NULL,
     account      TEXT NOT NULL,
+    account_id   TEXT NOT NULL,
     arguments    TEXT NOT NULL,
     outcome      TEXT NOT NULL,
     detail       TEXT NOT NULL
 );
+CREATE INDEX audit_by_account ON audit_events (account_id) WHERE account_id <> '';
 
 CREATE TABLE notices (
     id           TEXT PRIMARY KEY,
@@ -174,8 +296,10 @@ CREATE TABLE notices (
     created_at   BIGINT NOT NULL,
     kind         TEXT NOT NULL,
     subject_id   TEXT NOT NULL,
-    surface      TEXT NOT NULL
+    surface      TEXT NOT NULL,
+    text         TEXT NOT NULL
 );
+CREATE INDEX notices_by_surface ON notices (surface, id);
 
 CREATE TABLE threads (
     id              TEXT PRIMARY KEY,

@@ -54,7 +54,7 @@ func (c contact) refusal() locales.Text {
 // If it may not, it returns the reason to give.
 func Admit(tx *models.Tx, provider, externalID string, profile Profile) (person models.ID, refusal locales.Text, err error) {
 	// Of two first messages at once, the second must see the first one's link.
-	if _, err := models.Lock[models.Workspace](tx, tx.Workspace); err != nil {
+	if err := tx.LockSetUp(); err != nil {
 		return "", refusal, err
 	}
 	if person, err = Identify(tx.Scope, provider, externalID); err != nil || person != "" {

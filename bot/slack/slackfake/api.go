@@ -3,6 +3,7 @@ package slackfake
 import (
 	"cmp"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,6 +49,8 @@ var methods = map[string]func(*Server, url.Values) reply{
 	"conversations.history":     (*Server).history,
 	"conversations.open":        (*Server).openDM,
 	"conversations.replies":     (*Server).replies,
+	"users.lookupByEmail":       (*Server).lookupByEmail,
+	"views.open":                (*Server).openView,
 	"users.info":                (*Server).userInfo,
 }
 
@@ -75,7 +78,7 @@ func (s *Server) callsOf(method string) (calls []Call) {
 }
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
-	if err := r.ParseForm(); err != nil {
+	if err := parseArguments(r); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
@@ -103,6 +106,23 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = w.Write(encode(answer))
+}
+
+// parseArguments fills r.Form, from a form or from JSON.
+func parseArguments(r *http.Request) error {
+	if err := r.ParseForm(); err != nil || !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		return err
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil || len(body) == 0 {
+		return err
+	}
+	var args map[string]json.RawMessage
+	err = json.Unmarshal(body, &args)
+	for name, value := range args {
+		r.Form.Set(name, cmp.Or(word(value), string(value)))
+	}
+	return err
 }
 
 func checkAccess(method, token string) string {

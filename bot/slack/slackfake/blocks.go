@@ -11,6 +11,7 @@ func (r *reader) block(block object) {
 	r.size += objectOverhead
 	switch block.Type {
 	case "divider":
+		r.itemStart = r.text.Len()
 	case "header":
 		r.require(block.label().Type == "plain_text")
 		r.line(r.textObject(block.label(), 150))
@@ -59,7 +60,12 @@ func (r *reader) buttons(block object) {
 		r.require(button.Type == "button" && button.label().Type == "plain_text" && slices.Contains([]string{"", "primary", "danger"}, style))
 		r.require(len(button.Action) <= 255 && len(button.Value) <= 2000 && !slices.Contains(actions, button.Action))
 		actions = append(actions, button.Action)
-		r.post.Buttons = append(r.post.Buttons, Button{button.Action, button.Value, r.counted(button.label(), 75), style})
+		r.require(button.URL == "" || len(button.URL) <= 3000 && strings.Contains(button.URL, "://"))
+		r.size += len(button.URL)
+		r.post.Buttons = append(r.post.Buttons, Button{
+			Action: button.Action, Value: button.Value, Label: r.counted(button.label(), 75), Style: style,
+			URL: button.URL, Item: strings.TrimSpace(r.text.String()[r.itemStart:]),
+		})
 	}
 }
 

@@ -43,6 +43,8 @@ type reader struct {
 	size    int
 	tables  int
 	invalid bool
+	// itemStart is where the text after the last divider begins.
+	itemStart int
 }
 
 func (p *Post) readContent(args url.Values) (refusal string) {

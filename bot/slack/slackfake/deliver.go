@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -41,34 +42,6 @@ type callback struct {
 	Event   Event  `json:"event"`
 }
 
-type click struct {
-	Type      string    `json:"type"`
-	User      named     `json:"user"`
-	Team      named     `json:"team"`
-	Channel   named     `json:"channel"`
-	Container container `json:"container"`
-	Message   entry     `json:"message"`
-	Actions   []action  `json:"actions"`
-}
-
-type named struct {
-	ID string `json:"id"`
-}
-
-type container struct {
-	Type    string `json:"type"`
-	Channel string `json:"channel_id"`
-	TS      string `json:"message_ts"`
-	Thread  string `json:"thread_ts,omitempty"`
-}
-
-type action struct {
-	Type    string `json:"type"`
-	BlockID string `json:"block_id"`
-	ID      string `json:"action_id"`
-	Value   string `json:"value"`
-}
-
 // Sign returns the headers with which Slack sends body at some time.
 func Sign(secret string, at time.Time, body []byte) http.Header {
 	timestamp := strconv.FormatInt(at.Unix(), 10)
@@ -93,23 +66,14 @@ func (s *Server) wrap(event Event) callback {
 func (s *Server) sendEvents(events []callback, retry int) int {
 	status := http.StatusOK
 	for _, event := range events {
-		if answer := s.send("events_api", encode(event), retry); status == http.StatusOK {
+		if answer, _ := s.send("events_api", encode(event), retry); status == http.StatusOK {
 			status = answer
 		}
 	}
 	return status
 }
 
-func (s *Server) sendClick(user *User, post Post, button Button) int {
-	return s.send("interactive", encode(click{
-		Type: "block_actions", User: named{user.ID}, Team: named{Team}, Channel: named{post.Channel},
-		Container: container{Type: "message", Channel: post.Channel, TS: post.TS, Thread: post.Thread},
-		Message:   post.entry(false),
-		Actions:   []action{{Type: "button", BlockID: "row", ID: button.Action, Value: button.Value}},
-	}), 0)
-}
-
-func (s *Server) send(kind string, payload []byte, retry int) int {
+func (s *Server) send(kind string, payload []byte, retry int) (status int, body []byte) {
 	s.mu.Lock()
 	target := s.target
 	s.mu.Unlock()
@@ -123,7 +87,7 @@ func (s *Server) send(kind string, payload []byte, retry int) int {
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, target, bytes.NewReader(payload))
 	if err != nil {
 		s.t.Errorf("slackfake: %v", err)
-		return 0
+		return 0, nil
 	}
 	request.Header = Sign(SigningSecret, time.Now(), payload)
 	request.Header.Set("Content-Type", contentType)
@@ -133,10 +97,13 @@ func (s *Server) send(kind string, payload []byte, retry int) int {
 	}
 	response, err := s.client.Do(request)
 	if err != nil {
-		return 0
+		return 0, nil
 	}
 	defer response.Body.Close()
-	return response.StatusCode
+	if body, err = io.ReadAll(response.Body); err != nil {
+		return 0, nil
+	}
+	return response.StatusCode, body
 }
 
 // encode is for this package's own types, which always marshal.

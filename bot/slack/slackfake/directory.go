@@ -38,6 +38,16 @@ func (s *Server) userInfo(args url.Values) reply {
 	return reply{User: encode(found)}
 }
 
+// lookupByEmail tells no locale, and doesn't find the deactivated or outsiders.
+func (s *Server) lookupByEmail(args url.Values) reply {
+	for _, user := range s.users {
+		if user.Email != "" && strings.EqualFold(user.Email, args.Get("email")) && !user.Deactivated && !user.Outsider {
+			return s.userInfo(url.Values{"user": {user.ID}})
+		}
+	}
+	return reply{Error: "users_not_found"}
+}
+
 func (s *Server) openDM(args url.Values) reply {
 	user := s.user(args.Get("users"))
 	switch {

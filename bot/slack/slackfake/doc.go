@@ -19,6 +19,24 @@
 // two events. [Sent.Retry] delivers a message again; [Server.Deliver] sends any
 // other event. Every channel whose id starts with C, such as [General], exists.
 //
+// In a post with several items, [Post.Button] finds an item's button and
+// [User.ClickValue] presses it. A link button is pressed like any other; the
+// test itself visits its [Button.URL].
+//
+//	ana.ClickValue(reminder, "remind_later", reminder.Button("remind_later", "Calendar").Value)
+//
+// users.lookupByEmail finds everyone but outsiders and the deactivated.
+//
+// # Modals
+//
+//	ana.Click(card, "enter_key")
+//	modal := slack.WaitModal(ana)
+//	faults, status := ana.Submit(modal, map[string]string{modal.Inputs[0].Name: "key"})
+//
+// A click's trigger id opens one modal. In place of Slack's three seconds, it
+// lasts until the click is answered. A [Modal] closes when [User.Submit] gets
+// status 200 and no faults, or when its user opens another; see [Server.Modals].
+//
 // # What the app wrote
 //
 // [Server.Posts] and [Server.WaitPost] see finished posts as they are now;

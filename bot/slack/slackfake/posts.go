@@ -39,7 +39,24 @@ type Post struct {
 }
 
 // Button is a button in a post.
-type Button struct{ Action, Value, Label, Style string }
+type Button struct {
+	Action, Value, Label, Style string
+	// URL is the page that a link button opens.
+	URL string
+	// Item is the text between the button and the divider above it.
+	Item string
+}
+
+// Button returns the first button with an action id whose Item contains a text,
+// or the zero value.
+func (p Post) Button(action, item string) Button {
+	for _, button := range p.Buttons {
+		if button.Action == action && strings.Contains(button.Item, item) {
+			return button
+		}
+	}
+	return Button{}
+}
 
 // Match is a condition on a post.
 type Match func(Post) bool

@@ -43,6 +43,8 @@ type Server struct {
 	faults   map[string][]*fault
 	statuses map[string]string
 	sockets  socketSet
+	triggers map[string]*trigger
+	modals   []Modal
 }
 
 // Start runs a workspace until the test ends.
@@ -53,7 +55,8 @@ func Start(t testing.TB) *Server {
 		changed:  make(chan struct{}),
 		faults:   map[string][]*fault{},
 		statuses: map[string]string{},
-		sockets:  socketSet{acked: map[string]bool{}},
+		sockets:  socketSet{acks: map[string]frame{}},
+		triggers: map[string]*trigger{},
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/{method}", s.serveAPI)

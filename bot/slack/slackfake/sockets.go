@@ -21,7 +21,7 @@ type socketSet struct {
 	open   []*socket
 	opened int
 	silent bool
-	acked  map[string]bool
+	acks   map[string]frame
 }
 
 type socket struct {
@@ -99,8 +99,12 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		c.write(frame{Type: "hello"})
 	})
 	go s.ping(c)
-	for ack := (frame{}); conn.ReadJSON(&ack) == nil; {
-		s.change(func() { s.sockets.acked[ack.Envelope] = s.sockets.acked[ack.Envelope] || !c.silent })
+	for ack := (frame{}); conn.ReadJSON(&ack) == nil; ack = (frame{}) {
+		s.change(func() {
+			if !c.silent {
+				s.sockets.acks[ack.Envelope] = ack
+			}
+		})
 	}
 	s.change(func() {
 		c.closed = true
@@ -128,9 +132,10 @@ func (c *socket) write(f frame) {
 }
 
 // sendOverSocket returns 0 if the socket closes without an acknowledgement.
-func (s *Server) sendOverSocket(kind string, payload []byte, retry int) int {
+func (s *Server) sendOverSocket(kind string, payload []byte, retry int) (status int, response []byte) {
 	var used *socket
 	var envelope string
+	var ack frame
 	acked := false
 	s.await(func() bool {
 		if working := s.working(); used == nil && len(working) > 0 {
@@ -138,11 +143,13 @@ func (s *Server) sendOverSocket(kind string, payload []byte, retry int) int {
 			used = working[s.serial%len(working)]
 			used.write(frame{Type: kind, Envelope: envelope, Payload: payload, Retry: retry})
 		}
-		acked = used != nil && s.sockets.acked[envelope]
+		if used != nil {
+			ack, acked = s.sockets.acks[envelope]
+		}
 		return acked || used != nil && used.closed
 	})
 	if acked {
-		return http.StatusOK
+		return http.StatusOK, ack.Payload
 	}
-	return 0
+	return 0, nil
 }

@@ -95,17 +95,6 @@ func (m Sent) Retry() int { return m.server.sendEvents(m.events, 1) }
 
 func (m Sent) root() string { return cmp.Or(m.Thread, m.TS) }
 
-// Click presses a button of a post, even if the post has changed since.
-func (u *User) Click(post Post, action string) int {
-	for _, button := range post.Buttons {
-		if button.Action == action {
-			return u.server.sendClick(u, post, button)
-		}
-	}
-	u.server.t.Errorf("slackfake: no button %q in %q", action, post.Text)
-	return 0
-}
-
 // Stop presses the agent view's Stop button in the thread of a message.
 func (u *User) Stop(in Sent) int {
 	u.server.change(func() {

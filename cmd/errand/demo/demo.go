@@ -1,5 +1,5 @@
-// Package demo is a sample workspace: a small helpdesk, served over MCP by
-// this process, and people who use it.
+// Package demo is a sample workspace: a small helpdesk and a calendar, served
+// over MCP by this process, and people who use them.
 package demo
 
 import (
@@ -10,12 +10,14 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"errand/admin/manifest"
+	"errand/cmd/errand/demo/calendar"
 	"errand/locales"
 )
 
@@ -25,21 +27,30 @@ const Visitor = "ana@example.com"
 //go:embed workspace.yaml
 var workspace []byte
 
-// Demo is a running helpdesk, and the workspace that uses it.
+// Demo is the running samples, and the workspace that uses them.
 type Demo struct {
-	URL       string
+	Address   string
 	Workspace *manifest.File
+
+	routes *http.ServeMux
 }
 
-// Start serves the helpdesk on loopback until the process ends. It keeps its
-// tickets and its address in the folder, so that a card outlives a restart.
+// ServePages answers every other address with Errand's own pages.
+func (d *Demo) ServePages(pages http.Handler) { d.routes.Handle("/", pages) }
+
+// Start serves the samples on loopback until the process ends. It keeps their
+// data and their address in the folder, so that a card outlives a restart.
 func Start(ctx context.Context, folder string) (*Demo, error) {
-	address, err := serve(ctx, filepath.Join(folder, "helpdesk-address"), newHelpdesk(filepath.Join(folder, "helpdesk.json")))
+	routes, issuer := http.NewServeMux(), calendar.New(filepath.Join(folder, "calendar.json"))
+	routes.Handle("/mcp", newHelpdesk(filepath.Join(folder, "helpdesk.json")))
+	routes.Handle(path.Dir(calendar.Path)+"/", issuer)
+	routes.Handle("/.well-known/", issuer)
+	address, err := serve(ctx, filepath.Join(folder, "address"), routes)
 	if err != nil {
 		return nil, locales.E("serve.cannot_listen", "Cause", err)
 	}
-	demo := &Demo{URL: "http://" + address + "/mcp"}
-	demo.Workspace, err = manifest.Read("demo", bytes.NewReader(bytes.ReplaceAll(workspace, []byte("HELPDESK_URL"), []byte(demo.URL))))
+	demo := &Demo{Address: address, routes: routes}
+	demo.Workspace, err = manifest.Read("demo", bytes.NewReader(bytes.ReplaceAll(workspace, []byte("ADDRESS"), []byte(address))))
 	return demo, err
 }
 

@@ -9,7 +9,7 @@ people:
 integrations:
   - name: helpdesk
     title: Helpdesk
-    url: HELPDESK_URL
+    url: http://ADDRESS/mcp
     notes: Use it for customer tickets.
     auth: {type: token}
     share: [everyone]
@@ -19,3 +19,11 @@ integrations:
       - {owner: ana@example.com, secret: demo-key-ana}
       - {owner: ben@example.com, secret: demo-key-ben}
       - {owner: company, name: Front desk, secret: demo-key-frontdesk, share: [everyone]}
+
+  - name: calendar
+    title: Calendar
+    url: http://ADDRESS/calendar/mcp
+    auth: {type: oauth}
+    share: [everyone]
+    assign: [group:support]
+    assign_note: Connect your calendar, so that Errand can find time for customer calls.

@@ -56,11 +56,12 @@ func TestARevocationFromAnotherProcessStopsATurnThatIsUnderWay(t *testing.T) {
 		o.Open()
 		for _, c := range []struct{ file, refusal string }{
 			{helpdeskWith("permissions: {reads: deny}"), "is blocked"},
-			{helpdeskWith("accounts: [{owner: ana@example.com, remove: true}]"), "You have no account for Helpdesk"},
+			{helpdeskWith("accounts: [{owner: ana@example.com, remove: true}]"), "You have not connected Helpdesk"},
 			{"people: [{email: ana@example.com, groups: []}]", "no tool called"},
 			{"people: [{email: ana@example.com, active: false}]", "switched off"},
 		} {
 			o.Apply(harness.Workspace(o.Desk.URL))
+			o.Settle()
 			assert.Contains(t, o.Ana.Asks(readTicket).Text, "Printer on fire")
 			calls, hold := len(o.Desk.Calls()), holdModel(o, anyRequest)
 			o.Ana.DM(readTicket)
@@ -68,7 +69,7 @@ func TestARevocationFromAnotherProcessStopsATurnThatIsUnderWay(t *testing.T) {
 
 			o.Apply(c.file)
 
-			assert.Contains(t, harness.Only(t, o.PostsAfter(hold.Release)).Text, c.refusal)
+			assert.Contains(t, textOf(o.PostsAfter(hold.Release)), c.refusal)
 			assert.Len(t, o.Desk.Calls(), calls)
 		}
 	})
@@ -93,7 +94,7 @@ func TestEachPersonUsesTheirOwnAccountAndSession(t *testing.T) {
 	assert.Contains(t, o.Cleo.GetsCard(closeTicket).Text, "Company account · Front desk")
 
 	o.Desk.SetTokens(harness.TeamKey)
-	assert.Contains(t, o.Ana.Asks(addComment).Text, "Helpdesk refused the key")
+	assert.Contains(t, promptIn(t, o.Ana.Says(addComment)).Text, "Helpdesk refused the account's key")
 	assert.Len(t, o.Desk.Calls(), len(calls), "Errand does not slip to another account")
 }
 

@@ -119,9 +119,9 @@ func TestAKeyDoesNotFollowItsIntegrationToANewAddress(t *testing.T) {
 	moved := o.AddServer(mcpfake.Options{Tools: harness.DeskTools()})
 	o.Open()
 
-	assert.Contains(t, o.Apply(helpdeskWith("share: [everyone], url: "+moved.URL)).Stderr, "are paused")
+	assert.Contains(t, o.Apply(helpdeskWith("share: [everyone], url: "+moved.URL)).Stderr, "will be paused")
 
-	assert.Contains(t, o.Ana.Asks(readTicket).Text, "the account is paused")
+	assert.Contains(t, textOf(o.Ana.Says(readTicket)), "the account is paused")
 	assert.Empty(t, moved.Calls())
 }
 

@@ -64,7 +64,7 @@ func (p *pool) acquire(ctx context.Context, conn kind.Conn) (*entry, error) {
 	if ctx.Err() != nil {
 		return nil, notSent(interrupted(ctx))
 	}
-	e, err := p.join(conn)
+	e, opener, err := p.join(conn)
 	if err != nil {
 		return nil, notSent(err)
 	}
@@ -75,28 +75,30 @@ func (p *pool) acquire(ctx context.Context, conn kind.Conn) (*entry, error) {
 		err = interrupted(ctx)
 	}
 	if err != nil {
-		p.release(e, false)
+		if p.release(e, false); !opener && conn.Token != nil && aboutCredentials(err) {
+			return p.acquire(ctx, conn) // the token that failed was another caller's, and may have been renewed since
+		}
 		return nil, notSent(err)
 	}
 	return e, nil
 }
 
-func (p *pool) join(conn kind.Conn) (*entry, error) {
+func (p *pool) join(conn kind.Conn) (_ *entry, opener bool, _ error) {
 	key := sessionKey{conn.Integration, conn.Session}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.alive.Err() != nil {
-		return nil, locales.E("mcp.closed")
+		return nil, false, locales.E("mcp.closed")
 	}
 	if e := p.byKey[key]; e != nil {
 		p.wake(e)
 		e.users++
-		return e, nil
+		return e, false, nil
 	}
 	var displaced *entry
 	if len(p.entries) >= p.limit {
 		if p.idle.Len() == 0 {
-			return nil, locales.E("mcp.full", "Limit", p.limit)
+			return nil, false, locales.E("mcp.full", "Limit", p.limit)
 		}
 		displaced = p.idle.Front().Value.(*entry)
 		p.remove(displaced)
@@ -109,7 +111,7 @@ func (p *pool) join(conn kind.Conn) (*entry, error) {
 	}
 	p.running.Add(1)
 	go p.fill(e, conn, displaced)
-	return e, nil
+	return e, true, nil
 }
 
 func (p *pool) fill(e *entry, conn kind.Conn, displaced *entry) {

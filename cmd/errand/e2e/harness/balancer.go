@@ -7,13 +7,26 @@ import (
 	"sync/atomic"
 )
 
-// SpreadEvents has Slack deliver to some servers in turn, as a load balancer would.
-func (o *Office) SpreadEvents(servers ...*Process) {
+// balancer is the public address. It outlives the servers, and passes requests to them in turn.
+type balancer struct {
+	*httptest.Server
+	servers atomic.Pointer[[]*Process]
+}
+
+func (o *Office) startBalancer() {
 	var count atomic.Int64
-	balancer := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		next := servers[int(count.Add(1))%len(servers)]
-		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(next.URL, "://")
+	o.front.Server = httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		servers := *o.front.servers.Load()
+		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(servers[int(count.Add(1))%len(servers)].URL, "://")
+		r.SetXForwarded()
 	}})
-	o.t.Cleanup(balancer.Close)
-	o.Slack.DeliverTo(balancer.URL + "/slack/events")
+	o.t.Cleanup(o.front.Close)
+	o.URL = o.front.URL
+	o.Set("ERRAND_URL=" + o.URL)
+}
+
+// SpreadEvents has Slack and browsers reach some servers in turn.
+func (o *Office) SpreadEvents(servers ...*Process) {
+	o.front.servers.Store(&servers)
+	o.Slack.DeliverTo(o.URL + "/slack/events")
 }

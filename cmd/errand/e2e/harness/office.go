@@ -31,11 +31,14 @@ type Office struct {
 	Server *Process
 	// Folder is the program's working folder, and Data its data folder.
 	Folder, Data string
+	// URL is the public address.
+	URL string
 
 	t        *testing.T
 	settings map[string]string
 	log      transcript
 	db       *sql.DB
+	front    balancer
 }
 
 // Start returns an office that serves Workspace. Settings are NAME=value.
@@ -56,6 +59,7 @@ func New(t *testing.T, settings ...string) *Office {
 	o.Cleo = o.AddPerson(slackfake.User{Email: "cleo@example.com", Name: "Cleo"})
 	o.Set("PATH="+os.Getenv("PATH"), "HOME="+o.Folder, "GORACE=atexit_sleep_ms=0", "ERRAND_LISTEN=127.0.0.1:0")
 	o.Set("ANA_KEY="+AnaKey, "BEN_KEY="+BenKey, "TEAM_KEY="+TeamKey)
+	o.startBalancer()
 	o.Set(o.Slack.Env()...)
 	o.Set(o.Model.Env(llmfake.Compatible)...)
 	o.Desk = o.AddServer(mcpfake.Options{Tools: DeskTools(), Tokens: []string{AnaKey, BenKey, TeamKey}})

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var listening = regexp.MustCompile(`listening on (http://\S+)\n`)
+var listening = regexp.MustCompile(`listening on (https?://\S+)\n`)
 
 // Process is a running "errand serve". It is killed when the test ends.
 type Process struct {
@@ -50,6 +50,7 @@ func (o *Office) Restart() {
 
 // TakeEvents makes this the office's Server.
 func (p *Process) TakeEvents() {
+	p.office.front.servers.Store(&[]*Process{p})
 	if p.office.Server = p; p.office.settings["SLACK_APP_TOKEN"] == "" {
 		p.office.Slack.DeliverTo(p.URL + "/slack/events")
 	}

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -39,7 +40,8 @@ type Issuer struct {
 	URL     string
 	Address string
 
-	t testing.TB
+	t        testing.TB
+	rejected sync.Map
 }
 
 // StartIssuer runs oidc-provider on loopback until the test ends.
@@ -57,8 +59,14 @@ func (i *Issuer) Protect(guard oauthfake.Guard) *oauthfake.Server {
 	return oauthfake.Protect(i.t, guard, i.URL, i.Introspect)
 }
 
+// Reject has the servers behind the issuer take an access token for expired.
+func (i *Issuer) Reject(token string) { i.rejected.Store(token, nil) }
+
 // Introspect says what an access token is good for.
 func (i *Issuer) Introspect(token string) oauthfake.Access {
+	if _, rejected := i.rejected.Load(token); rejected {
+		return oauthfake.Access{}
+	}
 	request, _ := http.NewRequestWithContext(i.t.Context(), http.MethodPost, i.URL+"/token/introspection", // the address is our own
 		strings.NewReader(url.Values{"token": {token}}.Encode()))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")

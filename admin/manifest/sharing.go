@@ -1,0 +1,65 @@
+package manifest
+
+import (
+	"errand/integrations/access"
+	"errand/integrations/assignments"
+	"errand/locales"
+	"errand/models"
+)
+
+// orNobody reads an omitted list of people. An entry with an address defines the
+// whole integration, so there it means nobody. Elsewhere it stays nil, for no change.
+func orNobody[T any](spec Integration, given []T) []T {
+	if given == nil && (spec.URL != "" || len(spec.Command) > 0) {
+		return []T{}
+	}
+	return given
+}
+
+// share returns how many audiences the integration has afterwards.
+func (a *application) share(of *models.Integration, spec Integration, at spot) (changed bool, audiences int, err error) {
+	spec.Share, spec.Assign = orNobody(spec, spec.Share), orNobody(spec, spec.Assign)
+	if spec.Share == nil && spec.Assign == nil {
+		return false, 0, nil
+	}
+	shared, assigned, err := access.AudiencesOf(a.tx.Scope, of)
+	if err == nil && spec.Share != nil {
+		shared, err = a.audiences(spec.Share, at.key("share"))
+	}
+	if err == nil && spec.Assign != nil {
+		assigned, err = a.audiences(spec.Assign, at.key("assign"))
+	}
+	if err != nil {
+		return false, 0, err
+	}
+	changed, added, err := assignments.Assign(a.tx, of, shared, assigned)
+	if len(added) > 0 {
+		var emails []string
+		for _, person := range added {
+			emails = append(emails, person.Email)
+		}
+		a.Consequences = append(a.Consequences, locales.T("manifest.will_remind", "Name", of.Name, "Count", len(added), "People", some(emails)))
+	}
+	if len(assigned) > 0 {
+		return changed, len(shared) + len(assigned), at.key("assign").blame(err)
+	}
+	return changed, len(shared), at.key("share").blame(err)
+}
+
+func (a *application) reportShared(what locales.Text, change models.Change, parts map[string]bool, audiences int) {
+	a.report(what, change, parts)
+	if parts["share"] && audiences == 0 {
+		a.warn(locales.T("manifest.unshared", "What", what))
+	}
+}
+
+func (a *application) audiences(names []string, at spot) ([]access.Audience, error) {
+	audiences := make([]access.Audience, len(names))
+	for index, name := range names {
+		var err error
+		if audiences[index], err = access.ParseAudience(a.tx.Scope, name); err != nil {
+			return nil, at.item(index).blame(err)
+		}
+	}
+	return audiences, nil
+}

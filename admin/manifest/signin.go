@@ -1,0 +1,65 @@
+package manifest
+
+import (
+	"context"
+
+	"errand/integrations/accounts"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+func (a *application) enterApp(of *models.Integration, spec *Auth, at spot) (changed bool, err error) {
+	switch {
+	case spec == nil:
+		return false, nil
+	case spec.Type != models.OAuth && (spec.ClientID+spec.ClientSecret != "" || len(spec.Scopes)+len(spec.AuthorizeParams) > 0):
+		return false, at.blame(locales.E("manifest.needs_oauth"))
+	case spec.ClientID == "" && spec.ClientSecret != "":
+		return false, at.blame(locales.E("manifest.missing", "Key", "client_id"))
+	}
+	id, err := a.resolve(spec.ClientID)
+	if err != nil {
+		return false, at.key("client_id").blame(err)
+	}
+	secret, err := a.resolve(spec.ClientSecret)
+	if err != nil {
+		return false, at.key("client_secret").blame(err)
+	}
+	changed, err = catalog.EnterApp(a.tx, of, id, secret)
+	return changed, at.blame(err)
+}
+
+// enquiry returns the look at an integration's provider that it still needs, or nil.
+func (a *application) enquiry(of *models.Integration) (func(context.Context) catalog.Finding, error) {
+	if of.TakesSignIns() || a.DryRun { // registering is a change at the provider
+		return nil, nil
+	}
+	known, err := accounts.RegistrationOf(a.tx.Store(), of)
+	return func(ctx context.Context) catalog.Finding { return a.Discoverer.Enquire(ctx, of, known, false) }, err
+}
+
+func (a *application) recordSignIn(of *models.Integration, found *catalog.Finding) error {
+	if found == nil {
+		return nil
+	}
+	if _, err := catalog.RecordSignIn(a.tx, of.ID, *found); err != nil {
+		return err
+	}
+	if found.Problem != nil {
+		a.warn(locales.T("manifest.no_sign_in", "Name", of.Name, "Cause", found.Problem, "URL", a.Discoverer.Self.RedirectURL))
+	}
+	return nil
+}
+
+// foresee says what a change has newly done to an integration's accounts.
+func (a *application) foresee(of *models.Integration, before map[models.Need]int) error {
+	after, err := accounts.Hindered(a.tx.Scope, of)
+	if count := after[models.NeedConfirmation]; count > before[models.NeedConfirmation] {
+		a.Consequences = append(a.Consequences, locales.T("manifest.paused", "Name", of.Name, "Count", count))
+	}
+	if count := after[models.NeedRenewal]; count > before[models.NeedRenewal] {
+		a.Consequences = append(a.Consequences, locales.T("manifest.signed_out", "Name", of.Name, "Count", count))
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+// Package signin knows who is at a browser, and keeps other sites from acting for them.
+package signin
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"errand/admin/ui"
+	"errand/locales"
+	"errand/models"
+	"errand/models/passes"
+)
+
+const (
+	browserCookie = "errand_browser"
+	sessionCookie = "errand_session"
+)
+
+// Door stands before every page.
+type Door struct {
+	Store     *models.Store
+	PublicURL string
+	// ClientIP says where a request came from.
+	ClientIP func(*fiber.Ctx) string
+}
+
+// Visitor is the browser behind a request.
+type Visitor struct {
+	ui.Page
+	// Browser is the hash of its cookie.
+	Browser models.ID
+	// Person is nil unless they are signed in.
+	Person *models.Person
+
+	session models.ID
+}
+
+// Actor returns the signed-in person as an actor.
+func (v *Visitor) Actor() models.Actor {
+	return models.Actor{Workspace: v.Person.WorkspaceID, Person: v.Person, Via: "web"}
+}
+
+type visitorKey struct{}
+
+// Of returns a request's visitor.
+func Of(c *fiber.Ctx) *Visitor {
+	if visitor, known := c.Locals(visitorKey{}).(*Visitor); known {
+		return visitor
+	}
+	visitor := &Visitor{}
+	visitor.Lang, _ = locales.Parse(c.AcceptsLanguages(string(locales.English), string(locales.German)))
+	c.Locals(visitorKey{}, visitor)
+	return visitor
+}
+
+func (d Door) secure() bool { return strings.HasPrefix(strings.ToLower(d.PublicURL), "https:") }
+
+// The prefix keeps a sibling domain from planting the cookie.
+func (d Door) cookieName(name string) string {
+	if d.secure() {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func (d Door) setCookie(c *fiber.Ctx, name, secret string, life time.Duration) {
+	c.Cookie(&fiber.Cookie{
+		Name: d.cookieName(name), Value: secret, Path: "/", Expires: time.Now().Add(life),
+		Secure: d.secure(), HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,
+	})
+}
+
+// Admit is the middleware that finds the visitor, and refuses a form from elsewhere.
+func (d Door) Admit(c *fiber.Ctx) (err error) {
+	c.Set(fiber.HeaderCacheControl, "no-store")
+	c.Set(fiber.HeaderReferrerPolicy, "same-origin") // addresses hold single-use links
+	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+	visitor, secret := Of(c), c.Cookies(d.cookieName(browserCookie))
+	if !passes.IsSecret(secret) {
+		secret = passes.NewSecret()
+	}
+	visitor.Browser, visitor.Token = passes.Hash(secret), string(models.DeriveID("form", secret))
+	if c.Method() != fiber.MethodGet && c.Method() != fiber.MethodHead {
+		if !d.fromHere(c) || subtle.ConstantTimeCompare([]byte(c.FormValue(ui.TokenField)), []byte(visitor.Token)) != 1 {
+			return Refuse(c, fiber.StatusForbidden, locales.T("page.foreign_form"))
+		}
+	}
+	d.setCookie(c, browserCookie, secret, passes.Life[models.BrowserProof])
+	if session := c.Cookies(d.cookieName(sessionCookie)); session != "" {
+		visitor.session = passes.Hash(session)
+		_, visitor.Person, err = passes.Find(c.UserContext(), d.Store, visitor.session, models.Session)
+	}
+	if err == nil && visitor.Person != nil {
+		err = d.speakTo(c, visitor.Person)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Next()
+}
+
+func (d Door) speakTo(c *fiber.Ctx, person *models.Person) error {
+	workspace, err := models.Get[models.Workspace](d.Store.Read(c.UserContext(), person.WorkspaceID), person.WorkspaceID)
+	if err == nil {
+		Of(c).Speak(person.Reads(workspace))
+	}
+	return err
+}
+
+// Speak sets the language, unless none is given.
+func (v *Visitor) Speak(lang locales.Lang) {
+	if lang != "" {
+		v.Lang = lang
+	}
+}
+
+var crossOrigin http.CrossOriginProtection
+
+func (d Door) fromHere(c *fiber.Ctx) bool {
+	public, _ := url.Parse(d.PublicURL) // checked at start-up
+	header := http.Header{"Sec-Fetch-Site": {c.Get("Sec-Fetch-Site")}, "Origin": {c.Get(fiber.HeaderOrigin)}}
+	from := func(host string) bool {
+		return crossOrigin.Check(&http.Request{Method: c.Method(), Host: host, URL: &url.URL{}, Header: header}) == nil
+	}
+	return from(string(c.Request().Host())) || from(public.Host) // a proxy may rewrite the host
+}
+
+// Refuse answers with a page that says why the visitor gets no further.
+func Refuse(c *fiber.Ctx, status int, why locales.Text) error {
+	page := Of(c).Titled(locales.T("page.refused"))
+	return ui.Render(c.Status(status), ui.Notice(page, ui.Bad, why.In(page.Lang)))
+}
+
+// Required lets only signed-in people through.
+func Required(c *fiber.Ctx) error {
+	if Of(c).Person == nil {
+		return ui.Render(c.Status(fiber.StatusUnauthorized), signedOut(Of(c).Titled(locales.T("page.sign_in"))))
+	}
+	return c.Next()
+}

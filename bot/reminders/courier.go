@@ -1,0 +1,169 @@
+// Package reminders writes to people who have not asked: reminders, prompts to mend an account, and news.
+package reminders
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	"errand/bot/cards"
+	"errand/bot/message"
+	"errand/bot/outbox"
+	"errand/bot/surface"
+	"errand/integrations/access"
+	"errand/integrations/prompts"
+	"errand/models"
+	"errand/models/people"
+)
+
+// Courier finds people in the chat apps that its outbox has.
+type Courier struct {
+	Store     *models.Store
+	Directory *access.Directory
+	Outbox    *outbox.Outbox
+	PublicURL string
+}
+
+// whereabouts is zero for a person who is in no chat app.
+type whereabouts struct {
+	surface string
+	at      surface.Address
+}
+
+// Run delivers the notices that name no surface, until ctx ends.
+func (c Courier) Run(ctx context.Context) {
+	for {
+		pause := time.Second / 2
+		if err := c.Deliver(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("deliver notices", "error", err)
+			pause = 30 * time.Second
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Deliver takes the notices that wait. One that fails stays for the next round.
+func (c Courier) Deliver(ctx context.Context) error {
+	const most = 20 // each may cost a look-up and a post
+	notices, failures := models.List[models.Notice](c.Store.Everywhere(ctx).Where("surface = ''").Order("id").Limit(most))
+	for _, notice := range notices {
+		err := c.deliver(ctx, notice)
+		if failures = errors.Join(failures, err); errors.As(err, new(surface.ThrottledError)) {
+			break
+		}
+	}
+	return failures
+}
+
+func (c Courier) deliver(ctx context.Context, notice *models.Notice) error {
+	person := notice.SubjectID
+	if notice.Kind == models.PromptChanged {
+		prompt, err := models.Get[models.Prompt](c.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
+		if err != nil {
+			return err
+		}
+		person = prompt.PersonID
+	}
+	view, err := c.Directory.View(ctx, notice.WorkspaceID, person)
+	if err != nil {
+		return err
+	}
+	where, err := c.find(ctx, view.Person)
+	if err != nil {
+		return err
+	}
+	return c.Store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error {
+		if err := tx.LockSetUp(); err != nil { // puts two processes' drawings in order
+			return err
+		}
+		if taken := tx.All().Delete(notice); taken.Error != nil || taken.RowsAffected == 0 || where.surface == "" {
+			return taken.Error
+		}
+		switch notice.Kind {
+		case models.PromptChanged:
+			return place(tx, notice.SubjectID, where)
+		case models.ReminderChanged:
+			return c.redraw(tx, view, where)
+		}
+		return c.Outbox.Add(tx, where.letter(person, "", message.Message{Markdown: notice.Text.Edit(message.Plain).In(view.Lang())}))
+	})
+}
+
+func (w whereabouts) letter(person, id models.ID, m message.Message) outbox.Letter {
+	return outbox.Letter{ID: id, Person: person, Surface: w.surface, To: w.at, Message: m}
+}
+
+// place gives a prompt a surface, whose runner draws it from then on.
+func place(tx *models.Tx, id models.ID, where whereabouts) error {
+	prompt, err := models.Get[models.Prompt](tx.Scope, id)
+	if err != nil || prompt.Surface != "" {
+		return err
+	}
+	address, _ := json.Marshal(where.at) // plain data always encodes
+	prompt.Surface, prompt.Address = where.surface, string(address)
+	return errors.Join(models.Save(tx, prompt, "surface", "address"), prompts.Redraw(tx, prompt))
+}
+
+// redraw brings a person's reminders up to date that still have buttons.
+func (c Courier) redraw(tx *models.Tx, view *access.View, where whereabouts) error {
+	var posts []models.ID
+	err := tx.Where("person_id = ? AND id IN (?)", view.Person.ID, tx.Where("person_id = ? AND place = ?", view.Person.ID, models.InReminder).
+		Model(&models.Prompt{}).Select("address")).Model(&models.Post{}).Pluck("id", &posts).Error
+	for _, post := range posts {
+		err = errors.Join(err, c.draw(tx, view, where, post))
+	}
+	return err
+}
+
+func (c Courier) draw(tx *models.Tx, view *access.View, where whereabouts, post models.ID) error {
+	m, err := cards.Reminder(tx.Scope, view, post, c.PublicURL)
+	if err != nil {
+		return err
+	}
+	return c.Outbox.Put(tx, where.letter(view.Person.ID, post, m))
+}
+
+// find prefers a chat app that the person has used, and else looks them up by email.
+func (c Courier) find(ctx context.Context, person *models.Person) (whereabouts, error) {
+	identities, err := models.List[models.Identity](c.Store.Read(ctx, person.WorkspaceID).Where("person_id = ?", person.ID).Order("id"))
+	if err != nil || !person.Active {
+		return whereabouts{}, err
+	}
+	for _, identity := range identities {
+		if c.Outbox.Get(outbox.Place{Workspace: person.WorkspaceID, Name: identity.Provider}) != nil {
+			return whereabouts{identity.Provider, surface.Address{User: identity.ExternalID}}, nil
+		}
+	}
+	for _, at := range c.Outbox.Places() {
+		if locator, can := c.Outbox.Get(at).(surface.Locator); can && at.Workspace == person.WorkspaceID {
+			if where, err := c.lookUp(ctx, locator, at, person); err != nil || where.surface != "" {
+				return where, err
+			}
+		}
+	}
+	return whereabouts{}, nil
+}
+
+func (c Courier) lookUp(ctx context.Context, locator surface.Locator, at outbox.Place, person *models.Person) (where whereabouts, err error) {
+	user, profile, err := locator.Locate(ctx, person.Email)
+	if errors.Is(err, surface.ErrUndeliverable) {
+		return where, nil
+	} else if err != nil {
+		return where, err
+	}
+	var admitted models.ID
+	err = c.Store.Write(ctx, models.Actor{Workspace: at.Workspace, Via: at.Name}, func(tx *models.Tx) (err error) {
+		admitted, _, err = people.Admit(tx, at.Name, user, people.Profile(profile))
+		return err
+	})
+	if err != nil || admitted != person.ID {
+		return where, err
+	}
+	return whereabouts{at.Name, surface.Address{User: user}}, nil
+}

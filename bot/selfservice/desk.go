@@ -1,0 +1,215 @@
+// Package selfservice answers the commands, buttons and forms with which people look after accounts.
+package selfservice
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"errand/bot/commands"
+	"errand/bot/message"
+	"errand/bot/outbox"
+	"errand/integrations/access"
+	"errand/integrations/accounts"
+	"errand/integrations/assignments"
+	"errand/integrations/connect"
+	"errand/locales"
+	"errand/models"
+	"errand/models/passes"
+	"errand/models/work"
+)
+
+// Desk is where they do it.
+type Desk struct {
+	connect.Flow
+	Outbox    *outbox.Outbox
+	Work      *work.Group
+	PublicURL string
+}
+
+// Visit is one person at the desk. Of their thread, only its surface and address count.
+type Visit struct {
+	Desk
+	Actor  models.Actor
+	View   *access.View
+	Thread *models.Thread
+}
+
+func (v Visit) scope(ctx context.Context) models.Scope { return v.Store.Read(ctx, v.Actor.Workspace) }
+
+func (v Visit) write(ctx context.Context, change func(*models.Tx) error) error {
+	return v.Store.Write(ctx, v.Actor, change)
+}
+
+func (v Visit) status(tone message.Tone, text locales.Text) message.Message {
+	return message.Message{Status: []message.Status{{Tone: tone, Text: text.In(v.View.Lang())}}}
+}
+
+func toneOf(worked bool) message.Tone {
+	if worked {
+		return message.Good
+	}
+	return message.Bad
+}
+
+// markdown keeps a text's own marks, and none in what is filled in.
+func (v Visit) markdown(text locales.Text) message.Message {
+	return message.Message{Markdown: text.Edit(message.Plain).In(v.View.Lang())}
+}
+
+// Answer obeys a message if it is for the desk. The answer is private, and
+// empty if a card says it all. With a model, a sentence is left to it.
+func (v Visit) Answer(ctx context.Context, text string, hasModel bool) (m message.Message, mine bool, err error) {
+	m, mine, err = v.answer(ctx, text, hasModel)
+	if refusal, refused := errors.AsType[*locales.Error](err); refused {
+		return v.status(message.Bad, refusal.Text), true, nil
+	}
+	return m, mine || err != nil, err
+}
+
+func (v Visit) answer(ctx context.Context, text string, hasModel bool) (m message.Message, mine bool, err error) {
+	if code, isCode := connect.AsCode(text); isCode {
+		return v.enterCode(ctx, code)
+	}
+	command := commands.Parse(text)
+	switch command.Verb {
+	case commands.Accounts:
+		m, err = v.list(ctx)
+		return m, true, err
+	case commands.Link:
+		m, err = v.link(ctx)
+		return m, true, err
+	case commands.Account, commands.Disconnect:
+		return v.manage(ctx, command, hasModel)
+	case commands.Connect, commands.Progress, commands.Nudge, commands.Reregister:
+	default:
+		return m, false, nil
+	}
+	source, rest := v.source(command.Rest)
+	switch {
+	case command.Rest == "" && command.Verb == commands.Connect:
+		m, err = v.list(ctx)
+	case source == nil && hasModel && (command.Rest == "" || strings.Contains(command.Rest, " ")):
+		return m, false, nil
+	case source == nil:
+		err = locales.E("desk.unknown_integration", "Name", command.Rest)
+	case command.Verb == commands.Connect:
+		return v.connect(ctx, source, rest, hasModel)
+	case command.Verb == commands.Reregister:
+		m, err = v.reregister(ctx, source.Integration, rest)
+	case rest != "" && hasModel:
+		return m, false, nil
+	case command.Verb == commands.Progress:
+		m, err = v.progress(ctx, source.Integration)
+	default:
+		m, err = v.nudge(ctx, source.Integration)
+	}
+	return m, true, err
+}
+
+var filler = regexp.MustCompile(`(?i)^((me|to|with|my|the|mich|mit|mein|meinen) )+|[.!]$`)
+
+// source finds the integration whose name or title a text starts with.
+func (v Visit) source(text string) (found *access.Source, rest string) {
+	words, most := strings.Fields(filler.ReplaceAllString(text, "")), 0
+	for _, source := range v.View.Sources {
+		for _, name := range [][]string{{source.Name}, strings.Fields(source.Title)} {
+			if n := len(name); n <= len(words) && slices.EqualFunc(name, words[:n], strings.EqualFold) && (n > most || n == 1 && most == 1 && strings.EqualFold(source.Name, words[0])) {
+				found, most = source, n
+			}
+		}
+	}
+	return found, strings.Join(words[most:], " ")
+}
+
+var newAccount = regexp.MustCompile(`(?i)^(?:account|konto)? ?(company|firma)? ?(?:(?:as|als) (.+))?$`)
+
+func (v Visit) connect(ctx context.Context, source *access.Source, rest string, hasModel bool) (m message.Message, mine bool, err error) {
+	name := accounts.Name{Owner: v.View.Person}
+	switch match := newAccount.FindStringSubmatch(rest); {
+	case match != nil:
+		if name.Label = match[2]; match[1] != "" {
+			name.Owner = nil
+		}
+	case !strings.Contains(strings.TrimPrefix(rest, "Bearer "), " ") && strings.ContainsAny(rest, "0123456789"):
+		m = v.status(message.Warning, locales.T("desk.key_in_chat")) // and no model gets to see it
+	case hasModel:
+		return m, false, nil
+	}
+	if !source.Connection.NeedsAccount() {
+		return v.status(message.Good, locales.T("desk.needs_none", "Integration", source.Title)), true, nil
+	}
+	return m, true, v.offer(ctx, source.Integration, name)
+}
+
+func (v Visit) offer(ctx context.Context, of *models.Integration, name accounts.Name) error {
+	_, err := v.Offer(ctx, v.Actor, connect.Asker{Thread: v.Thread}, of, name)
+	return err
+}
+
+// enterCode leaves six digits alone unless a sign-in waits for a code.
+func (v Visit) enterCode(ctx context.Context, code string) (m message.Message, mine bool, err error) {
+	if waiting, err := connect.Awaiting(v.scope(ctx), v.View.Person.ID); len(waiting) == 0 {
+		return m, false, err
+	}
+	err = v.write(ctx, func(tx *models.Tx) error {
+		said, right, err := connect.Prove(tx, code)
+		m = v.status(toneOf(right), said)
+		return err
+	})
+	return m, true, err
+}
+
+func (v Visit) link(ctx context.Context) (message.Message, error) {
+	var secret string
+	err := v.write(ctx, func(tx *models.Tx) (err error) {
+		secret, err = passes.NewLink(tx, models.ChatLink)
+		return err
+	})
+	m := v.status("", locales.T("desk.link", "Minutes", int(passes.Life[models.ChatLink].Minutes())))
+	m.Buttons = []message.Button{{Action: message.Open, ID: "console", Label: v.View.Lang().T("desk.open"), Tone: message.Good, URL: v.PublicURL + passes.LinkPath + secret}}
+	return m, err
+}
+
+func (v Visit) progress(ctx context.Context, of *models.Integration) (message.Message, error) {
+	const most = 100
+	progress, err := assignments.ProgressOf(v.scope(ctx), v.Actor, of)
+	if len(progress) == 0 {
+		return v.status("", locales.T("assignments.nobody", "Integration", of.Title)), err
+	}
+	lang := v.View.Lang()
+	m := message.Message{Title: of.Title + ": " + progress.Text().In(lang)}
+	last := map[assignments.State]int{assignments.Connected: 1}
+	slices.SortStableFunc(progress, func(a, b assignments.Standing) int { return last[a.State] - last[b.State] })
+	for _, standing := range progress[:min(len(progress), most)] {
+		m.Markdown += "- " + message.Plain(standing.Person.Called()+": "+standing.Text().In(lang)) + "\n"
+	}
+	if m.Footer = lang.T("desk.nudge_hint", "Name", of.Name); len(progress) > most {
+		m.Footer += " " + lang.T("desk.more_people", "Name", of.Name)
+	}
+	return m, nil
+}
+
+func (v Visit) nudge(ctx context.Context, of *models.Integration) (m message.Message, err error) {
+	err = v.write(ctx, func(tx *models.Tx) error {
+		count, err := assignments.Nudge(tx, of)
+		m = v.status(message.Good, locales.T("assignments.nudged", "Count", count))
+		return err
+	})
+	return m, err
+}
+
+func (v Visit) reregister(ctx context.Context, of *models.Integration, rest string) (m message.Message, err error) {
+	switch {
+	case !of.EditableBy(v.Actor):
+		return m, locales.E("rule.editors_only")
+	case commands.Parse(rest).Verb != commands.Confirm:
+		var count int64
+		err := v.scope(ctx).Where("integration_id = ?", of.ID).Model(&models.Account{}).Count(&count).Error
+		return v.markdown(locales.T("desk.reregister", "Count", int(count), "Name", of.Name)), err
+	}
+	_, err = v.SetUpSignIn(ctx, v.Actor, of, true)
+	return v.status(message.Good, locales.T("desk.reregistered", "Integration", of.Title)), err
+}

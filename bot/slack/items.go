@@ -1,0 +1,53 @@
+package slack
+
+import (
+	"strings"
+
+	slackgo "github.com/slack-go/slack"
+
+	"errand/bot/message"
+)
+
+// items rules off each item, so that it is plain which buttons are whose.
+func (l *layout) items(items []message.Item, show func(rune) string) {
+	l.overfull = l.overfull || len(items) > message.CardItems
+	for _, item := range items {
+		l.rule()
+		if item.Title != "" {
+			l.writeLine(span{text: revealOnOneLine(item.Title, show), style: style{Bold: true}})
+		}
+		if strings.TrimSpace(item.Text) != "" {
+			l.writeLine(span{text: item.Text})
+		}
+		l.statuses(item.Status)
+		l.buttons(item.Buttons)
+	}
+}
+
+// rule draws a line under what came before, if anything did.
+func (l *layout) rule() {
+	if len(l.blocks) > 0 {
+		l.add(slackgo.NewDividerBlock())
+	}
+}
+
+// itemPieces leaves an item whole, unless no post could hold it.
+func itemPieces(item message.Item) []message.Item {
+	if arrange(message.Message{Items: []message.Item{item}}, spellHidden).fits() {
+		return []message.Item{item}
+	}
+	var all []message.Item
+	for _, piece := range pieces(item.Title) {
+		all = append(all, message.Item{Title: piece})
+	}
+	for _, piece := range pieces(item.Text) {
+		all = append(all, message.Item{Text: piece})
+	}
+	for _, status := range statusPieces(item.Status) {
+		all = append(all, message.Item{Status: []message.Status{status}})
+	}
+	for _, row := range buttonRows(item.Buttons) {
+		all = append(all, message.Item{Buttons: row})
+	}
+	return all
+}

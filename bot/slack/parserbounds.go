@@ -1,0 +1,73 @@
+package slack
+
+import (
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+const (
+	// maxNesting counts quotes, lists and their items. It allows for all of Slack's indents.
+	maxNesting = 2*(maxIndent+1) + 2
+	// maxMarks is more brackets and emphasis marks in one block than a post can show.
+	maxMarks = 2 * maxWeight / elementWeight
+)
+
+var marksSeen = parser.NewContextKey()
+
+func blockParsers() []util.PrioritizedValue {
+	all := parser.DefaultBlockParsers()
+	for i, entry := range all {
+		if entry.Value == parser.NewBlockquoteParser() || entry.Value == parser.NewListParser() {
+			all[i].Value = shallow{entry.Value.(parser.BlockParser)}
+		}
+	}
+	return all
+}
+
+// shallow leaves markers beyond maxNesting as text. goldmark reads a line again
+// for each level that it opens, which takes quadratic time without a bound.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, reader text.Reader, state parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for node := parent; node.Parent() != nil; node = node.Parent() {
+		depth++
+	}
+	// Within a list, only its next item can open, and the list parser must see that.
+	if depth >= maxNesting && parent.Kind() != ast.KindList {
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, reader, state)
+}
+
+func inlineParsers() []util.PrioritizedValue {
+	all := parser.DefaultInlineParsers()
+	for i, entry := range all {
+		if entry.Value == parser.NewLinkParser() || entry.Value == parser.NewEmphasisParser() {
+			all[i].Value = sparing{entry.Value.(parser.InlineParser)}
+		}
+	}
+	return all
+}
+
+// sparing leaves marks beyond maxMarks as text. goldmark searches the whole
+// block for the partner of each.
+type sparing struct{ parser.InlineParser }
+
+func (s sparing) Parse(parent ast.Node, block text.Reader, state parser.Context) ast.Node {
+	seen, _ := state.Get(marksSeen).(int)
+	if seen >= maxMarks {
+		return nil
+	}
+	state.Set(marksSeen, seen+1)
+	return s.InlineParser.Parse(parent, block, state)
+}
+
+func (s sparing) CloseBlock(parent ast.Node, block text.Reader, state parser.Context) {
+	state.Set(marksSeen, 0)
+	if closer, ok := s.InlineParser.(parser.CloseBlocker); ok {
+		closer.CloseBlock(parent, block, state)
+	}
+}

@@ -1,0 +1,88 @@
+package slack
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	slackgo "github.com/slack-go/slack"
+
+	"errand/bot/message"
+	"errand/bot/surface"
+)
+
+var errNoInput = errors.New("the form has faults, and no input to show them at")
+
+// filledModal is a modal as Slack sends it back.
+type filledModal struct {
+	Action message.Action `json:"callback_id"`
+	ID     string         `json:"private_metadata"`
+	Blocks []struct {
+		Type string `json:"type"`
+		ID   string `json:"block_id"`
+	} `json:"blocks"`
+	State struct {
+		Values map[string]map[string]struct {
+			Value string `json:"value"`
+		} `json:"values"`
+	} `json:"state"`
+}
+
+// takeSubmission has no response if the modal may close. After an error, Slack
+// keeps it open with what was typed.
+func takeSubmission(ctx context.Context, inbox surface.Inbox, user string, filled filledModal) (response []byte, err error) {
+	names, values := filled.inputs()
+	faults, err := inbox.Submit(ctx, surface.Submission{User: user, Action: filled.Action, ID: filled.ID, Values: maps.Clone(values)})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("take form %s: %s", filled.Action, withoutValues(err.Error(), values))
+	case len(faults) == 0:
+		return nil, nil
+	case len(names) == 0:
+		return nil, errNoInput
+	}
+	return json.Marshal(slackgo.NewErrorsViewSubmissionResponse(placeFaults(faults, names)))
+}
+
+func (m filledModal) inputs() (names []string, values map[string]string) {
+	values = map[string]string{}
+	for _, block := range m.Blocks {
+		if block.Type == "input" {
+			names = append(names, block.ID)
+			values[block.ID] = m.State.Values[block.ID][inputAction].Value
+		}
+	}
+	return names, values
+}
+
+// placeFaults moves to the first input what Slack would have no place for.
+func placeFaults(faults map[string]string, inputs []string) map[string]string {
+	placed := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		at := name
+		if !slices.Contains(inputs, name) {
+			at = inputs[0]
+		}
+		placed[at] = shorten(strings.TrimSpace(placed[at]+" "+faults[name]), maxLabelRunes)
+	}
+	return placed
+}
+
+// withoutValues makes a text fit for the log. It goes word by word, as an
+// error may quote a key without the prefix that it was pasted with.
+func withoutValues(text string, values map[string]string) string {
+	var words []string
+	for _, value := range values {
+		words = append(words, strings.Fields(value)...)
+	}
+	// A short word must not break up a longer one that holds it.
+	slices.SortFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words {
+		text = strings.ReplaceAll(text, word, "•")
+	}
+	return text
+}

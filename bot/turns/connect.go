@@ -1,0 +1,143 @@
+package turns
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/bot/cards"
+	"errand/bot/llm"
+	"errand/bot/message"
+	"errand/bot/outbox"
+	"errand/bot/selfservice"
+	"errand/bot/surface"
+	"errand/integrations/access"
+	"errand/integrations/connect"
+	"errand/integrations/prompts"
+	"errand/locales"
+	"errand/models"
+)
+
+var connectTool = llm.Tool{
+	Name:        access.ConnectTool,
+	Description: "Shows the person a card to connect an integration that is not connected. Use it when they ask to connect one, or when their request needs one whose tools you do not have. Their request goes on once they have.",
+	Schema:      json.RawMessage(`{"type":"object","properties":{"name":{"type":"string","description":"The integration's name, as its tools start."}},"required":["name"]}`),
+}
+
+func (t *turn) couldConnect() bool {
+	return slices.ContainsFunc(t.view.Sources, func(s *access.Source) bool { return !s.Obstacle.IsZero() })
+}
+
+// askToConnect answers connect_integration.
+func (t *turn) askToConnect(ctx context.Context, arguments string) (item, error) {
+	source := t.view.Source(strings.TrimSuffix(strings.ToLower(gjson.Get(arguments, "name").Str), "_"))
+	switch {
+	case source == nil:
+		return failed("The person has no integration with that name."), nil
+	case source.Obstacle.IsZero():
+		return item{Entry: llm.Entry{Text: "It is connected already. Use its tools."}}, nil
+	}
+	of, went := t.Desk.SetUpIfEditor(ctx, t.actor, source.Integration), &outcome{State: models.Refused, Integration: source.Title, Alarming: true}
+	err := t.Store.Write(ctx, t.actor, func(tx *models.Tx) (err error) {
+		if err = t.checkpoint(tx); err == nil {
+			went.Problem, went.NeedsAccount, err = connect.Asker{Thread: t.thread}.Hold(tx, connect.Request{Of: of})
+		}
+		return err
+	})
+	_ = t.renderNotices(ctx) // so that the card comes before the answer; the next sweep repeats a failure
+	return item{Entry: llm.Entry{Text: toldToModel(went.Problem, went.NeedsAccount)}, Outcome: went}, err
+}
+
+func toldToModel(problem locales.Text, needsAccount bool) string {
+	if needsAccount {
+		return "Not run yet: it waits for an account. Errand tells the person this itself, so add at most one short sentence, and do not ask for it again: " + problem.In(locales.English)
+	}
+	return problem.In(locales.English)
+}
+
+// resume goes on with the requests that waited for an account.
+func (t *turn) resume(ctx context.Context) (reply, error) {
+	model, o, direct := t.Model(t.thread.WorkspaceID), order{said: "This is Errand, not the person. The account that their earlier request waited for is ready now. Go on with that request."}, true
+	for _, request := range t.row.Input.Resumed {
+		if direct = direct && request.Direct; request.Tool != "" {
+			o.calls = append(o.calls, llm.Call{Name: request.Tool, Arguments: request.Arguments})
+		}
+	}
+	if model != nil && !direct {
+		if err := t.place(ctx, o, toolbox{literal: true}); err != nil {
+			return reply{}, err
+		}
+		return t.converse(ctx, model)
+	}
+	if len(o.calls) == 0 {
+		return reply{}, nil
+	}
+	return t.carryOut(ctx, o, nil)
+}
+
+func (t *turn) atDesk(ctx context.Context, hasModel bool) (answer reply, mine bool, err error) {
+	visit := selfservice.Visit{Desk: t.Desk, Actor: t.actor, View: t.view, Thread: t.thread}
+	if answer.Message, mine, err = visit.Answer(ctx, t.row.Input.Text, hasModel); !mine {
+		return answer, false, err
+	}
+	if answer.sealed = true; isEmpty(answer.Message) && t.at.Public {
+		answer = reply{harmless: true, Message: message.Message{Status: []message.Status{{Tone: message.Pending, Text: t.lang.T("chat.card_sent")}}}}
+	}
+	return answer, true, err
+}
+
+// drawPrompt posts a prompt's card or brings it up to date.
+func (r *Runner) drawPrompt(ctx context.Context, notice *models.Notice) error {
+	prompt, err := models.Get[models.Prompt](r.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
+	if err != nil {
+		return err
+	}
+	view, err := r.Directory.View(ctx, notice.WorkspaceID, prompt.PersonID)
+	if err != nil {
+		return err
+	}
+	return r.Store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error {
+		prompt, err := models.Lock[models.Prompt](tx, prompt.ID)
+		if err != nil {
+			return err
+		}
+		if mine, err := take(tx, notice); !mine {
+			return err
+		}
+		letter := outbox.Letter{ID: models.DeriveID("prompt", string(prompt.ID)), Person: prompt.PersonID, Surface: prompt.Surface}
+		if prompt.State != models.PromptOpen {
+			if posted, err := models.Optional[models.Post](tx.Where("id = ?", letter.ID)); posted == nil {
+				return err
+			}
+		}
+		var at surface.Address
+		if letter.Message, err = cards.Prompt(tx.Scope, view, prompt, r.Desk.PublicURL); err != nil {
+			return err
+		}
+		err = json.Unmarshal([]byte(prompt.Address), &at)
+		letter.To = at.Private()
+		return errors.Join(err, r.Outbox.Put(tx, letter))
+	})
+}
+
+// wake starts a turn for a thread's requests that can go on.
+func (r *Runner) wake(ctx context.Context, notice *models.Notice) error {
+	return r.Store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error {
+		thread, err := models.Lock[models.Thread](tx, notice.SubjectID)
+		if err != nil {
+			return err
+		}
+		if mine, err := take(tx, notice); !mine {
+			return err
+		}
+		resumed, err := prompts.Take(tx, thread)
+		if len(resumed) == 0 {
+			return err
+		}
+		return r.accept(tx, thread, &models.Turn{Input: models.TurnInput{Resumed: resumed}}, false)
+	})
+}

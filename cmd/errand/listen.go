@@ -1,0 +1,79 @@
+package main
+
+import (
+	"crypto/tls"
+	"net"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/realclientip/realclientip-go"
+
+	"errand/admin"
+	"errand/admin/console"
+	"errand/integrations/connect"
+	"errand/integrations/oauth"
+	"errand/locales"
+)
+
+// listen returns the listener, and the address at which it answers.
+func (e *errand) listen() (net.Listener, string, error) {
+	config, err := e.tls()
+	if err != nil {
+		return nil, "", err
+	}
+	listener, err := net.Listen("tcp", e.Listen)
+	if err != nil {
+		return nil, "", locales.E("serve.cannot_listen", "Cause", err)
+	}
+	if config == nil {
+		return listener, "http://" + listener.Addr().String(), nil
+	}
+	return tls.NewListener(listener, config), "https://" + listener.Addr().String(), nil
+}
+
+func (e *errand) tls() (*tls.Config, error) {
+	public, _ := url.Parse(e.publicURL()) // checked with the settings
+	switch certFile, keyFile, two := strings.Cut(e.TLS, ","); {
+	case e.TLS == "":
+		return nil, nil
+	case two:
+		return admin.FromFiles(strings.TrimSpace(certFile), strings.TrimSpace(keyFile))
+	case !strings.EqualFold(e.TLS, "acme"):
+		return nil, locales.E("settings.bad_tls")
+	case public.Scheme != "https" || !isDomain(public.Hostname()):
+		return nil, locales.E("settings.acme_needs_url")
+	}
+	return admin.FromACME(e.store, public.Hostname(), e.ACMEURL), nil
+}
+
+func isDomain(host string) bool {
+	_, notAnAddress := netip.ParseAddr(host)
+	return notAnAddress != nil && strings.Contains(host, ".")
+}
+
+func (e *errand) mounts() (admin.Options, error) {
+	var networks []string
+	for _, network := range e.TrustedProxies {
+		if network = strings.TrimSpace(network); network != "" {
+			networks = append(networks, network)
+		}
+	}
+	trusted, err := realclientip.AddressesAndRangesToIPNets(networks...)
+	if err != nil {
+		return admin.Options{}, locales.E("settings.bad_proxies")
+	}
+	return admin.Options{
+		Store: e.store, PublicURL: e.publicURL(), TrustedProxies: trusted,
+		Console: console.Console{Flow: e.flow, Directory: e.directory, Limiter: e.limiter},
+	}, nil
+}
+
+// self offers a client ID metadata document only where an issuer could fetch it.
+func (s settings) self() oauth.Self {
+	self := oauth.Self{Name: "Errand", RedirectURL: s.publicURL() + connect.CallbackPath}
+	if public, _ := url.Parse(s.publicURL()); s.ClientDocument && public.Scheme == "https" && isDomain(public.Hostname()) {
+		self.DocumentURL = s.publicURL() + connect.DocumentPath
+	}
+	return self
+}

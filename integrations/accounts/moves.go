@@ -1,0 +1,77 @@
+package accounts
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"errand/locales"
+	"errand/models"
+)
+
+// SameHost reports whether two addresses differ in no more than their path.
+// Two command lines are the same host only if they are equal.
+func SameHost(a, b string) bool { return a == b || origin(a) != "" && origin(a) == origin(b) }
+
+func origin(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return ""
+	}
+	port := cmp.Or(parsed.Port(), map[string]string{"http": "80", "https": "443"}[parsed.Scheme])
+	return strings.ToLower(parsed.Scheme + " " + parsed.Hostname() + " " + port)
+}
+
+// Follow takes along to an integration's new address the accounts that saving
+// it confirms. All others wait for their keepers.
+func Follow(tx *models.Tx, of *models.Integration, from string) error {
+	var editor models.ID = "nobody"
+	if tx.Actor.Person != nil {
+		editor = tx.Actor.Person.ID
+	}
+	owners := []models.ID{editor}
+	if SameHost(from, of.Connection.Address()) {
+		owners = append(owners, "")
+	} else if of.Connection.Auth.Type == models.OAuth {
+		return nil
+	}
+	return tx.Where("integration_id = ? AND address = ? AND owner_id IN ?", of.ID, from, owners).Model(&models.Account{}).UpdateColumn("address", of.Connection.Address()).Error
+}
+
+// mayMove reports whether a keeper's word is enough to send the account to the present address.
+func (h Held) mayMove(actor models.Actor) bool {
+	return h.OwnerID != "" || actor.IsAdmin() || SameHost(h.Address, h.Of.Connection.Address())
+}
+
+// ConfirmAddress lets a keeper agree to the address that they were shown.
+func ConfirmAddress(tx *models.Tx, h Held, shown string) error {
+	switch {
+	case !h.KeptBy(tx.Actor, h.Of):
+		return locales.E("rule.keepers_only")
+	case !h.mayMove(tx.Actor):
+		return locales.E("rule.admins_only")
+	case shown != h.Of.Connection.Address() || h.Hindrance().Need != models.NeedConfirmation:
+		return locales.E("accounts.card_outdated")
+	}
+	h.Address = shown
+	event := h.Event("account.address_confirmed")
+	event.Detail = shown
+	if err := models.Save(tx, h.Account, "address"); err != nil {
+		return err
+	}
+	if err := tx.Reconfigured(event); err != nil {
+		return err
+	}
+	return Ready(tx, h, locales.T("accounts.address_confirmed", "Integration", h.Of.Title))
+}
+
+// Hindered counts an integration's accounts by what their keepers must do.
+func Hindered(scope models.Scope, of *models.Integration) (map[models.Need]int, error) {
+	all, err := models.List[models.Account](scope.Where("integration_id = ?", of.ID).Select("address", "app_key", "tokens", "health"))
+	counts := map[models.Need]int{}
+	for _, account := range all {
+		counts[Held{Account: account, Of: of}.Hindrance().Need]++
+	}
+	delete(counts, "")
+	return counts, err
+}

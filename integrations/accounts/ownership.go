@@ -1,0 +1,95 @@
+package accounts
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+
+	"errand/integrations/prompts"
+	"errand/locales"
+	"errand/models"
+)
+
+// Remove lets a keeper or an admin delete an account, with its shares. Revoke it afterwards.
+func Remove(tx *models.Tx, h Held) error {
+	if !h.KeptBy(tx.Actor, h.Of) && !tx.Actor.IsAdmin() {
+		return locales.E("rule.keepers_only")
+	}
+	err := errors.Join(
+		tx.Where("integration_id = ? AND account_id = ?", h.Of.ID, h.ID).Delete(&models.Share{}).Error,
+		tx.All().Delete(h.Account).Error,
+		prompts.Close(tx, h.Of.ID, locales.T("accounts.gone"), "account_id = ?", h.ID),
+	)
+	switch {
+	case err != nil:
+	case tx.Actor.Is(h.OwnerID): // they know that their default is gone
+		err = tx.Where("person_id = ? AND account_id = ?", h.OwnerID, h.ID).Delete(&models.Choice{}).Error
+	case h.Owner != nil:
+		err = prompts.Tell(tx, h.OwnerID, locales.T("accounts.revoked_news", "Integration", h.Of.Title, "Name", h.Of.Name))
+	}
+	if err != nil {
+		return err
+	}
+	return tx.Reconfigured(h.Event("account.removed"))
+}
+
+// HandOver lets a keeper give an account to a colleague or, with nil, to the
+// company. Its shares stay. It counts as its new owner's newest, so that it
+// takes the place of none of their own.
+func HandOver(tx *models.Tx, h Held, to *models.Person) (Held, error) {
+	if !h.KeptBy(tx.Actor, h.Of) {
+		return h, locales.E("rule.keepers_only")
+	}
+	name := Name{Owner: to, Label: h.Name}
+	if name.ownerID() == h.OwnerID {
+		return h, locales.E("accounts.same_owner")
+	}
+	if to != nil {
+		if may, err := MayConnect(tx.Scope, h.Of, to); err != nil || !may {
+			return h, cmp.Or(err, locales.E("accounts.heir_may_not_connect", "Email", to.Email, "Integration", h.Of.Title))
+		}
+	}
+	label, err := FreeLabel(tx.Scope, h.Of, name)
+	if err != nil {
+		return h, err
+	}
+	account := *h.Account
+	account.OwnerID, account.OwnedSince, account.Name = name.ownerID(), tx.Now, label
+	given := Held{&account, h.Of, to}
+	if saved, err := models.Update(tx, &account, []string{"owner_id", "owned_since", "name"}, "owner_id = ?", h.OwnerID); err != nil || !saved {
+		return h, cmp.Or(err, locales.E("rule.keepers_only"))
+	}
+	if err := prompts.Close(tx, h.Of.ID, locales.T("accounts.handed_over"), "account_id = ?", h.ID); err != nil {
+		return h, err
+	}
+	news := locales.T("accounts.handed_over_news", "Integration", h.Of.Title, "From", h.Label().String())
+	if heir := cmp.Or(name.ownerID(), h.Of.OwnerID); !tx.Actor.Is(heir) {
+		if err := prompts.Tell(tx, heir, news); err != nil {
+			return h, err
+		}
+	}
+	event := h.Event("account.handed_over")
+	event.Detail = given.Label().String()
+	return given, tx.Reconfigured(event)
+}
+
+// FreeLabel returns the name's label, numbered if its owner has such an account already.
+func FreeLabel(scope models.Scope, of *models.Integration, name Name) (string, error) {
+	var taken []string
+	err := scope.Where("integration_id = ? AND owner_id = ?", of.ID, name.ownerID()).Model(&models.Account{}).Pluck("name", &taken).Error
+	label := name.Label
+	for number := 2; slices.Contains(taken, label); number++ {
+		label = name.Label + "#" + strconv.Itoa(number)
+	}
+	return label, err
+}
+
+// History returns an account's newest events, to its keepers and to admins.
+func History(scope models.Scope, actor models.Actor, h Held) ([]*models.AuditEvent, error) {
+	const most = 30
+	if !h.KeptBy(actor, h.Of) && !actor.IsAdmin() {
+		return nil, locales.E("rule.keepers_only")
+	}
+	return models.List[models.AuditEvent](scope.Where("account_id = ? AND account_id <> ''", h.ID).Order("id DESC").Limit(most))
+}

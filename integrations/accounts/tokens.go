@@ -1,0 +1,194 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/singleflight"
+
+	"errand/integrations/oauth"
+	"errand/locales"
+	"errand/models"
+	"errand/models/work"
+)
+
+const refreshTimeout = 30 * time.Second
+
+// Vault opens accounts, and keeps their sign-ins alive.
+type Vault struct {
+	Store *models.Store
+	OAuth oauth.Client
+
+	work    *work.Group
+	keeper  *models.Keeper
+	flights singleflight.Group
+}
+
+// NewVault returns a vault whose connections use the client. Refreshes run in
+// the group, as a process that ends during one would lose the sign-in.
+func NewVault(store *models.Store, client *http.Client, group *work.Group) *Vault {
+	return &Vault{Store: store, OAuth: oauth.Client{HTTP: client}, work: group, keeper: store.Keeper("accounts")}
+}
+
+type tokens struct {
+	Token oauth.Token `json:"token"`
+	// RenewAt is 0 for a token that does not expire.
+	RenewAt models.Time `json:"renew_at,omitempty"`
+}
+
+func sealTokens(tx *models.Tx, account models.ID, token oauth.Token) string {
+	const ahead = 5 * time.Minute
+	stored := tokens{Token: token}
+	if !token.Expiry.IsZero() {
+		stored.RenewAt = models.Time(token.Expiry.Add(-min(ahead, time.Until(token.Expiry)/4)).UnixMicro())
+	}
+	plain, _ := json.Marshal(stored) // plain data always encodes
+	return tx.Seal(account, plain)
+}
+
+func (v *Vault) unsealTokens(account *models.Account) (t tokens, err error) {
+	plain, err := v.Store.Unseal(account.Row, account.Tokens)
+	if err != nil {
+		return t, err
+	}
+	return t, json.Unmarshal(plain, &t)
+}
+
+// Token returns an account's token as it is stored, or nil.
+func (v *Vault) Token(account *models.Account) (*oauth.Token, error) {
+	if account == nil || account.Tokens == "" {
+		return nil, nil
+	}
+	t, err := v.unsealTokens(account)
+	return &t.Token, err
+}
+
+// stored reads the tokens anew, as any process may have renewed them.
+func (v *Vault) stored(ctx context.Context, h Held) (*models.Account, tokens, error) {
+	account, err := models.Optional[models.Account](v.Store.Read(ctx, h.WorkspaceID).Where("id = ? AND sealed = ?", h.ID, h.Sealed))
+	if account == nil {
+		return nil, tokens{}, cmp.Or(err, locales.E("accounts.replaced"))
+	}
+	t, err := v.unsealTokens(account)
+	return account, t, err
+}
+
+// access returns a token to use, other than one that the service has rejected.
+func (v *Vault) access(ctx context.Context, h Held, rejected string) (oauth.Token, error) {
+	account, t, err := v.stored(ctx, h)
+	usable := t.Token.Access != rejected && (t.Token.Expiry.IsZero() || time.Now().Before(t.Token.Expiry))
+	switch {
+	case err != nil, usable && (t.RenewAt == 0 || models.Now() < t.RenewAt || t.Token.Refresh == ""):
+		return t.Token, err
+	case t.Token.Refresh == "":
+		return t.Token, oauth.ErrGrantEnded
+	}
+	select {
+	case flight := <-v.flights.DoChan(account.Tokens, func() (any, error) { return v.renewInGroup(h, account.Tokens) }):
+		if flight.Err != nil && usable {
+			return t.Token, nil // it is good for a while yet
+		}
+		return flight.Val.(oauth.Token), flight.Err
+	case <-ctx.Done():
+		return t.Token, ctx.Err()
+	}
+}
+
+func (v *Vault) renewInGroup(h Held, stale string) (token oauth.Token, err error) {
+	done := make(chan struct{})
+	v.work.Go(func(ctx context.Context) {
+		defer close(done)
+		token, err = v.renew(ctx, h, stale)
+	})
+	<-done
+	return token, err
+}
+
+// renew replaces stale tokens under the account's lease, or waits for the process that does.
+func (v *Vault) renew(ctx context.Context, h Held, stale string) (oauth.Token, error) {
+	for ticks := time.Tick(25 * time.Millisecond); ; {
+		account, t, err := v.stored(ctx, h)
+		if err != nil || account.Tokens != stale {
+			return t.Token, err
+		}
+		taken := false
+		if account.LeaseUntil < models.Now() {
+			err = v.Store.Write(ctx, models.Actor{Workspace: h.WorkspaceID}, func(tx *models.Tx) (err error) {
+				account.Take(tx)
+				taken, err = models.Update(tx, account, []string{"epoch", "lease_until"}, "tokens = ? AND epoch = ? AND lease_until < ?", stale, account.Epoch-1, tx.Now)
+				return err
+			})
+		}
+		if err != nil {
+			return t.Token, err
+		}
+		if taken {
+			return v.refresh(ctx, Held{account, h.Of, h.Owner}, t.Token)
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return t.Token, ctx.Err()
+		}
+	}
+}
+
+// refresh stores the new token before anybody uses it. The old tokens are the
+// fence: even after a stall, the new ones are the only ones that work.
+func (v *Vault) refresh(ctx context.Context, h Held, old oauth.Token) (oauth.Token, error) {
+	_, done := v.keeper.Hold(ctx, h.Row, h.Epoch)
+	defer done()
+	token, failure := v.askProvider(ctx, h, old)
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		return struct{}{}, v.Store.Write(context.WithoutCancel(ctx), models.Actor{Workspace: h.WorkspaceID}, func(tx *models.Tx) error {
+			next := *h.Account
+			if failure == nil {
+				next.Tokens = sealTokens(tx, h.ID, token)
+			} else if errors.Is(failure, oauth.ErrGrantEnded) {
+				old.Refresh = "" // so that those who wait do not present it again
+				next.Tokens = sealTokens(tx, h.ID, old)
+			}
+			if _, err := models.Update(tx, &next, []string{"tokens"}, "tokens = ?", h.Tokens); err != nil {
+				return err
+			}
+			next.Release(0)
+			_, err := models.Update(tx, &next, []string{"epoch", "lease_until"}, "epoch = ?", h.Epoch)
+			return err
+		})
+	}, backoff.WithMaxElapsedTime(2*v.Store.LeaseTerm))
+	return token, cmp.Or(failure, err)
+}
+
+func (v *Vault) askProvider(ctx context.Context, h Held, old oauth.Token) (oauth.Token, error) {
+	registration, err := RegistrationOf(v.Store, h.Of)
+	if err != nil {
+		return old, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	defer cancel()
+	return v.OAuth.Refresh(ctx, registration.Provider, registration.App, Quirks(h.Of), old)
+}
+
+// Revoke ends a removed account's sign-in at its provider, and says how that
+// went, or where to do it by hand.
+func (v *Vault) Revoke(ctx context.Context, h Held) locales.Text {
+	if h.Tokens == "" {
+		return locales.T("accounts.revoke_key", "Integration", h.Of.Title)
+	}
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	defer cancel()
+	t, err1 := v.unsealTokens(h.Account)
+	registration, err2 := RegistrationOf(v.Store, h.Of)
+	if errors.Join(err1, err2) != nil || h.AppKey != h.Of.SignIn.AppKey { // its token must not go to another issuer
+		return locales.T("accounts.revoke_by_hand", "Where", h.Address)
+	}
+	if err := v.OAuth.Revoke(ctx, registration.Provider, registration.App, t.Token); err != nil {
+		return locales.T("accounts.revoke_by_hand", "Where", oauth.RevokeByHand(registration.Provider))
+	}
+	return locales.T("accounts.revoked", "Integration", h.Of.Title)
+}

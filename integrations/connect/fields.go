@@ -1,0 +1,78 @@
+package connect
+
+import (
+	"cmp"
+	"strings"
+
+	"errand/integrations/accounts"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+const (
+	usernameField = "username"
+	secretField   = "secret"
+	valuePrefix   = "value."
+	longestValue  = 16 << 10
+)
+
+// Field is one thing that an account takes.
+type Field struct {
+	Name   string
+	Label  locales.Text
+	Secret bool
+
+	parameter models.Parameter
+}
+
+// FieldsOf returns what a person types to connect an account.
+func FieldsOf(to models.Connection) (fields []Field) {
+	switch to.Auth.Type {
+	case models.TokenAuth:
+		fields = []Field{{Name: secretField, Label: locales.T("connect.field.key"), Secret: true, parameter: models.Parameter{In: models.InHeader}}}
+	case models.BasicAuth:
+		fields = []Field{{Name: usernameField, Label: locales.T("connect.field.username")}, {Name: secretField, Label: locales.T("connect.field.password"), Secret: true}}
+	}
+	for _, p := range to.Parameters {
+		if p.From == models.FromAccount {
+			fields = append(fields, Field{Name: valuePrefix + p.Name, Label: locales.Text{Literal: p.Name}, Secret: p.Secret, parameter: p})
+		}
+	}
+	return fields
+}
+
+// read turns a filled form into credentials. Its error is a catalog.FieldError.
+func (i Invitation) read(typed map[string]string) (accounts.Credentials, error) {
+	if len(i.Fields) == 0 {
+		return i.kept, nil
+	}
+	c := accounts.Credentials{Username: typed[usernameField], Secret: typed[secretField], Values: map[string]string{}}.Tidied(i.Of.Connection.Auth)
+	for _, field := range i.Fields {
+		value := map[string]string{usernameField: c.Username, secretField: c.Secret}[field.Name]
+		if name, isValue := strings.CutPrefix(field.Name, valuePrefix); isValue {
+			value = strings.TrimSpace(typed[field.Name])
+			c.Values[name] = value
+		}
+		field.parameter.Name = field.Label.In(i.Lang)
+		var err error
+		if value == "" {
+			err = locales.E("connect.field_empty")
+		} else if len(value) > longestValue {
+			err = locales.E("rule.too_long", "Field", field.Label, "Limit", longestValue)
+		}
+		if err = cmp.Or(err, accounts.CheckValue(field.parameter, value)); err != nil {
+			return c, catalog.FieldError{Field: field.Name, Cause: err}
+		}
+	}
+	return c, nil
+}
+
+// blame puts a service's refusal beside the field that most likely caused it.
+func (i Invitation) blame(refusal error) error {
+	name := i.Fields[0].Name
+	if accounts.TakesSecret(i.Of.Connection) {
+		name = secretField
+	}
+	return catalog.FieldError{Field: name, Cause: refusal}
+}
