@@ -26,8 +26,10 @@ import (
 
 // Options are what the server mounts.
 type Options struct {
-	Store          *models.Store
-	PublicURL      string
+	Store     *models.Store
+	PublicURL string
+	// Client obeys the egress rules.
+	Client         *http.Client
 	TrustedProxies []net.IPNet
 	Console        console.Console
 	// Slack and SlackInbox are nil unless Slack is set up.
@@ -55,7 +57,7 @@ func New(options Options) *fiber.App {
 	app.Get(connect.DocumentPath, options.clientDocument)
 	ui.Mount(app)
 
-	door := signin.Door{Store: options.Store, PublicURL: options.PublicURL, ClientIP: clientIP(options.TrustedProxies)}
+	door := signin.Door{Store: options.Store, PublicURL: func() string { return options.PublicURL }, Client: options.Client, ClientIP: clientIP(options.TrustedProxies)}
 	door.Mount(admitted{app, door})
 	options.Console.Mount(admitted{app, door})
 	return app

@@ -24,7 +24,9 @@ const (
 // Door stands before every page.
 type Door struct {
 	Store     *models.Store
-	PublicURL string
+	PublicURL func() string
+	// Client obeys the egress rules.
+	Client *http.Client
 	// ClientIP says where a request came from.
 	ClientIP func(*fiber.Ctx) string
 }
@@ -58,7 +60,7 @@ func Of(c *fiber.Ctx) *Visitor {
 	return visitor
 }
 
-func (d Door) secure() bool { return strings.HasPrefix(strings.ToLower(d.PublicURL), "https:") }
+func (d Door) secure() bool { return strings.HasPrefix(strings.ToLower(d.PublicURL()), "https:") }
 
 // The prefix keeps a sibling domain from planting the cookie.
 func (d Door) cookieName(name string) string {
@@ -122,7 +124,7 @@ func (v *Visitor) Speak(lang locales.Lang) {
 var crossOrigin http.CrossOriginProtection
 
 func (d Door) fromHere(c *fiber.Ctx) bool {
-	public, _ := url.Parse(d.PublicURL) // checked at start-up
+	public, _ := url.Parse(d.PublicURL()) // checked at start-up
 	header := http.Header{"Sec-Fetch-Site": {c.Get("Sec-Fetch-Site")}, "Origin": {c.Get(fiber.HeaderOrigin)}}
 	from := func(host string) bool {
 		return crossOrigin.Check(&http.Request{Method: c.Method(), Host: host, URL: &url.URL{}, Header: header}) == nil
