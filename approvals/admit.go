@@ -23,13 +23,23 @@ type attempt struct {
 	broke    *accounts.Broken
 }
 
-func facts(source *access.Source, tool *access.Tool) policy.Facts {
-	return policy.Facts{Permissions: source.Permissions, Tool: tool.Name, Handle: tool.Handle, Action: !tool.ReadOnly, Drifted: tool.Drifted}
+// Facts returns all that the gate goes by, but for other calls.
+func Facts(source *access.Source, tool *access.Tool) policy.Facts {
+	f := policy.Facts{
+		Permissions: source.Permissions, Preferred: source.Preferred, Rules: source.Rules, Locks: source.Locks,
+		Tool: tool.Name, Handle: tool.Handle, Action: !tool.ReadOnly, Drifted: tool.Drifted,
+	}
+	if account := source.Account; account.Owner != nil {
+		if f.Borrowed = len(account.Grants) > 0; account.OwnerID != source.OwnerID {
+			f.Unvouched = source.Unvouched
+		}
+	}
+	return f
 }
 
 // Rule says what happens when a tool is called.
 func Rule(source *access.Source, tool *access.Tool) policy.Ruling {
-	return policy.Rule(facts(source, tool))
+	return policy.Rule(Facts(source, tool))
 }
 
 // admit checks all that does not depend on other calls.
@@ -65,7 +75,7 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 func shown(person *models.Person, source *access.Source, tool *access.Tool) models.Shown {
 	s := models.Shown{Tool: tool.Called(), Integration: source.Title, AuditIntegration: source.Name, Account: locales.T("account.none")}
 	if account := source.Account; account.Account != nil {
-		s.Account, s.AuditAccount = account.For(person.ID), account.Label().String()
+		s.Account, s.AuditAccount, s.Borrowed = account.For(person.ID), account.Label().String(), account.OwnerID != person.ID
 	}
 	return s
 }

@@ -27,7 +27,7 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 		if err != nil {
 			return err
 		}
-		f := facts(a.source, a.tool)
+		f := Facts(a.source, a.tool)
 		for _, twin := range twins {
 			f.InDoubt = f.InDoubt || call.Action && twin.State != models.Waiting
 		}

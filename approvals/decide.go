@@ -69,7 +69,7 @@ func (g *Gate) Own(ctx context.Context, actor models.Actor, id models.ID) (*mode
 		return nil, err
 	}
 	err = g.store.Write(ctx, actor, func(tx *models.Tx) error {
-		return tx.Audit(models.AuditEvent{Event: "call.click_refused", Subject: call.Shown.AuditIntegration, CallID: id, Tool: call.Tool, Outcome: string(models.Refused)})
+		return tx.Audit(models.AuditEvent{Event: "call.click_refused", Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: id, Tool: call.Tool, Outcome: string(models.Refused)})
 	})
 	if err != nil {
 		return nil, err

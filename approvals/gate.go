@@ -135,7 +135,7 @@ func (g *Gate) conclude(ctx context.Context, request Request, a attempt, event s
 
 func record(tx *models.Tx, event string, call *models.Call) error {
 	return tx.Audit(models.AuditEvent{
-		Event: event, Subject: call.Shown.AuditIntegration, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
+		Event: event, Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
 		Arguments: call.Arguments, Outcome: string(call.State), Detail: call.Problem.In(locales.English),
 	})
 }

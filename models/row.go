@@ -4,6 +4,7 @@ package models
 import (
 	"crypto/sha256"
 	"encoding/base32"
+	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -19,6 +20,13 @@ var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadd
 // NewID returns an id that sorts after those made earlier.
 func NewID() ID {
 	id := uuid.Must(uuid.NewV7())
+	return ID(idEncoding.EncodeToString(id[:]))
+}
+
+// IDAt returns an id that sorts before all that NewID makes from a time on.
+func IDAt(t time.Time) ID {
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:], uint64(max(t.UnixMilli(), 0))<<16)
 	return ID(idEncoding.EncodeToString(id[:]))
 }
 

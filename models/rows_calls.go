@@ -40,6 +40,8 @@ type Shown struct {
 	Tool        string       `json:"tool"`
 	Integration string       `json:"integration"`
 	Account     locales.Text `json:"account,omitzero"`
+	// Borrowed is set if that is not the caller's own.
+	Borrowed bool `json:"borrowed,omitempty"`
 	// AuditAccount and AuditIntegration are the same in every language.
 	AuditAccount     string `json:"audit_account,omitempty"`
 	AuditIntegration string `json:"audit_integration"`
@@ -96,10 +98,11 @@ type AuditEvent struct {
 	Operator bool
 	Via      string
 	// Subject is the integration, person or workspace that was used or changed.
-	Subject string
-	CallID  ID
-	Tool    string
-	Account string
+	Subject       string
+	IntegrationID ID
+	CallID        ID
+	Tool          string
+	Account       string
 	// AccountID is set on an account's own events, and not on the calls that use it.
 	AccountID ID
 	Arguments string

@@ -25,8 +25,7 @@ type Turn struct {
 	Input    TurnInput `gorm:"serializer:json"`
 	Crashes  int
 	EndedAt  Time
-	// Usage is the model's token counts as JSON.
-	Usage string
+	Tokens
 }
 
 // TurnInput is what a person said, or else the call whose outcome has arrived.

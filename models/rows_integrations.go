@@ -1,8 +1,10 @@
 package models
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"errand/locales"
 )
@@ -28,6 +30,61 @@ type Integration struct {
 	SignIn        SignIn `gorm:"serializer:json"`
 	// AssignNote is what an admin tells the people it is assigned to.
 	AssignNote string
+
+	Description string
+	// Template is the id of the one that it was made from, if any.
+	Template string
+	// Locks are tools that are denied beyond any editor's change.
+	Locks []string `gorm:"serializer:json"`
+	// Unvetted is set while it is a builder's work that no admin answers for.
+	Unvetted bool
+	// Unvouched are the tools, or "" for all actions, that only a builder has allowed.
+	Unvouched []string `gorm:"serializer:json"`
+	// DraftUntil is when it is deleted unless it has been finished, or 0.
+	DraftUntil Time
+	HealthURL  string
+	LastCheck  Check `gorm:"serializer:json"`
+}
+
+// Event starts an audit event about the integration.
+func (i *Integration) Event(name, detail string) AuditEvent {
+	return AuditEvent{Event: name, Subject: i.Name, IntegrationID: i.ID, Detail: detail}
+}
+
+// Check is how an integration's server was last found.
+type Check struct {
+	State   CheckState   `json:"state,omitempty"`
+	At      Time         `json:"at,omitempty"`
+	Millis  int64        `json:"millis,omitempty"`
+	Problem locales.Text `json:"problem,omitzero"`
+	// Answer is the server's own, in full.
+	Answer string `json:"answer,omitempty"`
+}
+
+// CheckState sums up a check.
+type CheckState string
+
+// The states.
+const (
+	Healthy  CheckState = "working"
+	Unproven CheckState = "unproven" // it answers, and no account has shown more
+	Failing  CheckState = "failing"
+)
+
+// Preference is what a person has set for themselves in an integration.
+type Preference struct {
+	Row
+	PersonID, IntegrationID ID
+	Permissions             Permissions `gorm:"serializer:json"`
+	// Accepted lets it reach their model although it is unvetted.
+	Accepted bool
+}
+
+// TemplateRequest is a person's wish for an integration that is not set up.
+type TemplateRequest struct {
+	Row
+	PersonID ID
+	Template string
 }
 
 // SignIn is how far an integration's OAuth is set up.
@@ -62,6 +119,15 @@ type Connection struct {
 	Command    []string    `json:"command,omitempty"`
 	Auth       Auth        `json:"auth"`
 	Parameters []Parameter `json:"parameters,omitempty"`
+	Probe      Probe       `json:"probe,omitzero"`
+	// PublicOnly is set while the address is one that no admin has entered or vetted.
+	PublicOnly bool `json:"public_only,omitempty"`
+}
+
+// Probe is a read that proves an account. Its arguments are JSON.
+type Probe struct {
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments,omitempty"`
 }
 
 // Address is the place that credentials are sent to.
@@ -84,6 +150,21 @@ type Auth struct {
 	Header string   `json:"header,omitempty"`
 	Prefix string   `json:"prefix,omitempty"`
 	Quirks Quirks   `json:"quirks,omitzero"`
+}
+
+// NewAuth proposes the Authorization header for a token, and the Bearer prefix for that header alone.
+func NewAuth(kind AuthType, header string, prefix *string) Auth {
+	const usual = "Authorization"
+	auth := Auth{Type: cmp.Or(kind, NoAuth)}
+	if kind != TokenAuth {
+		return auth
+	}
+	if auth.Header = cmp.Or(header, usual); prefix != nil {
+		auth.Prefix = *prefix
+	} else if strings.EqualFold(auth.Header, usual) {
+		auth.Prefix = "Bearer"
+	}
+	return auth
 }
 
 // Quirks are an editor's settings for an OAuth provider.
@@ -125,6 +206,7 @@ const (
 	InQuery    Place = "query"
 	InArgument Place = "argument"
 	InEnv      Place = "env"
+	InAddress  Place = "address" // in place of {name} in the URL or the command
 )
 
 // ParameterType is the JSON type of a parameter.
@@ -157,6 +239,23 @@ const (
 	AlwaysConfirm Permission = "always-confirm"
 	Deny          Permission = "deny"
 )
+
+var byStrictness = []Permission{Allow, Confirm, AlwaysConfirm, Deny}
+
+// Stricter returns the stricter of two permissions, either of which may be empty.
+func Stricter(a, b Permission) Permission {
+	if slices.Index(byStrictness, b) > slices.Index(byStrictness, a) {
+		return b
+	}
+	return cmp.Or(a, b)
+}
+
+// ToolRule tightens all the tools of a workspace whose handles fit a pattern.
+type ToolRule struct {
+	// Pattern has * for any characters.
+	Pattern    string     `json:"pattern"`
+	Permission Permission `json:"permission"`
+}
 
 // Permissions are what an integration's editors have set. Empty means the default.
 type Permissions struct {

@@ -2,6 +2,7 @@ package models
 
 import (
 	"cmp"
+	"slices"
 
 	"errand/locales"
 )
@@ -17,10 +18,18 @@ type Workspace struct {
 	// WorkingHours and ReminderDays say when reminders go out. Empty means the default.
 	WorkingHours string
 	ReminderDays []int `gorm:"serializer:json"`
+	// OnlyGroups, if there are any, are those whose members may use Errand.
+	OnlyGroups []ID       `gorm:"serializer:json"`
+	ToolRules  []ToolRule `gorm:"serializer:json"`
 	// AccessVersion rises with each change that a cache must not outlive.
 	AccessVersion int64
 	// KeyCheck opens only under the master key that sealed this workspace's secrets.
 	KeyCheck string
+}
+
+// Admits reports whether a person in some audiences may use Errand. An admin needs no group.
+func (w *Workspace) Admits(person *Person, audiences []ID) bool {
+	return person.Active && (len(w.OnlyGroups) == 0 || person.Role == Admin || slices.ContainsFunc(audiences, func(id ID) bool { return slices.Contains(w.OnlyGroups, id) }))
 }
 
 // Setting is a named value of a workspace.

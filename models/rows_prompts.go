@@ -17,7 +17,7 @@ type Prompt struct {
 
 	Place PromptPlace
 	// Surface and Address say where its card is. They are empty until the person is found.
-	// In a reminder, Address is that post's id.
+	// In a reminder, Address is that post's id, and for a link the page to go back to.
 	Surface, Address string
 	// Link is the secret part of its link, which proves nothing on its own.
 	Link      string
@@ -70,7 +70,9 @@ type Waiter struct {
 	// Tool is empty if the model has yet to pick one.
 	Tool, Arguments string
 	Direct          bool
-	Ready           bool
+	// Refused is set if the service turned the account down.
+	Refused bool
+	Ready   bool
 }
 
 // Attempt is one browser's way through a prompt. For OAuth, its id derives from the state.

@@ -206,6 +206,11 @@ func (tx *Tx) Seal(row ID, secret []byte) string {
 	return tx.store.keys.Seal(sealedFor(tx.Workspace, row), secret)
 }
 
+// Seal is Tx.Seal, for what is not stored.
+func (s *Store) Seal(row Row, secret []byte) string {
+	return s.keys.Seal(sealedFor(row.WorkspaceID, row.ID), secret)
+}
+
 // Unseal reverses Seal.
 func (s *Store) Unseal(row Row, sealed string) ([]byte, error) {
 	return s.keys.Open(sealedFor(row.WorkspaceID, row.ID), sealed)

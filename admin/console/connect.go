@@ -10,6 +10,7 @@ import (
 	"errand/admin/ui"
 	"errand/integrations/catalog"
 	"errand/integrations/connect"
+	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
 )
@@ -46,7 +47,7 @@ func (k Console) invitation(c *fiber.Ctx) error {
 		}
 		c.Status(fiber.StatusUnprocessableEntity)
 	}
-	page := visitor.Titled(locales.T("prompt.title."+string(i.Prompt.Need), "Integration", i.Of.Title))
+	page := visitor.Titled(prompts.Title(i.Prompt, i.Of))
 	inputs, problem := form(page.Lang, i.Fields, typed, err)
 	return ui.RenderLeaving(c, invitationPage(page, i, inputs, problem))
 }

@@ -13,6 +13,7 @@ import (
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
 	"errand/integrations/kind"
+	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
 )
@@ -21,6 +22,7 @@ import (
 type Options struct {
 	Actor      models.Actor
 	Discoverer catalog.Discoverer
+	Templates  templates.Shelf
 	// Variable resolves ${NAME} in secrets.
 	Variable func(name string) string
 	// MayRun says why a program is not allowed.
@@ -108,7 +110,7 @@ func pass(ctx context.Context, file *File, options Options, then func(*applicati
 		if err := tx.LockSetUp(); err != nil { // two files apply one after the other
 			return err
 		}
-		for _, step := range []func(*File) error{a.applyWorkspace, a.applyPeople, a.applyIntegrations, a.applyChoices} {
+		for _, step := range []func(*File) error{a.applyPeople, a.applyWorkspace, a.applyIntegrations, a.applyChoices} {
 			if err := step(file); err != nil {
 				return err
 			}

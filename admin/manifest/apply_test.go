@@ -77,7 +77,7 @@ func TestBadFileNamesItsLineAndChangesNothing(t *testing.T) {
 			desk + "    auth: {type: token}\n    accounts:\n      - owner: company\n        secret: ${UNSET}":  "line 10: The variable UNSET",
 			desk + "    auth: {type: token}\n    accounts:\n      - owner: company\n        secret: $KEY":      "line 10: Write a variable as",
 			desk + "    auth: {type: token}\n    accounts:\n      - owner: company\n        secret: ${KEY:-x}": "line 10: Write a variable as",
-			"integrations:\n  - name: desk\n    url: DESK?api_key=hunter2":                                     "line 6: The address holds",
+			"integrations:\n  - name: desk\n    url: DESK?api_key=${KEY}":                                      "line 6: Variables are not resolved",
 			"integrations:\n  - name: desk\n    command: [other-server]":                                       "line 6",
 		} {
 			_, err := o.try(staff + text)

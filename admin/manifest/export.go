@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -29,12 +30,6 @@ func Export(scope models.Scope, to io.Writer) error {
 		return err
 	}
 	var file File
-	if spec := (Workspace{
-		given(workspace.Name), given(workspace.Instructions), given(string(workspace.Language)), given(workspace.Timezone),
-		given(workspace.WorkingHours), listed(workspace.ReminderDays),
-	}); spec != (Workspace{}) {
-		file.Workspace = &spec
-	}
 	e := exporter{
 		audiences: map[models.ID]string{models.Everyone: string(models.Everyone)}, accounts: map[models.ID][]*models.Account{},
 		shares: map[models.ID][]string{}, assigned: map[models.ID][]string{}, defaults: map[models.ID][]string{}, loans: map[models.ID][]Loan{},
@@ -42,12 +37,27 @@ func Export(scope models.Scope, to io.Writer) error {
 	if file.People, err = e.people(scope); err != nil {
 		return err
 	}
+	file.Workspace = given(e.workspace(workspace))
 	if file.Integrations, err = e.integrations(scope); err != nil {
 		return err
 	}
 	encoder := yaml.NewEncoder(to)
 	encoder.SetIndent(2)
 	return errors.Join(encoder.Encode(file), encoder.Close())
+}
+
+func (e exporter) workspace(w *models.Workspace) Workspace {
+	var groups []string
+	var rules []ToolRule
+	for _, id := range w.OnlyGroups {
+		groups = append(groups, strings.TrimPrefix(e.audiences[id], access.GroupPrefix))
+	}
+	for _, rule := range w.ToolRules {
+		rules = append(rules, ToolRule(rule))
+	}
+	return Workspace{
+		given(w.Name), given(w.Instructions), given(string(w.Language)), given(w.Timezone), given(w.WorkingHours), listed(w.ReminderDays), listed(groups), listed(rules),
+	}
 }
 
 // given returns nil for a value that goes without saying.
@@ -100,7 +110,7 @@ func (e exporter) people(scope models.Scope) ([]Person, error) {
 }
 
 func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
-	integrations, err1 := models.List[models.Integration](scope.All().Order("id"))
+	integrations, err1 := models.List[models.Integration](scope.Where("draft_until = 0").Order("id"))
 	shares, err2 := models.List[models.Share](scope.Where("source_id = ''").Order("id"))
 	accounts, err3 := models.List[models.Account](scope.All().Order("id"))
 	choices, err4 := models.List[models.Choice](scope.All().Order("id"))
@@ -144,6 +154,7 @@ func (e exporter) integration(i *models.Integration) Integration {
 		Name: i.Name, Title: &i.Title, Kind: &i.Kind, Enabled: ifFalse(i.Enabled), URL: c.URL, Transport: given(c.Transport), Command: c.Command,
 		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[i.ID], OpenAnswers: listed(i.OpenAnswers),
 		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
+		Description: given(i.Description), Template: i.Template, HealthURL: given(i.HealthURL), Locks: listed(i.Locks),
 	}
 	if c.Auth.Type != models.NoAuth {
 		q := c.Auth.Quirks

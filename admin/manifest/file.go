@@ -15,12 +15,20 @@ type File struct {
 
 // Workspace holds for everyone.
 type Workspace struct {
-	Name         *string `yaml:"name,omitempty"`
-	Instructions *string `yaml:"instructions,omitempty"`
-	Language     *string `yaml:"language,omitempty"`
-	Timezone     *string `yaml:"timezone,omitempty"`
-	WorkingHours *string `yaml:"working_hours,omitempty"`
-	ReminderDays *[]int  `yaml:"reminder_days,omitempty,flow"`
+	Name         *string     `yaml:"name,omitempty"`
+	Instructions *string     `yaml:"instructions,omitempty"`
+	Language     *string     `yaml:"language,omitempty"`
+	Timezone     *string     `yaml:"timezone,omitempty"`
+	WorkingHours *string     `yaml:"working_hours,omitempty"`
+	ReminderDays *[]int      `yaml:"reminder_days,omitempty,flow"`
+	OnlyGroups   *[]string   `yaml:"only_groups,omitempty,flow"`
+	ToolRules    *[]ToolRule `yaml:"tool_rules,omitempty"`
+}
+
+// ToolRule tightens the tools whose names fit a pattern.
+type ToolRule struct {
+	Pattern    string            `yaml:"pattern"`
+	Permission models.Permission `yaml:"permission" of:"confirm always-confirm deny"`
 }
 
 // Person is a member or guest.
@@ -40,9 +48,13 @@ type Person struct {
 type Integration struct {
 	Name        string            `yaml:"name"`
 	Title       *string           `yaml:"title,omitempty"`
+	Description *string           `yaml:"description,omitempty"`
+	Template    string            `yaml:"template,omitempty"`
+	Settings    map[string]string `yaml:"settings,omitempty"`
 	Kind        *string           `yaml:"kind,omitempty" of:"mcp"`
 	Enabled     *bool             `yaml:"enabled,omitempty"`
 	URL         string            `yaml:"url,omitempty"`
+	HealthURL   *string           `yaml:"health_url,omitempty"`
 	Transport   *string           `yaml:"transport,omitempty" of:"auto streamable-http sse"`
 	Command     []string          `yaml:"command,omitempty,flow"`
 	Env         map[string]string `yaml:"env,omitempty"`
@@ -55,6 +67,7 @@ type Integration struct {
 	AssignNote  *string           `yaml:"assign_note,omitempty"`
 	OpenAnswers *[]string         `yaml:"open_answers,omitempty,flow"`
 	Permissions *Permissions      `yaml:"permissions,omitempty"`
+	Locks       *[]string         `yaml:"locks,omitempty,flow"`
 	Accounts    []Account         `yaml:"accounts,omitempty"`
 }
 
@@ -75,7 +88,7 @@ type Auth struct {
 // Parameter travels with each call.
 type Parameter struct {
 	Name   string               `yaml:"name"`
-	In     models.Place         `yaml:"in" of:"header query argument env"`
+	In     models.Place         `yaml:"in" of:"header query argument env address"`
 	Type   models.ParameterType `yaml:"type,omitempty" of:"text number boolean"`
 	From   models.Origin        `yaml:"from,omitempty" of:"integration account email"`
 	Secret bool                 `yaml:"secret,omitempty"`

@@ -3,12 +3,14 @@ package manifest
 import (
 	"cmp"
 	"errors"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
+	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -47,13 +49,24 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 	var hindered map[models.Need]int
 	existing, err := catalog.Find(a.tx.Scope, spec.Name)
 	if existing != nil {
-		hindered, err = accounts.Hindered(a.tx.Scope, existing)
+		hindered, err = accounts.Hindered(a.tx, existing)
 	}
 	if err != nil {
 		return err
 	}
+	template, err := a.template(&spec, existing, at)
+	if err != nil {
+		return err
+	}
 	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, func(i *models.Integration) {
-		spec.edit(i)
+		if template != nil && existing == nil {
+			template.Shape(i, spec.URL)
+		}
+		if spec.edit(i); template != nil {
+			i.Template = template.ID
+			i.Locks = append(slices.Clone(template.Locks), slices.DeleteFunc(slices.Clone(i.Locks), func(name string) bool { return slices.Contains(template.Locks, name) })...)
+		}
+		i.Locks = nilIfEmpty(i.Locks)
 		i.OwnerID = cmp.Or(owner, i.OwnerID)
 		set(&i.Connection.Parameters, parameters)
 		set(&i.OpenAnswers, channels)
@@ -86,12 +99,35 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 	return a.foresee(integration, hindered)
 }
 
+// template also works out the address from the settings.
+func (a *application) template(spec *Integration, existing *models.Integration, at spot) (template *templates.Template, err error) {
+	for key, address := range map[string]string{"url": spec.URL, "command": strings.Join(spec.Command, " ")} {
+		if variable.MatchString(address) {
+			return nil, at.key(key).blame(locales.E("manifest.variable_in_address"))
+		}
+	}
+	switch template = a.Templates.Find(spec.Template); {
+	case spec.Template == "" && spec.Settings != nil:
+		return nil, at.blame(locales.E("manifest.missing", "Key", "template"))
+	case spec.Template == "" || template == nil && existing != nil && existing.Template == spec.Template:
+		return nil, nil
+	case template == nil:
+		return nil, at.key("template").blame(locales.E("manifest.unknown_template", "Name", spec.Template))
+	case spec.URL == "" && len(spec.Command) == 0 && (existing == nil || spec.Settings != nil):
+		spec.URL, err = template.Address(spec.Settings)
+	}
+	return template, at.key("settings").blame(err)
+}
+
 func (spec Integration) edit(i *models.Integration) {
 	i.Kind = cmp.Or(i.Kind, "mcp")
 	set(&i.Kind, spec.Kind)
 	set(&i.Title, spec.Title)
 	set(&i.Enabled, spec.Enabled)
 	set(&i.Notes, spec.Notes)
+	set(&i.Description, spec.Description)
+	set(&i.HealthURL, spec.HealthURL)
+	set(&i.Locks, spec.Locks)
 	set(&i.AssignNote, spec.AssignNote)
 	i.Title = cmp.Or(i.Title, i.Name)
 	c := &i.Connection
@@ -105,25 +141,21 @@ func (spec Integration) edit(i *models.Integration) {
 		c.Auth = spec.Auth.stored()
 	}
 	if spec.Permissions != nil {
-		if i.Permissions = models.Permissions(*spec.Permissions); len(i.Permissions.Tools) == 0 {
-			i.Permissions.Tools = nil
+		given := models.Permissions(*spec.Permissions)
+		if len(given.Tools) == 0 {
+			given.Tools = nil
+		}
+		if !reflect.DeepEqual(given, i.Permissions) {
+			i.Permissions, i.Unvouched = given, nil
 		}
 	}
 }
 
-// stored proposes the Bearer prefix for the Authorization header alone.
 func (spec Auth) stored() models.Auth {
-	const usual = "Authorization"
 	if spec.Type == "" && (spec.Header != "" || spec.Prefix != nil) {
 		spec.Type = models.TokenAuth
 	}
-	auth := models.Auth{Type: cmp.Or(spec.Type, models.NoAuth)}
-	if auth.Type == models.TokenAuth {
-		if auth.Header = cmp.Or(spec.Header, usual); strings.EqualFold(auth.Header, usual) {
-			auth.Prefix = "Bearer"
-		}
-		set(&auth.Prefix, spec.Prefix)
-	}
+	auth := models.NewAuth(spec.Type, spec.Header, spec.Prefix)
 	if auth.Type == models.OAuth {
 		auth.Quirks = models.Quirks{NoResource: spec.NoResource, SkipPKCECheck: spec.SkipPKCECheck, Scopes: nilIfEmpty(spec.Scopes)}
 		if len(spec.AuthorizeParams) > 0 {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/integrations/access"
 	"errand/integrations/assignments"
 	"errand/locales"
 	"errand/models"
@@ -25,6 +26,14 @@ func (a *application) applyWorkspace(file *File) error {
 			return at.key(key).blame(err)
 		}
 	}
+	var groups []models.ID
+	for index, name := range orZero(spec.OnlyGroups) {
+		group, err := people.GroupByName(a.tx.Scope, strings.TrimPrefix(name, access.GroupPrefix))
+		if err != nil {
+			return at.key("only_groups").item(index).blame(err)
+		}
+		groups = append(groups, group.ID)
+	}
 	change, err := settings.Change(a.tx, func(w *models.Workspace) {
 		set(&w.Name, spec.Name)
 		set(&w.Instructions, spec.Instructions)
@@ -33,6 +42,15 @@ func (a *application) applyWorkspace(file *File) error {
 		set(&w.WorkingHours, spec.WorkingHours)
 		set(&w.ReminderDays, spec.ReminderDays)
 		w.ReminderDays = nilIfEmpty(w.ReminderDays)
+		if spec.OnlyGroups != nil {
+			w.OnlyGroups = groups
+		}
+		if spec.ToolRules != nil {
+			w.ToolRules = nil
+		}
+		for _, rule := range orZero(spec.ToolRules) {
+			w.ToolRules = append(w.ToolRules, models.ToolRule(rule))
+		}
 	})
 	a.report(locales.T("manifest.workspace"), change, nil)
 	return at.blame(err)

@@ -10,7 +10,7 @@ import (
 // orNobody reads an omitted list of people. An entry with an address defines the
 // whole integration, so there it means nobody. Elsewhere it stays nil, for no change.
 func orNobody[T any](spec Integration, given []T) []T {
-	if given == nil && (spec.URL != "" || len(spec.Command) > 0) {
+	if given == nil && (spec.URL != "" || len(spec.Command) > 0 || spec.Template != "") {
 		return []T{}
 	}
 	return given

@@ -54,12 +54,7 @@ func (a *application) recordSignIn(of *models.Integration, found *catalog.Findin
 
 // foresee says what a change has newly done to an integration's accounts.
 func (a *application) foresee(of *models.Integration, before map[models.Need]int) error {
-	after, err := accounts.Hindered(a.tx.Scope, of)
-	if count := after[models.NeedConfirmation]; count > before[models.NeedConfirmation] {
-		a.Consequences = append(a.Consequences, locales.T("manifest.paused", "Name", of.Name, "Count", count))
-	}
-	if count := after[models.NeedRenewal]; count > before[models.NeedRenewal] {
-		a.Consequences = append(a.Consequences, locales.T("manifest.signed_out", "Name", of.Name, "Count", count))
-	}
+	texts, err := accounts.Consequences(a.tx, of, before)
+	a.Consequences = append(a.Consequences, texts...)
 	return err
 }

@@ -3,6 +3,7 @@ package policy
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,14 @@ type Facts struct {
 	// Tool is the source's name for the tool, and Handle is Errand's. Editors may use either.
 	Tool, Handle string
 	Action       bool
+	// Preferred is what the caller has set for themselves.
+	Preferred models.Permissions
+	Rules     []models.ToolRule
+	Locks     []string
+	// Unvouched is as in an integration. It is empty unless the account is personal, and not its owner's.
+	Unvouched []string
+	// Borrowed is set if the account is a colleague's.
+	Borrowed bool
 	// Drifted is set while the tool differs from what was accepted.
 	Drifted bool
 	// InDoubt is set if the same action may just have run.
@@ -42,11 +51,7 @@ type Ruling struct {
 
 // Rule decides on a call.
 func Rule(f Facts) Ruling {
-	group := cmp.Or(f.Permissions.Reads, models.Allow)
-	if f.Action {
-		group = cmp.Or(f.Permissions.Actions, models.Confirm)
-	}
-	ruling := Ruling{Permission: f.permission(group)}
+	ruling := Ruling{Permission: models.Stricter(f.personal(), f.Floor())}
 	switch ruling.Permission {
 	case models.Allow:
 		ruling.Effect = Run
@@ -67,27 +72,75 @@ func Rule(f Facts) Ruling {
 	return ruling
 }
 
-var byStrictness = []models.Permission{models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}
-
-func stricter(a, b models.Permission) models.Permission {
-	if slices.Index(byStrictness, b) > slices.Index(byStrictness, a) {
-		return b
+// Set returns what the editors have set. A name in another letter case counts
+// only where it tightens, as it may be another tool's.
+func (f Facts) Set() models.Permission {
+	if single := f.single(f.Permissions); single != "" {
+		return single
 	}
-	return cmp.Or(a, b)
-}
-
-// permission lets a name in another letter case count only where it tightens,
-// as it may be another tool's.
-func (f Facts) permission(group models.Permission) models.Permission {
-	if own := stricter(f.Permissions.Tools[f.Tool], f.Permissions.Tools[f.Handle]); own != "" {
-		return own
+	group := cmp.Or(f.Permissions.Reads, models.Allow)
+	if f.Action {
+		group = cmp.Or(f.Permissions.Actions, models.Confirm)
 	}
 	for name, set := range f.Permissions.Tools {
-		if strings.EqualFold(name, f.Tool) || strings.EqualFold(name, f.Handle) {
-			group = stricter(group, set)
+		if f.isCalled(name) {
+			group = models.Stricter(group, set)
 		}
 	}
 	return group
+}
+
+func (f Facts) single(p models.Permissions) models.Permission {
+	return models.Stricter(p.Tools[f.Tool], p.Tools[f.Handle])
+}
+
+func (f Facts) isCalled(name string) bool {
+	return strings.EqualFold(name, f.Tool) || strings.EqualFold(name, f.Handle)
+}
+
+// Wish returns what the caller has set for themselves, if anything.
+func (f Facts) Wish() models.Permission {
+	if f.Action {
+		return cmp.Or(f.single(f.Preferred), f.Preferred.Actions)
+	}
+	return cmp.Or(f.single(f.Preferred), f.Preferred.Reads)
+}
+
+// personal lets only its owner or an admin have an action run unasked on a personal account.
+func (f Facts) personal() models.Permission {
+	set, by := f.Set(), ""
+	if f.single(f.Permissions) != "" {
+		by = f.Tool
+	}
+	if set == models.Allow && f.Action && slices.Contains(f.Unvouched, by) {
+		set = models.Confirm
+	}
+	if set == models.Confirm && f.Wish() == models.Allow && (!f.Action || !f.Borrowed) {
+		return models.Allow
+	}
+	return models.Stricter(set, f.Wish())
+}
+
+// Locked reports whether the tool is denied beyond anyone's change.
+func (f Facts) Locked() bool { return slices.ContainsFunc(f.Locks, f.isCalled) }
+
+// Floor returns the loosest permission that locks and the workspace's rules leave, or none.
+func (f Facts) Floor() (floor models.Permission) {
+	if f.Locked() {
+		return models.Deny
+	}
+	for _, rule := range f.Rules {
+		if Fits(rule.Pattern, f.Handle) {
+			floor = models.Stricter(floor, rule.Permission)
+		}
+	}
+	return floor
+}
+
+// Fits reports whether a handle fits a rule's pattern, in any letter case.
+func Fits(pattern, handle string) bool {
+	fits, _ := path.Match(strings.ToLower(pattern), strings.ToLower(handle)) // a stored pattern is valid
+	return fits
 }
 
 // Runs reports whether the call needs nobody's word.

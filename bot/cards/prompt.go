@@ -22,12 +22,15 @@ func Prompt(scope models.Scope, reader *access.View, prompt *models.Prompt, publ
 	if !prompt.Company {
 		name.Owner = reader.Person
 	}
-	card.Title = lang.T("prompt.title."+string(prompt.Need), "Integration", of.Title)
+	card.Title = prompts.Title(prompt, of).In(lang)
 	if prompt.Need != models.NeedChoice {
 		card.Facts = []message.Field{{Label: lang.T("card.account"), Value: name.For(prompt.PersonID).In(lang)}}
 	}
 	if prompt.State != models.PromptOpen {
 		card.Status = []message.Status{ending(prompt, lang)}
+		if connect.ProposesSharing(prompt) && reader.Person.Role == models.Admin {
+			card.Buttons = []message.Button{{Action: message.ShareAccount, ID: string(prompt.AccountID), Label: lang.T("prompt.share_everyone"), Tone: message.Good}}
+		}
 		return card, nil
 	}
 	if !prompt.Cause.IsZero() {
@@ -60,7 +63,7 @@ func ending(prompt *models.Prompt, lang locales.Lang) message.Status {
 	switch {
 	case prompt.State == models.PromptReplaced:
 		return message.Status{Text: lang.T("prompt.replaced")}
-	case slices.Contains([]string{"accounts.gone", "accounts.handed_over", "assignments.ended"}, prompt.Result.ID):
+	case slices.Contains([]string{"accounts.gone", "accounts.handed_over", "accounts.card_outdated", "assignments.ended"}, prompt.Result.ID):
 		return message.Status{Text: prompt.Result.In(lang)}
 	}
 	return message.Status{Tone: message.Good, Text: prompt.Result.In(lang)}

@@ -92,6 +92,7 @@ const (
 	UseAccount     Action = "use_account"
 	TestAccount    Action = "test_account"
 	RenewAccount   Action = "renew_account"
+	ShareAccount   Action = "share_account"
 	RemindLater    Action = "remind_later"
 	NotNeeded      Action = "not_needed"
 )

@@ -13,6 +13,7 @@ import (
 	"errand/bot/outbox"
 	"errand/bot/surface"
 	"errand/integrations/access"
+	"errand/integrations/connect"
 	"errand/integrations/prompts"
 	"errand/models"
 	"errand/models/people"
@@ -34,11 +35,13 @@ type whereabouts struct {
 
 // Run delivers the notices that name no surface, until ctx ends.
 func (c Courier) Run(ctx context.Context) {
-	for {
+	go c.reconcile(ctx)
+	for after := models.ID(""); ; {
 		pause := time.Second / 2
-		if err := c.Deliver(ctx); err != nil && ctx.Err() == nil {
+		last, err := c.deliverSome(ctx, after)
+		if after = ""; err != nil && ctx.Err() == nil {
 			slog.Warn("deliver notices", "error", err)
-			pause = 30 * time.Second
+			pause, after = 15*time.Second, last // those behind them get their turn first
 		}
 		select {
 		case <-time.After(pause):
@@ -48,24 +51,46 @@ func (c Courier) Run(ctx context.Context) {
 	}
 }
 
-// Deliver takes the notices that wait. One that fails stays for the next round.
-func (c Courier) Deliver(ctx context.Context) error {
+// reconcile follows each change of access, and takes at most a twentieth of the time.
+func (c Courier) reconcile(ctx context.Context) {
+	for seen := map[models.ID]int64{}; ; {
+		start := time.Now()
+		workspaces, err := models.List[models.Workspace](c.Store.Everywhere(ctx).Select("id", "access_version"))
+		for _, workspace := range workspaces {
+			if seen[workspace.ID] != workspace.AccessVersion {
+				seen[workspace.ID], err = workspace.AccessVersion, errors.Join(err, connect.Reconcile(ctx, c.Store, workspace.ID))
+			}
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("bring prompts up to date", "error", err)
+			clear(seen)
+		}
+		select {
+		case <-time.After(time.Second + 20*time.Since(start)):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// deliverSome takes the next notices. One that fails stays for a later round.
+func (c Courier) deliverSome(ctx context.Context, after models.ID) (last models.ID, _ error) {
 	const most = 20 // each may cost a look-up and a post
-	notices, failures := models.List[models.Notice](c.Store.Everywhere(ctx).Where("surface = ''").Order("id").Limit(most))
+	notices, failures := models.List[models.Notice](c.Store.Everywhere(ctx).Where("surface = '' AND id > ?", after).Order("id").Limit(most))
 	for _, notice := range notices {
 		err := c.deliver(ctx, notice)
-		if failures = errors.Join(failures, err); errors.As(err, new(surface.ThrottledError)) {
+		if last, failures = notice.ID, errors.Join(failures, err); errors.As(err, new(surface.ThrottledError)) {
 			break
 		}
 	}
-	return failures
+	return last, failures
 }
 
 func (c Courier) deliver(ctx context.Context, notice *models.Notice) error {
 	person := notice.SubjectID
 	if notice.Kind == models.PromptChanged {
-		prompt, err := models.Get[models.Prompt](c.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
-		if err != nil {
+		prompt, err := prompts.OfNotice(ctx, c.Store, notice)
+		if prompt == nil {
 			return err
 		}
 		person = prompt.PersonID

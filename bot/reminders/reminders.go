@@ -27,6 +27,8 @@ type Reminders struct {
 	calm map[models.ID]calm
 	// sought holds the people whose time zone a chat app has been asked for.
 	sought map[models.ID]bool
+	// resting keeps people whose look-up fails from taking the places of all others.
+	resting map[models.ID]time.Time
 }
 
 type calm struct {
@@ -45,7 +47,7 @@ func (r *Reminders) Round(ctx context.Context, now time.Time) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.calm == nil {
-		r.calm, r.sought = map[models.ID]calm{}, map[models.ID]bool{}
+		r.calm, r.sought, r.resting = map[models.ID]calm{}, map[models.ID]bool{}, map[models.ID]time.Time{}
 	}
 	workspaces, err := models.List[models.Workspace](r.Store.Everywhere(ctx))
 	for _, workspace := range workspaces {
@@ -59,7 +61,7 @@ func (r *Reminders) Round(ctx context.Context, now time.Time) error {
 
 // round returns when to look again.
 func (r *Reminders) round(ctx context.Context, workspace models.ID, now time.Time) (time.Time, error) {
-	tasks, err := assignments.Tasks(r.Store.Read(ctx, workspace), "", now)
+	tasks, err := assignments.Tasks(r.Store.Read(ctx, workspace), now)
 	if err = errors.Join(err, r.warnOfAddress(ctx, workspace)); err != nil {
 		return now, err
 	}
@@ -67,6 +69,9 @@ func (r *Reminders) round(ctx context.Context, workspace models.ID, now time.Tim
 	for _, task := range tasks {
 		if task.FirstAt == 0 && task.Person.Timezone == "" && !r.sought[task.PersonID] {
 			task.Due = now // it may be their working hours, which finding them will tell
+		}
+		if now.Before(r.resting[task.PersonID]) {
+			continue
 		}
 		if !task.Due.IsZero() && task.Due.Before(next) {
 			next = task.Due
@@ -79,7 +84,9 @@ func (r *Reminders) round(ctx context.Context, workspace models.ID, now time.Tim
 		if errors.As(failure, new(surface.ThrottledError)) {
 			break
 		}
-		r.sought[task.PersonID], err = failure == nil, errors.Join(err, failure)
+		if r.sought[task.PersonID] = failure == nil; failure != nil {
+			r.resting[task.PersonID], err = now.Add(30*time.Minute), errors.Join(err, failure)
+		}
 	}
 	return next, err
 }

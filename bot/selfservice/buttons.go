@@ -1,6 +1,7 @@
 package selfservice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -41,12 +42,12 @@ func (v Visit) Press(ctx context.Context, click surface.Click) error {
 		}
 		return click.Open(ctx, cards.DeclineForm(id, v.View.Lang()))
 	case message.AddAccount:
-		source := v.View.SourceByID(id)
-		if source == nil {
-			return locales.E("accounts.card_outdated")
+		of, err := models.Optional[models.Integration](v.scope(ctx).Where("id = ? AND enabled", id))
+		if of == nil {
+			return cmp.Or(err, locales.E("accounts.card_outdated"))
 		}
 		v.later(click.At, func(ctx context.Context) (message.Message, error) {
-			return message.Message{}, v.offer(ctx, source.Integration, accounts.Name{Owner: v.View.Person})
+			return message.Message{}, v.offer(ctx, of, accounts.Name{Owner: v.View.Person})
 		})
 	}
 	if do := accountButtons[click.Action]; do != nil {
@@ -61,7 +62,9 @@ func (v Visit) Press(ctx context.Context, click surface.Click) error {
 	return nil
 }
 
-var accountButtons = map[message.Action]step{message.UseAccount: Visit.choose, message.TestAccount: Visit.test, message.RenewAccount: Visit.renew}
+var accountButtons = map[message.Action]step{
+	message.UseAccount: Visit.choose, message.TestAccount: Visit.test, message.RenewAccount: Visit.renew, message.ShareAccount: Visit.shareWithEveryone,
+}
 
 func (v Visit) withPrompt(ctx context.Context, id models.ID, do func(*models.Tx, *models.Prompt) error) error {
 	return v.write(ctx, func(tx *models.Tx) error {

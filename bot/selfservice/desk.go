@@ -59,15 +59,47 @@ func (v Visit) markdown(text locales.Text) message.Message {
 	return message.Message{Markdown: text.Edit(message.Plain).In(v.View.Lang())}
 }
 
-// Answer obeys a message if it is for the desk. The answer is private, and
-// empty if a card says it all. With a model, a sentence is left to it.
-func (v Visit) Answer(ctx context.Context, text string, hasModel bool) (m message.Message, mine bool, err error) {
-	m, mine, err = v.answer(ctx, text, hasModel)
-	if refusal, refused := errors.AsType[*locales.Error](err); refused {
-		return v.status(message.Bad, refusal.Text), true, nil
-	}
-	return m, mine || err != nil, err
+// Reply is private, and empty if a card says it all.
+type Reply struct {
+	message.Message
+	// Forget is set if the person's message holds a key, and must not be kept.
+	Forget bool
 }
+
+// Answer obeys a message if it is for the desk. With a model, a sentence is left to it.
+func (v Visit) Answer(ctx context.Context, text string, hasModel bool) (reply Reply, mine bool, err error) {
+	if reply.Forget, err = v.isKey(ctx, text); reply.Forget {
+		reply.Message, mine = v.status(message.Warning, locales.T("desk.key_in_chat")), true
+	} else if err == nil {
+		reply.Message, mine, err = v.answer(ctx, text, hasModel)
+	}
+	if refusal, refused := errors.AsType[*locales.Error](err); refused {
+		return Reply{Message: v.status(message.Bad, refusal.Text)}, true, nil
+	}
+	return reply, mine || err != nil, err
+}
+
+// isKey spots a key after a command for an account, or nearly alone just after a card has asked for one.
+func (v Visit) isKey(ctx context.Context, text string) (bool, error) {
+	const mostWords = 6
+	if len(strings.Fields(text)) > mostWords || !holdsKey(text) {
+		return false, nil
+	}
+	command := commands.Parse(text)
+	if source, rest := v.source(command.Rest); source != nil && (command.Verb == commands.Connect || command.Verb == commands.Account && strings.HasPrefix(rest, "renew")) {
+		return holdsKey(rest) && !newAccount.MatchString(rest), nil
+	}
+	if command.Verb != "" || !keyAlone.MatchString(text) {
+		return false, nil
+	}
+	asked, err := models.List[models.Prompt](v.scope(ctx).Where("state = 'open' AND person_id = ? AND link_until > ?", v.View.Person.ID, models.Now()))
+	return slices.ContainsFunc(asked, func(prompt *models.Prompt) bool {
+		source := v.View.SourceByID(prompt.IntegrationID)
+		return source != nil && source.Connection.Auth.Type != models.OAuth
+	}), err
+}
+
+var keyAlone = regexp.MustCompile(`(?i)^\S+$|\b(key|token|bearer|passwor[dt]|schlüssel)\b`)
 
 func (v Visit) answer(ctx context.Context, text string, hasModel bool) (m message.Message, mine bool, err error) {
 	if code, isCode := connect.AsCode(text); isCode {
@@ -109,34 +141,20 @@ func (v Visit) answer(ctx context.Context, text string, hasModel bool) (m messag
 	return m, true, err
 }
 
-var filler = regexp.MustCompile(`(?i)^((me|to|with|my|the|mich|mit|mein|meinen) )+|[.!]$`)
-
-// source finds the integration whose name or title a text starts with.
-func (v Visit) source(text string) (found *access.Source, rest string) {
-	words, most := strings.Fields(filler.ReplaceAllString(text, "")), 0
-	for _, source := range v.View.Sources {
-		for _, name := range [][]string{{source.Name}, strings.Fields(source.Title)} {
-			if n := len(name); n <= len(words) && slices.EqualFunc(name, words[:n], strings.EqualFold) && (n > most || n == 1 && most == 1 && strings.EqualFold(source.Name, words[0])) {
-				found, most = source, n
-			}
-		}
-	}
-	return found, strings.Join(words[most:], " ")
-}
-
-var newAccount = regexp.MustCompile(`(?i)^(?:account|konto)? ?(company|firma)? ?(?:(?:as|als) (.+))?$`)
+var newAccount = regexp.MustCompile(`(?i)^(?:account|konto)? ?(company|firma)? ?(?:(?:as|als) (\S+(?: \S+)?|["“„].+["”“]))?$`)
 
 func (v Visit) connect(ctx context.Context, source *access.Source, rest string, hasModel bool) (m message.Message, mine bool, err error) {
 	name := accounts.Name{Owner: v.View.Person}
 	switch match := newAccount.FindStringSubmatch(rest); {
 	case match != nil:
-		if name.Label = match[2]; match[1] != "" {
+		if name.Label = strings.Trim(match[2], `"“”„`); match[1] != "" {
 			name.Owner = nil
 		}
-	case !strings.Contains(strings.TrimPrefix(rest, "Bearer "), " ") && strings.ContainsAny(rest, "0123456789"):
-		m = v.status(message.Warning, locales.T("desk.key_in_chat")) // and no model gets to see it
 	case hasModel:
 		return m, false, nil
+	}
+	if source.Unaccepted(source.Integration, v.View.Person.ID) && (!source.Connection.NeedsAccount() || source.Account.Account != nil) {
+		return v.status(message.Good, locales.T("desk.accepted", "Integration", source.Title)), true, v.write(ctx, func(tx *models.Tx) error { return access.Accept(tx, source.Integration) })
 	}
 	if !source.Connection.NeedsAccount() {
 		return v.status(message.Good, locales.T("desk.needs_none", "Integration", source.Title)), true, nil

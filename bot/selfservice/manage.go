@@ -3,7 +3,7 @@ package selfservice
 import (
 	"cmp"
 	"context"
-	"slices"
+	"regexp"
 	"strings"
 
 	"errand/bot/commands"
@@ -27,23 +27,18 @@ var steps = map[string]step{
 }
 
 func (v Visit) manage(ctx context.Context, command commands.Command, hasModel bool) (m message.Message, mine bool, err error) {
-	name, rest := commands.Word(command.Rest)
-	word, rest := commands.Word(rest)
-	do := steps[strings.ToLower(word)]
+	name, do, rest := v.accountAndStep(command.Rest)
 	if command.Verb == commands.Disconnect {
-		do = map[string]step{"": Visit.remove}[word]
+		do = Visit.remove
 	}
 	h, err := access.Named(v.scope(ctx), v.Actor, name)
-	integration, _, _ := strings.Cut(strings.ToLower(name), "/")
 	switch {
 	case name == "":
 		return v.markdown(locales.T("desk.help")), true, nil
-	case hasModel && !strings.Contains(name, "/") && (do == nil || err != nil && v.View.Source(integration) == nil):
+	case hasModel && err != nil && !strings.Contains(name, "/") && v.View.Source(name) == nil:
 		return m, false, nil // "account Contoso is overdue"
 	case err != nil:
 		return m, true, err
-	case do == nil:
-		return v.markdown(locales.T("desk.help")), true, nil
 	case command.Verb == commands.Disconnect && h.OwnerID != v.View.Person.ID && !strings.Contains(name, "/"):
 		return m, true, locales.E("access.unknown_account", "Name", name)
 	}
@@ -57,28 +52,11 @@ func (v Visit) show(ctx context.Context, h accounts.Held, _ string) (m message.M
 		return m, err
 	}
 	loans, err := access.Loans(v.scope(ctx), v.Actor, h)
-	m = message.Message{Items: []message.Item{v.item(access.Holding{Of: h.Of, Reach: reach}, h)}, Footer: v.View.Lang().T("desk.accounts_hint")}
+	m = message.Message{Items: []message.Item{v.item(access.Holding{Of: h.Of, Reach: reach, Reader: v.View.Person.ID}, h)}, Footer: v.View.Lang().T("desk.accounts_hint")}
 	for _, loan := range loans {
-		m.Markdown += "- " + message.Plain(v.describe(loan).In(v.View.Lang())) + "\n"
+		m.Markdown += "- " + message.Plain(loan.For(v.View).In(v.View.Lang())) + "\n"
 	}
 	return m, err
-}
-
-func (v Visit) describe(loan access.Loan) locales.Text {
-	text := locales.T("desk.loan", "Audience", loan.Name)
-	if loan.Terms.ReadsOnly {
-		text = locales.Join(text, locales.T("desk.loan_reads"))
-	}
-	if len(loan.Terms.Tools) > 0 {
-		text = locales.Join(text, locales.T("desk.loan_tools", "Tools", strings.Join(loan.Terms.Tools, ", ")))
-	}
-	if loan.Terms.PassOn {
-		text = locales.Join(text, locales.T("desk.loan_pass_on"))
-	}
-	if loan.Terms.EndsAt != 0 {
-		text = locales.Join(text, locales.T("desk.loan_until", "Time", v.View.Clock(loan.Terms.EndsAt)))
-	}
-	return text
 }
 
 func (v Visit) test(ctx context.Context, h accounts.Held, _ string) (message.Message, error) {
@@ -118,75 +96,69 @@ func (v Visit) change(ctx context.Context, h accounts.Held, done locales.Text, d
 	})
 }
 
-// whom splits off the word that names people.
-func whom(text string) (name, rest string) {
-	if name, rest = commands.Word(text); slices.Contains([]string{"with", "to", "from", "mit", "an"}, strings.ToLower(name)) {
-		return commands.Word(rest)
-	}
-	return name, rest
-}
-
-func (v Visit) share(ctx context.Context, h accounts.Held, rest string) (m message.Message, err error) {
-	var loan access.Loan
-	name, rest := whom(rest)
-	if loan.Audience, err = access.ParseAudience(v.scope(ctx), name); err != nil {
-		return m, err
-	}
-	if loan.Terms, err = v.terms(h, rest); err != nil {
-		return m, err
-	}
-	done := locales.Join(locales.T("desk.account", "Integration", h.Of.Title, "Account", h.For(v.View.Person.ID)), v.describe(loan))
-	return v.change(ctx, h, done, func(tx *models.Tx, h accounts.Held) error { return access.Lend(tx, h, loan) })
-}
-
-func (v Visit) terms(h accounts.Held, text string) (terms models.Terms, err error) {
-	for word := range strings.FieldsSeq(strings.NewReplacer(", ", ",", " = ", "=", "until ", "until=", "bis ", "until=").Replace(text)) {
-		switch key, value, _ := strings.Cut(word, "="); strings.ToLower(key) {
-		case "reads", "read-only", "lesen":
-			terms.ReadsOnly = true
-		case "pass-on", "weitergeben":
-			terms.PassOn = true
-		case "tools", "werkzeuge":
-			terms.Tools = strings.Split(value, ",")
-			err = v.knownTools(h, terms.Tools)
-		case "until", "bis":
-			if terms.EndsAt, err = access.ParseEnd(value, v.View.Zone()); err == nil && terms.EndsAt <= models.Now() {
-				err = locales.E("desk.past_date", "Value", value)
-			}
-		default:
-			err = locales.E("desk.bad_term", "Word", word)
-		}
-		if err != nil {
-			return terms, err
-		}
-	}
-	return terms, nil
-}
-
-func (v Visit) knownTools(h accounts.Held, names []string) error {
-	for _, name := range names {
-		if source := v.View.SourceByID(h.Of.ID); source == nil || !slices.ContainsFunc(source.Tools, func(t *access.Tool) bool { return t.Name == name || t.Handle == name }) {
-			return locales.E("gate.unknown_tool", "Tool", name)
-		}
-	}
-	return nil
-}
-
-func (v Visit) unshare(ctx context.Context, h accounts.Held, rest string) (message.Message, error) {
-	name, _ := whom(rest)
-	from, err := access.ParseAudience(v.scope(ctx), name)
+func (v Visit) share(ctx context.Context, h accounts.Held, text string) (m message.Message, err error) {
+	audiences, rest, err := v.audiences(v.scope(ctx), text)
 	if err != nil {
-		return message.Message{}, err
+		return m, err
 	}
-	return v.change(ctx, h, locales.T("desk.unshared", "Audience", from.Name), func(tx *models.Tx, h accounts.Held) error { return access.TakeBack(tx, h, from) })
+	terms, err := v.terms(h, rest)
+	if err != nil {
+		return m, err
+	}
+	done := locales.T("desk.account", "Integration", h.Of.Title, "Account", h.For(v.View.Person.ID))
+	for _, audience := range audiences {
+		done = locales.Join(done, access.Loan{Audience: audience, Terms: terms}.For(v.View))
+	}
+	return v.change(ctx, h, done, func(tx *models.Tx, h accounts.Held) (err error) {
+		for _, audience := range audiences {
+			err = cmp.Or(err, access.Lend(tx, h, access.Loan{Audience: audience, Terms: terms}))
+		}
+		return err
+	})
 }
 
-func (v Visit) give(ctx context.Context, h accounts.Held, rest string) (m message.Message, err error) {
+func (v Visit) shareWithEveryone(ctx context.Context, h accounts.Held, _ string) (message.Message, error) {
+	return v.share(ctx, h, string(models.Everyone))
+}
+
+func (v Visit) unshare(ctx context.Context, h accounts.Held, text string) (m message.Message, err error) {
+	audiences, _, err := v.audiences(v.scope(ctx), text)
+	if err != nil {
+		return m, err
+	}
+	var done locales.Text
+	for _, audience := range audiences {
+		done = locales.Join(done, locales.T("desk.unshared", "Audience", audience.Name))
+	}
+	return v.change(ctx, h, done, func(tx *models.Tx, h accounts.Held) (err error) {
+		for _, audience := range audiences {
+			err = cmp.Or(err, access.TakeBack(tx, h, audience))
+		}
+		return err
+	})
+}
+
+var (
+	toCompany = regexp.MustCompile(`(?i)^((to|the|an|die) )*(company|firma)\b`)
+	confirmed = regexp.MustCompile(`(?i) (confirm|bestätigen)$`)
+)
+
+// give first shows whose sign-in it is, so that nobody gives their own mailbox away by accident.
+func (v Visit) give(ctx context.Context, h accounts.Held, text string) (m message.Message, err error) {
 	var heir *models.Person
-	if name, _ := whom(rest); !slices.Contains([]string{"company", "firma"}, strings.ToLower(name)) {
-		if heir, err = people.ByEmail(v.scope(ctx), name); err != nil {
+	if !toCompany.MatchString(text) {
+		audiences, _, err := v.audiences(v.scope(ctx), text)
+		if err != nil {
 			return m, err
 		}
+		if heir, err = people.ByEmail(v.scope(ctx), audiences[0].Name); err != nil {
+			return m, err
+		}
+	}
+	if to := (accounts.Name{Owner: heir}).String(); !confirmed.MatchString(text) && h.KeptBy(v.Actor, h.Of) {
+		m = v.status(message.Pending, h.HandOverWarning(v.View.Person.ID, heir))
+		m.Footer = v.View.Lang().T("desk.give_confirm", "Handle", h.Handle(), "To", to)
+		return m, nil
 	}
 	return v.change(ctx, h, locales.T("accounts.handed_over"), func(tx *models.Tx, h accounts.Held) error {
 		_, err := accounts.HandOver(tx, h, heir)

@@ -85,8 +85,12 @@ func (t *turn) cite(answer *reply) {
 		if i.Outcome == nil || i.Outcome.State != models.Done || i.Outcome.Integration == "" {
 			continue
 		}
-		if !slices.Contains(sources, i.Outcome.Integration) {
-			sources = append(sources, i.Outcome.Integration)
+		source := i.Outcome.Integration
+		if !i.Outcome.Account.IsZero() {
+			source += " (" + i.Outcome.Account.In(t.lang) + ")"
+		}
+		if !slices.Contains(sources, source) {
+			sources = append(sources, source)
 		}
 		for _, link := range i.Outcome.Links {
 			address, err := url.Parse(link.URL)

@@ -81,8 +81,14 @@ func (t *turn) resume(ctx context.Context) (reply, error) {
 
 func (t *turn) atDesk(ctx context.Context, hasModel bool) (answer reply, mine bool, err error) {
 	visit := selfservice.Visit{Desk: t.Desk, Actor: t.actor, View: t.view, Thread: t.thread}
-	if answer.Message, mine, err = visit.Answer(ctx, t.row.Input.Text, hasModel); !mine {
+	said, mine, err := visit.Answer(ctx, t.row.Input.Text, hasModel)
+	if !mine {
 		return answer, false, err
+	}
+	if answer.Message = said.Message; said.Forget {
+		answer.change = func(tx *models.Tx) (message.Message, error) {
+			return said.Message, models.Save(tx, &models.Turn{Row: models.Row{ID: t.row.ID}}, "input")
+		}
 	}
 	if answer.sealed = true; isEmpty(answer.Message) && t.at.Public {
 		answer = reply{harmless: true, Message: message.Message{Status: []message.Status{{Tone: message.Pending, Text: t.lang.T("chat.card_sent")}}}}
@@ -92,8 +98,8 @@ func (t *turn) atDesk(ctx context.Context, hasModel bool) (answer reply, mine bo
 
 // drawPrompt posts a prompt's card or brings it up to date.
 func (r *Runner) drawPrompt(ctx context.Context, notice *models.Notice) error {
-	prompt, err := models.Get[models.Prompt](r.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
-	if err != nil {
+	prompt, err := prompts.OfNotice(ctx, r.Store, notice)
+	if prompt == nil {
 		return err
 	}
 	view, err := r.Directory.View(ctx, notice.WorkspaceID, prompt.PersonID)

@@ -108,9 +108,9 @@ func (t *turn) listen(ctx context.Context, model llm.Model, prompt llm.Prompt, a
 	if answer == nil {
 		return nil, locales.E("chat.no_answer")
 	}
-	t.usage.Input += answer.Usage.Input
-	t.usage.Cached += answer.Usage.Cached
-	t.usage.Output += answer.Usage.Output
+	t.row.InputTokens += int64(answer.Usage.Input)
+	t.row.CachedTokens += int64(answer.Usage.Cached)
+	t.row.OutputTokens += int64(answer.Usage.Output)
 	return answer, nil
 }
 

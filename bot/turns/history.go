@@ -28,7 +28,9 @@ type outcome struct {
 	Handle      string           `json:"handle,omitempty"`
 	Tool        string           `json:"tool,omitempty"`
 	Integration string           `json:"integration,omitempty"`
-	Problem     locales.Text     `json:"problem,omitzero"`
+	// Account is set unless it is the person's own.
+	Account locales.Text `json:"account,omitzero"`
+	Problem locales.Text `json:"problem,omitzero"`
 	// Alarming is set if the person must hear of the problem, whatever the model says.
 	Alarming     bool        `json:"alarming,omitempty"`
 	NeedsAccount bool        `json:"needs_account,omitempty"`

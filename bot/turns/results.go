@@ -39,6 +39,9 @@ func (t *turn) writeDown(ctx context.Context, handle string, went approvals.Outc
 			Alarming: went.NeedsAccount || !went.Problem.IsZero() && went.State != models.Refused,
 		},
 	}
+	if went.Shown.Borrowed {
+		result.Outcome.Account = went.Shown.Account
+	}
 	if went.State == models.Done || went.State == models.Failed || went.State == models.Unknown {
 		result.Source = went.Source // an error, too, may quote the service
 	}

@@ -2,13 +2,11 @@ package turns
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
 
-	"errand/bot/llm"
 	"errand/bot/message"
 	"errand/bot/outbox"
 	"errand/bot/surface"
@@ -35,7 +33,6 @@ type turn struct {
 	// inherited holds what a turn that was cut short did, and nobody has been told.
 	inherited []item
 	stream    surface.Stream
-	usage     llm.Usage
 }
 
 // reply is how a turn ends.
@@ -167,10 +164,6 @@ func (t *turn) checkpoint(tx *models.Tx) error {
 
 // finish stores the history, the end of the turn and its answer together.
 func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread, next *models.Turn, err error) {
-	if t.usage != (llm.Usage{}) {
-		usage, _ := json.Marshal(t.usage) // numbers always encode
-		t.row.Usage = string(usage)
-	}
 	err = t.Store.Write(ctx, t.actor, func(tx *models.Tx) (err error) {
 		if thread, err = t.fence(tx); err != nil {
 			return err
@@ -184,7 +177,7 @@ func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread,
 			restart(thread)
 		}
 		t.row.EndedAt = tx.Now
-		if err := errors.Join(models.Save(tx, t.row, "ended_at", "usage"), t.post(tx, answer)); err != nil {
+		if err := errors.Join(models.Save(tx, t.row, "ended_at", "input_tokens", "cached_tokens", "output_tokens"), t.post(tx, answer)); err != nil {
 			return err
 		}
 		if thread.Pending--; thread.Pending == 0 {

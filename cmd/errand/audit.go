@@ -37,7 +37,7 @@ func auditListCommand() *cobra.Command {
 		return out.Flush()
 	})}
 	command.Flags().StringVar(&filter.Person, "person", "", lang.T("cli.flag.person"))
-	command.Flags().StringVar(&filter.Tool, "tool", "", lang.T("cli.flag.tool"))
+	command.Flags().StringVar(&filter.AnyTool, "tool", "", lang.T("cli.flag.tool"))
 	command.Flags().Func("since", lang.T("cli.flag.since"), func(typed string) error {
 		span, err := str2duration.ParseDuration(typed)
 		filter.Since = time.Now().Add(-span)

@@ -10,7 +10,8 @@ import (
 
 // Holding is the accounts that a person uses or keeps in one integration.
 type Holding struct {
-	Of *models.Integration
+	Of     *models.Integration
+	Reader models.ID
 	Reach
 	Held []accounts.Held
 }
@@ -23,11 +24,12 @@ func Holdings(scope models.Scope, view *View) (all []Holding, err error) {
 	for _, account := range rows {
 		kept[account.IntegrationID] = append(kept[account.IntegrationID], account)
 	}
+	reaches := map[models.ID]Reach{}
+	for _, source := range view.Seen() {
+		reaches[source.ID] = source.Reach
+	}
 	for _, stock := range view.snapshot.stocks {
-		holding := Holding{Of: stock.Integration}
-		if source := view.Source(stock.Name); source != nil {
-			holding.Reach = source.Reach
-		}
+		holding := Holding{Of: stock.Integration, Reach: reaches[stock.ID]}
 		holding.gather(actor, kept[stock.ID])
 		if len(holding.Held) > 0 || holding.MayConnect && stock.Connection.NeedsAccount() {
 			all = append(all, holding)
@@ -36,8 +38,17 @@ func Holdings(scope models.Scope, view *View) (all []Holding, err error) {
 	return all, err
 }
 
+// HoldingIn returns the accounts that the actor uses or keeps in one integration.
+func HoldingIn(scope models.Scope, actor models.Actor, of *models.Integration, reach Reach) (Holding, error) {
+	kept, err := models.List[models.Account](scope.Where("integration_id = ? AND owner_id IN ('', ?)", of.ID, actor.Person.ID).Order("id"))
+	holding := Holding{Of: of, Reach: reach}
+	holding.gather(actor, kept)
+	return holding, err
+}
+
 // gather holds the usable accounts, and then those among others that the actor keeps.
 func (h *Holding) gather(actor models.Actor, others []*models.Account) {
+	h.Reader = actor.Person.ID
 	for _, usable := range h.Accounts {
 		h.Held = append(h.Held, usable.Held)
 	}
@@ -68,7 +79,7 @@ func (h Holding) Condition(account accounts.Held) (Mood, locales.Text) {
 		return Unwell, obstacle.Cause
 	case account.Health.Fault != "":
 		return Unwell, account.Health.Cause
-	case h.Find(account.ID).Account == nil && account.OwnerID == "":
+	case h.Find(account.ID).Account == nil && account.OwnerID != h.Reader:
 		return Unused, locales.T("access.condition.not_shared")
 	case h.Find(account.ID).Account == nil:
 		return Unused, locales.T("access.condition.unused")

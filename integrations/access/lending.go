@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"errand/integrations/accounts"
+	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
 )
@@ -38,6 +39,33 @@ func (l Loan) String() string {
 		words = append(words, "until="+l.Terms.EndsAt.Std().Format(time.RFC3339))
 	}
 	return strings.Join(words, " ")
+}
+
+// For says what a loan allows.
+func (l Loan) For(reader *View) locales.Text {
+	text := locales.T("desk.loan", "Audience", l.Name)
+	if l.Terms.ReadsOnly {
+		text = locales.Join(text, locales.T("desk.loan_reads"))
+	}
+	if len(l.Terms.Tools) > 0 {
+		text = locales.Join(text, locales.T("desk.loan_tools", "Tools", strings.Join(l.Terms.Tools, ", ")))
+	}
+	if l.Terms.PassOn {
+		text = locales.Join(text, locales.T("desk.loan_pass_on"))
+	}
+	if l.Terms.EndsAt != 0 {
+		text = locales.Join(text, locales.T("desk.loan_until", "Time", reader.Clock(l.Terms.EndsAt-1)))
+	}
+	return text
+}
+
+// ParseFutureEnd is ParseEnd for a new share.
+func ParseFutureEnd(typed string, zone *time.Location) (models.Time, error) {
+	end, err := ParseEnd(typed, zone)
+	if err == nil && end <= models.Now() {
+		return 0, locales.E("desk.past_date", "Value", typed)
+	}
+	return end, err
 }
 
 // ParseEnd reads when a share ends. A date means the end of that day in a zone.
@@ -80,6 +108,9 @@ func ShareAccount(tx *models.Tx, h accounts.Held, loans []Loan) (changed bool, e
 // Lend lets a keeper share an account with one more audience, or somebody pass
 // their own share on. The loan is never wider than that share, whatever it says.
 func Lend(tx *models.Tx, h accounts.Held, loan Loan) error {
+	if loan.ID == h.OwnerID {
+		return locales.E("accounts.same_owner")
+	}
 	want, among := []*models.Share{{GrantorID: tx.Actor.Person.ID}}, tx.Where("source_id = ''")
 	if !h.KeptBy(tx.Actor, h.Of) {
 		reach, err := ReachOf(tx.Scope, h.Of, tx.Actor.Person.ID)
@@ -105,8 +136,10 @@ func Lend(tx *models.Tx, h accounts.Held, loan Loan) error {
 	}
 	event := h.Event("account.lent")
 	event.Detail = loan.String()
-	_, err = setShares(tx, have, want, event)
-	return err
+	if _, err = setShares(tx, have, want, event); err != nil || len(have) > 0 || !strings.Contains(loan.Name, "@") || tx.Actor.Is(loan.ID) {
+		return err
+	}
+	return prompts.Tell(tx, loan.ID, locales.T("access.lent_news", "Name", tx.Actor.Person.Called(), "Integration", h.Of.Title, "Account", h.For(loan.ID)))
 }
 
 // TakeBack ends an audience's use of an account: all of it for a keeper, and
@@ -133,16 +166,12 @@ func passedOnByActor(tx *models.Tx) *gorm.DB {
 // Loans returns the shares of an account that the actor may see: all for a
 // keeper or an admin, and for anyone else those that they passed on.
 func Loans(scope models.Scope, actor models.Actor, h accounts.Held) (loans []Loan, err error) {
-	shares, err := models.List[models.Share](scope.Where("integration_id = ? AND account_id = ?", h.Of.ID, h.ID).Order("id"))
+	shares, audiences, err := sharesWithAudiences(scope, h.Of, h.ID)
 	for _, share := range shares {
 		if ends := share.Terms.EndsAt; ends != 0 && ends <= models.Now() || !h.KeptBy(actor, h.Of) && !actor.IsAdmin() && !actor.Is(share.GrantorID) {
 			continue
 		}
-		audience, err := AudienceByID(scope, share.Audience)
-		if err != nil {
-			return nil, err
-		}
-		loans = append(loans, Loan{audience, share.Terms})
+		loans = append(loans, Loan{audiences[share.Audience], share.Terms})
 	}
 	return loans, err
 }

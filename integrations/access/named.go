@@ -26,9 +26,7 @@ func Named(scope models.Scope, actor models.Actor, typed string) (accounts.Held,
 	if err != nil {
 		return accounts.Held{}, err
 	}
-	kept, err := models.List[models.Account](scope.Where("integration_id = ? AND owner_id IN ('', ?)", of.ID, actor.Person.ID).Order("id"))
-	holding := Holding{Of: of, Reach: reach}
-	holding.gather(actor, kept)
+	holding, err := HoldingIn(scope, actor, of, reach)
 	all := holding.Held
 	if email, _, _ := strings.Cut(which, "/"); err == nil && actor.IsAdmin() && strings.Contains(email, "@") {
 		all, err = ownedBy(scope, of, email)

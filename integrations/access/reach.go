@@ -51,6 +51,20 @@ type Reach struct {
 	Accounts []Usable
 	// Chosen is the account that the person made their default, even if it has ended.
 	Chosen models.ID
+	// Assigned is set if they are expected to connect.
+	Assigned bool
+	// Preferred is what they have set for themselves.
+	Preferred models.Permissions
+
+	accepted bool
+}
+
+// Sees reports whether the person reaches the integration at all.
+func (r Reach) Sees() bool { return r.MayConnect || len(r.Accounts) > 0 }
+
+// Unaccepted reports whether a builder's work must stay away from the person's model. Connecting accepts it.
+func (r Reach) Unaccepted(of *models.Integration, person models.ID) bool {
+	return of.Unvetted && of.OwnerID != person && !r.accepted && !slices.ContainsFunc(r.Accounts, func(u Usable) bool { return u.OwnerID == person && u.OwnedSince == u.CreatedAt })
 }
 
 // Find returns a usable account, or the zero value.

@@ -196,7 +196,7 @@ func (w *world) Lend(t *rapid.T) {
 	if to == everyone && p != admin && slices.ContainsFunc(a.loans, mine) {
 		t.Skip("saying it again changes nothing, and so needs no admin")
 	}
-	if !w.act(t, p, len(sources) > 0 && (to != everyone || p == admin), func(tx *models.Tx) error { return access.Lend(tx, held, access.Loan{Audience: audience, Terms: terms}) }) {
+	if !w.act(t, p, len(sources) > 0 && (to != a.owner || to < 0) && (to != everyone || p == admin), func(tx *models.Tx) error { return access.Lend(tx, held, access.Loan{Audience: audience, Terms: terms}) }) {
 		return
 	}
 	for _, l := range a.loans {

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -44,27 +43,35 @@ func ParseAudience(scope models.Scope, typed string) (Audience, error) {
 	return Audience{ID: person.ID, Name: person.Email}, nil
 }
 
-// AudienceByID returns the audience of a share.
-func AudienceByID(scope models.Scope, id models.ID) (Audience, error) {
-	if id == models.Everyone {
-		return Audience{id, string(id)}, nil
+// Audiences returns those among some ids that are a person, a group or everyone.
+func Audiences(scope models.Scope, ids []models.ID) (map[models.ID]Audience, error) {
+	found := map[models.ID]Audience{models.Everyone: {models.Everyone, string(models.Everyone)}}
+	persons, err1 := models.List[models.Person](scope.Where("id IN ?", ids).Select("id", "email"))
+	groups, err2 := models.List[models.Group](scope.Where("id IN ?", ids))
+	for _, person := range persons {
+		found[person.ID] = Audience{person.ID, person.Email}
 	}
-	if person, err := models.Optional[models.Person](scope.Where("id = ?", id)); person != nil || err != nil {
-		return Audience{id, cmp.Or(person, &models.Person{}).Email}, err
+	for _, group := range groups {
+		found[group.ID] = Audience{group.ID, GroupPrefix + group.Name}
 	}
-	group, err := models.Get[models.Group](scope, id)
-	return Audience{id, GroupPrefix + cmp.Or(group, &models.Group{}).Name}, err
+	return found, errors.Join(err1, err2)
+}
+
+func sharesWithAudiences(scope models.Scope, of *models.Integration, account models.ID) ([]*models.Share, map[models.ID]Audience, error) {
+	shares, err1 := models.List[models.Share](scope.Where("integration_id = ? AND account_id = ?", of.ID, account).Order("id"))
+	var ids []models.ID
+	for _, share := range shares {
+		ids = append(ids, share.Audience)
+	}
+	audiences, err2 := Audiences(scope, ids)
+	return shares, audiences, errors.Join(err1, err2)
 }
 
 // AudiencesOf returns with whom an integration is only shared, and to whom it is assigned.
 func AudiencesOf(scope models.Scope, of *models.Integration) (shared, assigned []Audience, err error) {
-	shares, err := models.List[models.Share](scope.Where("integration_id = ? AND account_id = ''", of.ID).Order("id"))
+	shares, audiences, err := sharesWithAudiences(scope, of, "")
 	for _, share := range shares {
-		audience, err := AudienceByID(scope, share.Audience)
-		if err != nil {
-			return nil, nil, err
-		}
-		if share.Assigned {
+		if audience := audiences[share.Audience]; share.Assigned {
 			assigned = append(assigned, audience)
 		} else {
 			shared = append(shared, audience)
@@ -94,7 +101,7 @@ func ShareIntegration(tx *models.Tx, of *models.Integration, with, assigned []Au
 	if !tx.Actor.IsAdmin() && !slices.Equal(assignedIn(have), assignedIn(want)) {
 		return false, locales.E("rule.admins_only")
 	}
-	return setShares(tx, have, want, models.AuditEvent{Event: "integration.shared", Subject: of.Name, Detail: strings.Join(names, ", ")})
+	return setShares(tx, have, want, of.Event("integration.shared", strings.Join(names, ", ")))
 }
 
 func assignedIn(shares []*models.Share) (audiences []models.ID) {

@@ -16,6 +16,8 @@ type View struct {
 	Person    *models.Person
 	// Sources are in the order of their names.
 	Sources []*Source
+	// Unaccepted are those that the person sees, and their model does not.
+	Unaccepted []*Source
 
 	snapshot *snapshot
 	zone     *time.Location
@@ -31,7 +33,37 @@ type Source struct {
 	Account Usable
 	// Obstacle says why the person cannot make calls yet.
 	Obstacle accounts.Obstacle
+	Rules    []models.ToolRule
 }
+
+func newSource(workspace *models.Workspace, stock *Stock, reach Reach) *Source {
+	source := &Source{Stock: stock, Reach: reach, Rules: workspace.ToolRules}
+	source.Account, source.Obstacle = reach.Pick(stock.Integration)
+	source.Account.Of = stock.Integration
+	return source
+}
+
+// Lookup returns any integration as the person reaches it, also one that is off or
+// unaccepted, or that they do not see.
+func (v *View) Lookup(scope models.Scope, of *models.Integration) (*Source, error) {
+	reach, err := ReachOf(scope, of, v.Person.ID)
+	if err != nil {
+		return nil, err
+	}
+	stock := &Stock{Integration: of}
+	if at := slices.IndexFunc(v.snapshot.stocks, func(s *Stock) bool { return s.key == toolsetKey(of) }); at >= 0 {
+		stock.toolset = v.snapshot.stocks[at].toolset
+	} else if stock.toolset, err = loadToolset(scope, of); err != nil {
+		return nil, err
+	}
+	return newSource(v.Workspace, stock, reach), nil
+}
+
+// Stocks returns every integration that is on, whoever sees it.
+func (v *View) Stocks() []*Stock { return v.snapshot.stocks }
+
+// Seen returns the sources together with the unaccepted ones.
+func (v *View) Seen() []*Source { return slices.Concat(v.Sources, v.Unaccepted) }
 
 // ObstacleTo says why the person cannot call a tool yet.
 func (s *Source) ObstacleTo(tool *Tool) accounts.Obstacle {
@@ -76,19 +108,20 @@ func (v *View) Tool(handle string) (*Source, *Tool) {
 }
 
 func loadView(scope models.Scope, from *snapshot, id models.ID) (*View, error) {
-	survey := newSurvey(scope, models.Now())
-	reaches, err := survey.reaches(id, from.integrations)
+	survey, err := takeSurvey(scope, from.workspace, from.integrations, []models.ID{id})
 	if err != nil {
 		return nil, err
 	}
-	person := survey.members[id].Person
+	person, reaches := survey.members[id].Person, survey.reaches(id)
+	if person == nil {
+		return nil, models.ErrNotFound
+	}
 	view := &View{Workspace: from.workspace, Person: person, snapshot: from, until: survey.until, zone: person.Zone(from.workspace)}
 	for _, stock := range from.stocks {
-		if reach, sees := reaches[stock.ID]; sees {
-			source := &Source{Stock: stock, Reach: reach}
-			source.Account, source.Obstacle = reach.Pick(stock.Integration)
-			source.Account.Of = stock.Integration
-			view.Sources = append(view.Sources, source)
+		if reach, sees := reaches[stock.ID]; sees && reach.Unaccepted(stock.Integration, id) {
+			view.Unaccepted = append(view.Unaccepted, newSource(from.workspace, stock, reach))
+		} else if sees {
+			view.Sources = append(view.Sources, newSource(from.workspace, stock, reach))
 		}
 	}
 	return view, nil

@@ -3,6 +3,7 @@ package accounts
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -86,7 +87,7 @@ func HandleOf(of *models.Integration, account models.ID) string {
 
 // Event starts an entry in the account's history.
 func (h Held) Event(name string) models.AuditEvent {
-	return models.AuditEvent{Event: name, Subject: h.Of.Name, Account: h.Label().String(), AccountID: h.ID}
+	return models.AuditEvent{Event: name, Subject: h.Of.Name, IntegrationID: h.Of.ID, Account: h.Label().String(), AccountID: h.ID}
 }
 
 // Load returns an account by its id.
@@ -175,6 +176,12 @@ func Put(tx *models.Tx, of *models.Integration, name Name, given Credentials, to
 	}
 	if before == nil || given.holdsEverySecret(of.Connection) && (token != nil || of.Connection.Auth.Type != models.OAuth) && held.mayMove(tx.Actor) {
 		after.Address = of.Connection.Address()
+	}
+	if token != nil && after.Tokens != "" && after.Identity != IdentityOf(*token) {
+		old, err := unsealTokens(tx.Store(), before)
+		if err = errors.Join(err, Discard(tx, of.ID, before.AppKey, old.Token)); err != nil {
+			return held, models.Change{}, err
+		}
 	}
 	if token != nil {
 		after.Tokens, after.AppKey, after.Identity = sealTokens(tx, after.ID, *token), of.SignIn.AppKey, IdentityOf(*token)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"gorm.io/gorm"
+
 	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
@@ -39,6 +41,14 @@ func (h Held) Hindrance() Obstacle {
 	return Obstacle{}
 }
 
+// Trouble is Hindrance, and also a refused key, with which calls are still tried.
+func (h Held) Trouble() Obstacle {
+	if obstacle := h.Hindrance(); !obstacle.IsZero() || h.Health.Fault != models.KeyRefused {
+		return obstacle
+	}
+	return Obstacle{models.NeedRenewal, h.Health.Cause}
+}
+
 // Displacement says why an account's credentials must not go to its integration.
 func (h Held) Displacement() Obstacle {
 	address, title := h.Of.Connection.Address(), h.Of.Title
@@ -53,6 +63,16 @@ func (h Held) Displacement() Obstacle {
 		return Obstacle{models.NeedConfirmation, locales.T("fault.paused", "Integration", title)}
 	}
 	return Obstacle{}
+}
+
+// Working starts a query for the accounts that count as connected: those whose keepers need do nothing.
+func Working(scope models.Scope, of *models.Integration) *gorm.DB {
+	query := scope.Where("integration_id = ? AND address = ?", of.ID, of.Connection.Address()).Model(&models.Account{}).
+		Where("health = '{}' OR health LIKE ? OR health LIKE ?", `{"fault":"`+models.Unreachable+`%`, `{"fault":"`+models.ScopeMissing+`%`)
+	if of.Connection.Auth.Type == models.OAuth {
+		query = query.Where("app_key = ? AND app_key <> ''", of.SignIn.AppKey)
+	}
+	return query
 }
 
 // Renewal names the step with which a keeper mends or replaces an account.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,8 @@ type Line struct {
 	Conn kind.Conn
 	// Arguments join a call's own, out of the model's sight.
 	Arguments map[string]json.RawMessage
+	// Testing takes a 403 for a fault of the account. In a call, it may be about one record.
+	Testing bool
 
 	vault   *Vault
 	held    Held
@@ -81,7 +84,7 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 		Transport:   kind.Transport(to.Connection.Transport),
 		Command:     to.Connection.Command,
 		Header:      http.Header{},
-		Client:      v.OAuth.HTTP,
+		Client:      v.OAuthFor(to).HTTP,
 	}}
 	for _, p := range to.Connection.Parameters {
 		switch {
@@ -117,6 +120,11 @@ func (l *Line) add(p models.Parameter, value string) {
 			l.Conn.Query = url.Values{}
 		}
 		l.Conn.Query.Set(p.Name, value)
+	case models.InAddress:
+		l.Conn.URL, l.Conn.Command = strings.ReplaceAll(l.Conn.URL, "{"+p.Name+"}", url.PathEscape(value)), slices.Clone(l.Conn.Command)
+		for at := 1; at < len(l.Conn.Command); at++ {
+			l.Conn.Command[at] = strings.ReplaceAll(l.Conn.Command[at], "{"+p.Name+"}", value)
+		}
 	case models.InEnv:
 		l.Conn.Env = append(l.Conn.Env, p.Name+"="+value)
 	case models.InArgument:

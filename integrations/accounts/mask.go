@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"errand/integrations/kind"
 	"errand/locales"
 )
 
@@ -71,16 +72,20 @@ func (l *Line) MaskError(err error) error {
 	if readable, ok := errors.AsType[*locales.Error](err); ok {
 		clean.readable = &locales.Error{Text: readable.Text.Edit(l.Mask)}
 	}
+	if answered, ok := errors.AsType[kind.Answered](err); ok {
+		clean.answer = l.Mask(answered.Answer())
+	}
 	return clean
 }
 
 // maskedError answers for its cause without handing it out.
 type maskedError struct {
-	cause    error
-	message  string
-	readable error
+	cause           error
+	message, answer string
+	readable        error
 }
 
 func (e *maskedError) Error() string        { return e.message }
+func (e *maskedError) Answer() string       { return e.answer }
 func (e *maskedError) Is(target error) bool { return errors.Is(e.cause, target) }
 func (e *maskedError) Unwrap() error        { return e.readable }

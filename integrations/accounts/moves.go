@@ -65,12 +65,30 @@ func ConfirmAddress(tx *models.Tx, h Held, shown string) error {
 	return Ready(tx, h, locales.T("accounts.address_confirmed", "Integration", h.Of.Title))
 }
 
+// Consequences says what a change has newly done to an integration's accounts, given Hindered from before it.
+func Consequences(tx *models.Tx, of *models.Integration, before map[models.Need]int) (texts []locales.Text, err error) {
+	after, err := Hindered(tx, of)
+	if count := after[models.NeedConfirmation]; count > before[models.NeedConfirmation] {
+		texts = append(texts, locales.T("manifest.paused", "Name", of.Name, "Count", count))
+	}
+	if count := after[models.NeedRenewal]; count > before[models.NeedRenewal] {
+		texts = append(texts, locales.T("manifest.signed_out", "Name", of.Name, "Count", count))
+	}
+	return texts, err
+}
+
 // Hindered counts an integration's accounts by what their keepers must do.
-func Hindered(scope models.Scope, of *models.Integration) (map[models.Need]int, error) {
-	all, err := models.List[models.Account](scope.Where("integration_id = ?", of.ID).Select("address", "app_key", "tokens", "health"))
+func Hindered(tx *models.Tx, of *models.Integration) (map[models.Need]int, error) {
+	all, err := models.List[models.Account](tx.Where("integration_id = ?", of.ID))
 	counts := map[models.Need]int{}
 	for _, account := range all {
-		counts[Held{Account: account, Of: of}.Hindrance().Need]++
+		need := Held{Account: account, Of: of}.Hindrance().Need
+		if held, err := Unseal(tx.Store(), account.Row, account.Sealed); err != nil {
+			return nil, err
+		} else if held.Check(of.Connection) != nil {
+			need = models.NeedRenewal
+		}
+		counts[need]++
 	}
 	delete(counts, "")
 	return counts, err

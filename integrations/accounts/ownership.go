@@ -63,7 +63,7 @@ func HandOver(tx *models.Tx, h Held, to *models.Person) (Held, error) {
 	if err := prompts.Close(tx, h.Of.ID, locales.T("accounts.handed_over"), "account_id = ?", h.ID); err != nil {
 		return h, err
 	}
-	news := locales.T("accounts.handed_over_news", "Integration", h.Of.Title, "From", h.Label().String())
+	news := locales.T("accounts.handed_over_news", "Integration", h.Of.Title, "Account", given.For(name.ownerID()))
 	if heir := cmp.Or(name.ownerID(), h.Of.OwnerID); !tx.Actor.Is(heir) {
 		if err := prompts.Tell(tx, heir, news); err != nil {
 			return h, err
@@ -72,6 +72,14 @@ func HandOver(tx *models.Tx, h Held, to *models.Person) (Held, error) {
 	event := h.Event("account.handed_over")
 	event.Detail = given.Label().String()
 	return given, tx.Reconfigured(event)
+}
+
+// HandOverWarning says what handing the account over to a colleague, or with nil to the company, means.
+func (h Held) HandOverWarning(reader models.ID, to *models.Person) locales.Text {
+	if to == nil {
+		return locales.T("accounts.give_to_company", "Integration", h.Of.Title, "Account", h.For(reader))
+	}
+	return locales.T("accounts.give_to_colleague", "Integration", h.Of.Title, "Account", h.For(reader), "Name", to.Called())
 }
 
 // FreeLabel returns the name's label, numbered if its owner has such an account already.

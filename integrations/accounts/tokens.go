@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/singleflight"
 
+	"errand/integrations/egress"
 	"errand/integrations/oauth"
 	"errand/locales"
 	"errand/models"
@@ -35,6 +36,17 @@ func NewVault(store *models.Store, client *http.Client, group *work.Group) *Vaul
 	return &Vault{Store: store, OAuth: oauth.Client{HTTP: client}, work: group, keeper: store.Keeper("accounts")}
 }
 
+// OAuthFor returns the client for all of an integration's connections.
+func (v *Vault) OAuthFor(of *models.Integration) oauth.Client {
+	if of.Connection.PublicOnly {
+		return oauth.Client{HTTP: egress.PublicClient()}
+	}
+	return v.OAuth
+}
+
+// InBackground does work that the process waits for before it ends.
+func (v *Vault) InBackground(do func(context.Context)) { v.work.Go(do) }
+
 type tokens struct {
 	Token oauth.Token `json:"token"`
 	// RenewAt is 0 for a token that does not expire.
@@ -51,8 +63,8 @@ func sealTokens(tx *models.Tx, account models.ID, token oauth.Token) string {
 	return tx.Seal(account, plain)
 }
 
-func (v *Vault) unsealTokens(account *models.Account) (t tokens, err error) {
-	plain, err := v.Store.Unseal(account.Row, account.Tokens)
+func unsealTokens(store *models.Store, account *models.Account) (t tokens, err error) {
+	plain, err := store.Unseal(account.Row, account.Tokens)
 	if err != nil {
 		return t, err
 	}
@@ -64,7 +76,7 @@ func (v *Vault) Token(account *models.Account) (*oauth.Token, error) {
 	if account == nil || account.Tokens == "" {
 		return nil, nil
 	}
-	t, err := v.unsealTokens(account)
+	t, err := unsealTokens(v.Store, account)
 	return &t.Token, err
 }
 
@@ -74,7 +86,7 @@ func (v *Vault) stored(ctx context.Context, h Held) (*models.Account, tokens, er
 	if account == nil {
 		return nil, tokens{}, cmp.Or(err, locales.E("accounts.replaced"))
 	}
-	t, err := v.unsealTokens(account)
+	t, err := unsealTokens(v.Store, account)
 	return account, t, err
 }
 
@@ -171,7 +183,7 @@ func (v *Vault) askProvider(ctx context.Context, h Held, old oauth.Token) (oauth
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
-	return v.OAuth.Refresh(ctx, registration.Provider, registration.App, Quirks(h.Of), old)
+	return v.OAuthFor(h.Of).Refresh(ctx, registration.Provider, registration.App, Quirks(h.Of), old)
 }
 
 // Revoke ends a removed account's sign-in at its provider, and says how that
@@ -182,12 +194,12 @@ func (v *Vault) Revoke(ctx context.Context, h Held) locales.Text {
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
-	t, err1 := v.unsealTokens(h.Account)
+	t, err1 := unsealTokens(v.Store, h.Account)
 	registration, err2 := RegistrationOf(v.Store, h.Of)
 	if errors.Join(err1, err2) != nil || h.AppKey != h.Of.SignIn.AppKey { // its token must not go to another issuer
-		return locales.T("accounts.revoke_by_hand", "Where", h.Address)
+		return locales.T("accounts.revoke_elsewhere", "Integration", h.Of.Title)
 	}
-	if err := v.OAuth.Revoke(ctx, registration.Provider, registration.App, t.Token); err != nil {
+	if err := v.OAuthFor(h.Of).Revoke(ctx, registration.Provider, registration.App, t.Token); err != nil {
 		return locales.T("accounts.revoke_by_hand", "Where", oauth.RevokeByHand(registration.Provider))
 	}
 	return locales.T("accounts.revoked", "Integration", h.Of.Title)

@@ -60,6 +60,7 @@ func (l *Line) diagnose(err error) models.Health {
 	of := l.held.Of
 	switch signsIn := of.Connection.Auth.Type == models.OAuth; {
 	case err == nil || l.held.Account == nil:
+		return models.Health{}
 	case errors.Is(err, oauth.ErrAdminConsent):
 		return models.Health{Fault: models.ConsentMissing, Cause: locales.T("fault.consent_missing", "Integration", of.Title)}
 	case errors.Is(err, oauth.ErrGrantEnded), errors.Is(err, oauth.ErrClientUnknown) && of.SignIn.ClientID == "", signsIn && errors.Is(err, kind.ErrUnauthorized):
@@ -70,6 +71,9 @@ func (l *Line) diagnose(err error) models.Health {
 		if scopes := l.lackingScopes(err); scopes != nil {
 			return models.Health{Fault: models.ScopeMissing, Cause: locales.T("fault.scope_missing", "Integration", of.Title), Scopes: scopes}
 		}
+	}
+	if refusal, ok := errors.AsType[*kind.ChallengeError](err); ok && l.Testing && refusal.Status == http.StatusForbidden {
+		return models.Health{Fault: models.KeyRefused, Cause: locales.T("fault.forbidden", "Integration", of.Title)}
 	}
 	return models.Health{}
 }

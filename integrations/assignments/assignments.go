@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
@@ -34,7 +35,7 @@ func Assign(tx *models.Tx, of *models.Integration, shared, assignedTo []access.A
 		return changed, nil, err
 	}
 	slices.Sort(before)
-	now, err := standings(tx.Scope, of, "")
+	now, err := standings(tx.Scope, of)
 	for _, s := range now {
 		if _, known := slices.BinarySearch(before, s.Person.ID); !known && s.Pending() {
 			added = append(added, s.Person)
@@ -48,16 +49,48 @@ func Assign(tx *models.Tx, of *models.Integration, shared, assignedTo []access.A
 	)
 }
 
+// Role is what an audience has of an integration.
+type Role string
+
+// The roles.
+const (
+	Nothing  Role = ""
+	Shared   Role = "shared"
+	Assigned Role = "assigned"
+)
+
+// Set is Assign for some audiences, and leaves the others as they are.
+func Set(tx *models.Tx, of *models.Integration, audiences []access.Audience, role Role) (added []*models.Person, err error) {
+	shared, assignedTo, err := access.AudiencesOf(tx.Scope, of)
+	if err != nil {
+		return nil, err
+	}
+	named := map[models.ID]bool{}
+	for _, audience := range audiences {
+		named[audience.ID] = true
+	}
+	lists := map[Role][]access.Audience{Shared: shared, Assigned: assignedTo}
+	for held, list := range lists {
+		lists[held] = slices.DeleteFunc(list, func(a access.Audience) bool { return named[a.ID] })
+	}
+	lists[role] = append(lists[role], audiences...)
+	_, added, err = Assign(tx, of, lists[Shared], lists[Assigned])
+	return added, err
+}
+
 // Nudge lets an admin remind those who have yet to connect, in their next working hour. It counts them.
 func Nudge(tx *models.Tx, of *models.Integration) (count int, err error) {
 	if !tx.Actor.IsAdmin() {
 		return 0, locales.E("rule.admins_only")
 	}
-	all, err := standings(tx.Scope, of, "")
+	all, err := standings(tx.Scope, of)
 	if err != nil {
 		return 0, err
 	}
 	for _, s := range all {
+		if s.State == Broken {
+			count, err = count+1, errors.Join(err, askToMend(tx, of, s.Person))
+		}
 		if !s.Pending() {
 			continue
 		}
@@ -66,7 +99,19 @@ func Nudge(tx *models.Tx, of *models.Integration) (count int, err error) {
 			err = errors.Join(err, models.Save(tx, s.Assignee, "not_before", "snoozed"))
 		}
 	}
-	return count, errors.Join(err, tx.Reconfigured(models.AuditEvent{Event: "integration.nudged", Subject: of.Name}), tx.Enqueue(RemindJob{}, time.Time{}))
+	return count, errors.Join(err, tx.Reconfigured(of.Event("integration.nudged", "")), tx.Enqueue(RemindJob{}, time.Time{}))
+}
+
+func askToMend(tx *models.Tx, of *models.Integration, owner *models.Person) error {
+	account, err := models.One[models.Account](tx.Where("integration_id = ? AND owner_id = ?", of.ID, owner.ID).Order("owned_since"))
+	if err != nil {
+		return err
+	}
+	held := accounts.Held{Account: account, Of: of, Owner: owner}
+	ask := held.Ask(owner, held.Trouble())
+	ask.Anew = true
+	_, err = prompts.Raise(tx, ask)
+	return err
 }
 
 // Snooze puts the actor's reminders for a prompt off until their next working day.
@@ -111,7 +156,7 @@ func answer(tx *models.Tx, id models.ID, event string, edit func(*models.Assigne
 	}
 	edit(row)
 	return errors.Join(
-		tx.Reconfigured(models.AuditEvent{Event: event, Subject: of.Name, Detail: row.Declined}),
+		tx.Reconfigured(of.Event(event, row.Declined)),
 		models.Save(tx, row, "not_before", "snoozed", "declined"),
 		prompts.Redraw(tx, prompt),
 	)

@@ -18,8 +18,8 @@ type Task struct {
 	Due time.Time
 }
 
-// Tasks returns what everyone, or only one person, has yet to connect and could.
-func Tasks(scope models.Scope, only models.ID, now time.Time) (tasks []Task, err error) {
+// Tasks returns what everyone, or only some people, have yet to connect and could.
+func Tasks(scope models.Scope, now time.Time, only ...models.ID) (tasks []Task, err error) {
 	assigning := scope.Where("assigned").Model(&models.Share{}).Select("integration_id")
 	integrations, err := models.List[models.Integration](scope.Where("enabled AND id IN (?)", assigning).Order("name"))
 	if len(integrations) == 0 {
@@ -33,16 +33,23 @@ func Tasks(scope models.Scope, only models.ID, now time.Time) (tasks []Task, err
 	if err != nil {
 		return nil, err
 	}
+	var admitted []models.ID
+	if len(workspace.OnlyGroups) > 0 {
+		if err := scope.Where("group_id IN ?", workspace.OnlyGroups).Model(&models.Membership{}).Pluck("person_id", &admitted).Error; err != nil {
+			return nil, err
+		}
+		slices.Sort(admitted)
+	}
 	for _, of := range integrations {
 		if !of.TakesSignIns() || !of.Connection.NeedsAccount() {
 			continue
 		}
-		all, err := standings(scope, of, only)
+		all, err := standings(scope, of, only...)
 		if err != nil {
 			return nil, err
 		}
 		for _, s := range all {
-			if s.Pending() {
+			if _, member := slices.BinarySearch(admitted, s.Person.ID); s.Pending() && (member || workspace.Admits(s.Person, nil)) {
 				tasks = append(tasks, Task{s, of, schedule.Next(s.Assignee, now.In(s.Person.Zone(workspace)))})
 			}
 		}
@@ -60,7 +67,7 @@ func Remind(tx *models.Tx, person, post models.ID, now time.Time) (due bool, rep
 	if err := tx.LockSetUp(); err != nil {
 		return false, nil, err
 	}
-	tasks, err := Tasks(tx.Scope, person, now)
+	tasks, err := Tasks(tx.Scope, now, person)
 	if !slices.ContainsFunc(tasks, func(t Task) bool { return t.IsDue(now) }) {
 		return false, nil, err
 	}

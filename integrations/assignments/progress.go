@@ -63,7 +63,18 @@ func ProgressOf(scope models.Scope, actor models.Actor, of *models.Integration) 
 	if !of.EditableBy(actor) {
 		return nil, locales.E("rule.editors_only")
 	}
-	return standings(scope, of, "")
+	return standings(scope, of)
+}
+
+// StandingsOf returns how far some people are, as far as the integration is assigned to them.
+func StandingsOf(scope models.Scope, of *models.Integration, persons []models.ID) (Progress, error) {
+	return standings(scope, of, persons...)
+}
+
+// Tally counts the assigned people who have connected, and all of them.
+func Tally(scope models.Scope, of *models.Integration) (connected, total int64, err error) {
+	err = errors.Join(assigned(scope, of).Count(&total).Error, assigned(scope, of).Where("id IN (?)", accounts.Working(scope, of).Select("owner_id")).Count(&connected).Error)
+	return connected, total, err
 }
 
 // assigned finds the active people whom an assigning share names.
@@ -73,27 +84,30 @@ func assigned(scope models.Scope, of *models.Integration) *gorm.DB {
 	return scope.Where("active AND (id IN (?) OR id IN (?) OR NOT guest AND ? IN (?))", audiences, members, models.Everyone, audiences).Model(&models.Person{})
 }
 
-// standings reads everyone, or only one person.
-func standings(scope models.Scope, of *models.Integration, only models.ID) (Progress, error) {
+// standings reads everyone, or only some people.
+func standings(scope models.Scope, of *models.Integration, only ...models.ID) (Progress, error) {
 	narrow := func(query *gorm.DB, column string) *gorm.DB {
-		if only == "" {
+		if len(only) == 0 {
 			return query
 		}
-		return query.Where(column+" = ?", only)
+		return query.Where(column+" IN ?", only)
 	}
 	persons, err := models.List[models.Person](narrow(assigned(scope, of), "id").Order("email"))
 	if len(persons) == 0 {
 		return nil, err
 	}
-	own, err1 := models.List[models.Account](narrow(scope.Where("integration_id = ?", of.ID), "owner_id").Omit("sealed"))
+	var owners, working []models.ID
+	err1 := errors.Join(
+		narrow(scope.Where("integration_id = ?", of.ID), "owner_id").Model(&models.Account{}).Pluck("owner_id", &owners).Error,
+		narrow(accounts.Working(scope, of), "owner_id").Pluck("owner_id", &working).Error,
+	)
 	rows, err2 := models.List[models.Assignee](narrow(scope.Where("integration_id = ?", of.ID), "person_id"))
 	states, reminded := map[models.ID]State{}, map[models.ID]*models.Assignee{}
-	for _, account := range own {
-		if (accounts.Held{Account: account, Of: of}).Hindrance().IsZero() && account.Health.Fault != models.KeyRefused {
-			states[account.OwnerID] = Connected
-		} else if states[account.OwnerID] == "" {
-			states[account.OwnerID] = Broken
-		}
+	for _, owner := range owners {
+		states[owner] = Broken
+	}
+	for _, owner := range working {
+		states[owner] = Connected
 	}
 	for _, row := range rows {
 		reminded[row.PersonID] = row

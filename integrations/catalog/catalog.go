@@ -4,6 +4,7 @@ package catalog
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	"errand/integrations/accounts"
@@ -30,8 +31,18 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	}
 	was := *after
 	edit(after)
+	secrets = extractSecrets(&after.Connection, secrets)
 	if err := mayPut(tx.Actor, before, after); err != nil {
 		return nil, models.Change{}, err
+	}
+	if before == nil || was.Connection.URL != after.Connection.URL || was.HealthURL != after.HealthURL && !tx.Actor.IsAdmin() {
+		after.Connection.PublicOnly, after.LastCheck = !tx.Actor.IsAdmin(), models.Check{}
+	}
+	after.Unvetted = after.Unvetted || before == nil && !tx.Actor.IsAdmin()
+	if after.Name != name {
+		if other, err := Find(tx.Scope, after.Name); err != nil || other != nil {
+			return nil, models.Change{}, cmp.Or[error](err, FieldError{"name", locales.E("catalog.name_taken", "Name", after.Name)})
+		}
 	}
 	if err := check(after); err != nil {
 		return nil, models.Change{}, err
@@ -48,7 +59,7 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 			return nil, models.Change{}, err
 		}
 	}
-	change, err := models.Put(tx, "integration", models.AuditEvent{Subject: name}, before, after)
+	change, err := models.Put(tx, "integration", after.Event("", ""), before, after)
 	return after, change, err
 }
 
@@ -60,7 +71,7 @@ func mayPut(actor models.Actor, before, after *models.Integration) error {
 		return locales.E("rule.builders_only")
 	case before != nil && !before.EditableBy(actor):
 		return locales.E("rule.editors_only")
-	case len(after.Connection.Command) > 0, before == nil && len(after.OpenAnswers) > 0, before != nil && !slices.Equal(before.OpenAnswers, after.OpenAnswers):
+	case len(after.Connection.Command) > 0 && (before == nil || !reflect.DeepEqual(before.Connection, after.Connection)), before == nil && len(after.OpenAnswers) > 0, before != nil && !slices.Equal(before.OpenAnswers, after.OpenAnswers):
 		return locales.E("rule.admins_only")
 	}
 	return nil

@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	maxTitle      = 100
-	maxNotes      = 8000
-	maxAssignNote = 500
+	maxTitle       = 100
+	maxNotes       = 8000
+	maxDescription = 500
+	maxAssignNote  = 500
 )
 
 var (
@@ -45,6 +46,14 @@ func check(i *models.Integration) error {
 		return FieldError{"name", locales.E("catalog.bad_name", "Name", i.Name)}
 	case utf8.RuneCountInString(i.Title) > maxTitle:
 		return FieldError{"title", locales.E("rule.too_long", "Field", "title", "Limit", maxTitle)}
+	case i.Title == "":
+		return FieldError{"title", locales.E("connect.field_empty")}
+	case utf8.RuneCountInString(i.Description) > maxDescription:
+		return FieldError{"description", locales.E("rule.too_long", "Field", "description", "Limit", maxDescription)}
+	case utf8.RuneCountInString(i.AssignNote) > maxDescription:
+		return FieldError{"assign_note", locales.E("rule.too_long", "Field", "assign_note", "Limit", maxDescription)}
+	case i.HealthURL != "" && !isWebAddress(i.HealthURL):
+		return FieldError{"health_url", locales.E("catalog.bad_url")}
 	case utf8.RuneCountInString(i.Notes) > maxNotes:
 		return FieldError{"notes", locales.E("rule.too_long", "Field", "notes", "Limit", maxNotes)}
 	case utf8.RuneCountInString(i.AssignNote) > maxAssignNote:
@@ -59,13 +68,6 @@ func check(i *models.Integration) error {
 		return FieldError{"auth", locales.E("catalog.bad_header", "Name", c.Auth.Header)}
 	case !httpguts.ValidHeaderFieldValue(c.Auth.Prefix):
 		return FieldError{"auth", locales.E("accounts.control_character", "Field", "prefix")}
-	}
-	if address, err := url.Parse(c.URL); err == nil {
-		for name, values := range address.Query() {
-			if LooksSecret(name, values[0]) {
-				return FieldError{"url", locales.E("catalog.secret_in_url", "Name", name)}
-			}
-		}
 	}
 	for at, p := range c.Parameters {
 		if err := checkParameter(c, p, c.Parameters[:at]); err != nil {
@@ -90,7 +92,7 @@ func checkParameter(c models.Connection, p models.Parameter, earlier []models.Pa
 	switch {
 	case p.Name == "" || slices.ContainsFunc(earlier, sameName), p.In == models.InEnv && !validVariable.MatchString(p.Name):
 		return locales.E("catalog.bad_parameter", "Name", p.Name)
-	case p.In != models.InArgument && (p.In == models.InEnv) != (c.URL == ""):
+	case p.In != models.InArgument && p.In != models.InAddress && (p.In == models.InEnv) != (c.URL == ""):
 		return locales.E("catalog.misplaced_parameter", "Name", p.Name)
 	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && strings.EqualFold(p.Name, cmp.Or(c.Auth.Header, "Authorization"))):
 		return locales.E("catalog.bad_header", "Name", p.Name)

@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"errand/integrations/accounts"
@@ -79,6 +81,22 @@ func (d Discoverer) Ask(ctx context.Context, inquiry Inquiry) (offer kind.Offer,
 		}
 	}
 	return offer, err
+}
+
+// Prove is List, and also calls the integration's probe if the server offers that as a read.
+func (d Discoverer) Prove(ctx context.Context, of *models.Integration, line *accounts.Line) (kind.Offer, error) {
+	probe := of.Connection.Probe
+	line.Testing = true
+	offer, err := d.List(ctx, of.Kind, line)
+	at := slices.IndexFunc(offer.Tools, func(tool kind.Tool) bool { return tool.Name == probe.Tool && tool.ReadOnly })
+	if err != nil || at < 0 {
+		return offer, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
+	defer cancel()
+	return offer, line.Use(ctx, func(conn kind.Conn) error {
+		return d.Kinds[of.Kind].Probe(ctx, conn, offer.Tools[at], json.RawMessage(cmp.Or(probe.Arguments, "{}")))
+	})
 }
 
 // List returns what an integration offers on one line, which also tests the line's account.

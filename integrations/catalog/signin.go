@@ -29,7 +29,7 @@ func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known a
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	found := Finding{Registration: known, address: of.Connection.Address(), basis: known.App}
-	provider, err := d.OAuth.Discover(ctx, of.Connection.URL, oauth.Challenge{}, accounts.Quirks(of))
+	provider, err := d.OAuthFor(of).Discover(ctx, of.Connection.URL, oauth.Challenge{}, accounts.Quirks(of))
 	if found.Problem = err; err != nil {
 		return found
 	}
@@ -40,11 +40,11 @@ func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known a
 		app.Issuer = provider.Issuer
 		return found
 	case known.RedirectURL == d.Self.RedirectURL:
-		if alive, err := d.OAuth.Known(ctx, provider, *app); alive || err != nil {
+		if alive, err := d.OAuthFor(of).Known(ctx, provider, *app); alive || err != nil {
 			return found
 		}
 	}
-	if found.App, found.Problem = d.OAuth.Enrol(ctx, provider, d.Self); found.Problem != nil {
+	if found.App, found.Problem = d.OAuthFor(of).Enrol(ctx, provider, d.Self); found.Problem != nil {
 		if found.App = (oauth.App{}); known.App.Issuer == provider.Issuer {
 			found.App = known.App // those who are signed in stay so
 		}
@@ -75,7 +75,7 @@ func RecordSignIn(tx *models.Tx, id models.ID, found Finding) (*models.Integrati
 	if after.SignIn.Sealed == of.SignIn.Sealed && after.SignIn.Problem.In(locales.English) == of.SignIn.Problem.In(locales.English) {
 		return of, nil
 	}
-	_, err = models.Put(tx, "integration", models.AuditEvent{Subject: of.Name, Detail: found.Provider.Issuer}, of, &after)
+	_, err = models.Put(tx, "integration", of.Event("", found.Provider.Issuer), of, &after)
 	return &after, err
 }
 
@@ -123,5 +123,5 @@ func EnterApp(tx *models.Tx, of *models.Integration, id, secret string) (changed
 	if err := models.Save(tx, of, "sign_in"); err != nil {
 		return false, err
 	}
-	return true, tx.Reconfigured(models.AuditEvent{Event: "integration.app_entered", Subject: of.Name, Detail: id})
+	return true, tx.Reconfigured(of.Event("integration.app_entered", id))
 }

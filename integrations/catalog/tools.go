@@ -1,9 +1,13 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
+
+	"gorm.io/gorm"
 
 	"errand/integrations/kind"
 	"errand/locales"
@@ -52,7 +56,7 @@ func Record(tx *models.Tx, id models.ID, offered []kind.Tool, accept bool) (chan
 	of.DiscoverAt = tx.Now.Add(afterSuccess)
 	if len(edited)+len(added) > 0 || of.ToolsRevision == 0 {
 		of.ToolsRevision++
-		if err := tx.Reconfigured(models.AuditEvent{Event: "integration.discovered", Subject: of.Name, Detail: changes.detail()}); err != nil {
+		if err := tx.Reconfigured(of.Event("integration.discovered", changes.detail())); err != nil {
 			return changes, err
 		}
 	}
@@ -109,6 +113,28 @@ func (c *ToolChanges) detail() string {
 	add("pending", c.Pending)
 	add("withdrawn", c.Withdrawn)
 	return strings.Join(parts, "; ")
+}
+
+// Pending returns the tools that are new or changed, and wait to be accepted.
+func Pending(scope models.Scope, of *models.Integration) ([]*models.Tool, error) {
+	return models.List[models.Tool](scope.Where("integration_id = ? AND offered <> '' AND offered <> accepted", of.ID).Order("name"))
+}
+
+// AcceptTool lets an editor accept a tool as it was shown, by that definition's digest.
+func AcceptTool(tx *models.Tx, of *models.Integration, name string, shown models.ID) error {
+	if !of.EditableBy(tx.Actor) {
+		return locales.E("rule.editors_only")
+	}
+	tool, err := models.Optional[models.Tool](tx.Locking("integration_id = ? AND name = ?", of.ID, name))
+	if tool == nil || models.DeriveID(tool.Offered) != shown {
+		return cmp.Or(err, locales.E("catalog.changed_again"))
+	}
+	tool.Accepted = tool.Offered
+	return errors.Join(
+		models.Save(tx, tool, "accepted"),
+		tx.Where("id = ?", of.ID).Model(&models.Integration{}).UpdateColumn("tools_revision", gorm.Expr("tools_revision + 1")).Error,
+		tx.Reconfigured(of.Event("integration.discovered", (&ToolChanges{Accepted: []string{name}}).detail())),
+	)
 }
 
 // Postpone has an integration whose discovery failed asked again soon.

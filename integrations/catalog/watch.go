@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"errand/integrations/accounts"
 	"errand/integrations/oauth"
 	"errand/models"
 	"errand/models/jobs"
@@ -22,7 +23,9 @@ func (refreshJob) Kind() string { return "catalog.refresh" }
 
 // Schedule keeps the tools of every integration current.
 func (d Discoverer) Schedule(set *jobs.Set) {
-	jobs.Handle(set, func(ctx context.Context, _ sweepJob) error { return d.sweep(ctx) })
+	jobs.Handle(set, func(ctx context.Context, _ sweepJob) error { return errors.Join(d.sweep(ctx), d.dropDrafts(ctx)) })
+	jobs.Handle(set, d.pollAll)
+	set.Every(time.Minute, pollJob{})
 	jobs.Handle(set, d.refresh)
 	set.Every(afterFailure/2, sweepJob{})
 }
@@ -60,13 +63,14 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 		}
 	}
 	record := func(tx *models.Tx) error { return Postpone(tx, integration.ID) }
+	start, check := time.Now(), integration.LastCheck
 	if inquiry, err := d.Prepare(scope, integration); err != nil {
 		slog.Debug("prepare a discovery", "integration", integration.Name, "error", err)
 	} else if offer, err := d.Ask(ctx, inquiry); ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
+	} else if errors.As(err, new(*accounts.Broken)) {
 		slog.Warn("discover tools", "integration", integration.Name, "error", err)
-	} else {
+	} else if check = checkOf(integration, start, err); err == nil {
 		record = func(tx *models.Tx) error {
 			changes, err := Record(tx, integration.ID, offer.Tools, false)
 			if len(changes.Pending) > 0 {
@@ -75,7 +79,12 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 			return err
 		}
 	}
-	return d.Store.Write(ctx, models.Actor{Workspace: job.Workspace}, record)
+	return d.Store.Write(ctx, models.Actor{Workspace: job.Workspace}, func(tx *models.Tx) error {
+		if integration.HealthURL != "" { // that address speaks for it
+			return record(tx)
+		}
+		return errors.Join(record(tx), note(tx, integration, check))
+	})
 }
 
 // Watcher discovers an integration anew when it says that its tools have changed.

@@ -34,7 +34,7 @@ type Progress struct {
 // visit is an attempt that a browser is known to hold.
 type visit struct {
 	*models.Attempt
-	candidate
+	*candidate
 }
 
 func (f Flow) visit(ctx context.Context, id, browser models.ID) (v visit, err error) {
@@ -48,7 +48,7 @@ func (f Flow) visit(ctx context.Context, id, browser models.ID) (v visit, err er
 }
 
 func open(store *models.Store, attempt *models.Attempt) (visit, error) {
-	v := visit{Attempt: attempt}
+	v := visit{attempt, &candidate{}}
 	if attempt.Sealed == "" {
 		return v, nil
 	}
@@ -56,7 +56,7 @@ func open(store *models.Store, attempt *models.Attempt) (visit, error) {
 	if err != nil {
 		return v, err
 	}
-	return v, json.Unmarshal(plain, &v.candidate)
+	return v, json.Unmarshal(plain, v.candidate)
 }
 
 func (v visit) seal(tx *models.Tx) {
@@ -95,8 +95,11 @@ func (v visit) abandon(tx *models.Tx, why locales.Text) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		tx.Audit(models.AuditEvent{Event: "account.not_connected", Subject: of.Name, AccountID: prompt.AccountID, Outcome: string(models.Refused), Detail: why.In(locales.English)}),
+	if v.Token != nil {
+		err = accounts.Discard(tx, of.ID, v.AppKey, *v.Token)
+	}
+	return errors.Join(err,
+		tx.Audit(models.AuditEvent{Event: "account.not_connected", Subject: of.Name, IntegrationID: of.ID, AccountID: prompt.AccountID, Outcome: string(models.Refused), Detail: why.In(locales.English)}),
 		prompts.Redraw(tx, prompt),
 	)
 }

@@ -28,14 +28,14 @@ type Next struct {
 // Start spends an invitation's link, with the values of its fields. After a
 // catalog.FieldError, or any other error, the link still works.
 func (f Flow) Start(ctx context.Context, i Invitation, browser models.ID, typed map[string]string) (next Next, err error) {
-	v := visit{Attempt: &models.Attempt{PromptID: i.Prompt.ID, PersonID: i.Person.ID, Browser: browser, Step: models.Working}}
+	v := visit{Attempt: &models.Attempt{PromptID: i.Prompt.ID, PersonID: i.Person.ID, Browser: browser, Step: models.Working}, candidate: &candidate{}}
 	if v.Credentials, err = i.read(typed); err != nil {
 		return next, err
 	}
 	if i.SignsIn() {
 		next.Provider, err = f.authorize(ctx, i, &v)
 	} else {
-		v.ID, err = models.NewID(), f.try(ctx, i, &v.candidate)
+		v.ID, err = models.NewID(), f.try(ctx, i, v.candidate)
 	}
 	if err != nil {
 		return Next{}, err
@@ -109,10 +109,11 @@ func (f Flow) Callback(ctx context.Context, browser models.ID, query url.Values)
 		return "", err
 	}
 	return v.ID, f.step(ctx, v, func(ctx context.Context, i Invitation, v visit) error {
-		if err := f.exchange(ctx, i, &v.candidate, query); err != nil {
+		if err := f.exchange(ctx, i, v.candidate, query); err != nil {
 			return err
 		}
-		if identity := accounts.IdentityOf(*v.Token); v.Request.ChooseAccount && (i.Existing == nil || identity == "" || identity != i.Existing.Identity) {
+		identity := accounts.IdentityOf(*v.Token)
+		if other := i.Existing != nil && identity != i.Existing.Identity; other || v.Request.ChooseAccount && (i.Existing == nil || identity == "") {
 			return f.Store.Write(ctx, i.actor(viaWeb), func(tx *models.Tx) error { return v.move(tx, models.Reviewing) })
 		}
 		return f.conclude(ctx, i, v)
@@ -128,7 +129,7 @@ func (f Flow) exchange(ctx context.Context, i Invitation, c *candidate, query ur
 	if err != nil {
 		return err
 	}
-	token, err := f.OAuth.Exchange(ctx, registration.Provider, registration.App, f.Self, accounts.Quirks(i.Of), c.Request, code)
+	token, err := f.OAuthFor(i.Of).Exchange(ctx, registration.Provider, registration.App, f.Self, accounts.Quirks(i.Of), c.Request, code)
 	if err != nil {
 		return err
 	}
@@ -186,7 +187,7 @@ func (f Flow) conclude(ctx context.Context, i Invitation, v visit) error {
 }
 
 func (v visit) connect(tx *models.Tx) (err error) {
-	if v.Result, err = admit(tx, v.PromptID, v.candidate); err != nil {
+	if v.Result, err = admit(tx, v.PromptID, *v.candidate); err != nil {
 		return err
 	}
 	return v.move(tx, models.Connected)

@@ -30,13 +30,17 @@ func (f Flow) try(ctx context.Context, i Invitation, c *candidate) error {
 	if err != nil {
 		return err
 	}
-	offer, err := f.List(ctx, i.Of.Kind, line)
+	offer, err := f.Prove(ctx, i.Of, line)
 	switch broken, isBroken := errors.AsType[*accounts.Broken](err); {
 	case err == nil:
 		c.Verdict = locales.T("connect.tools_found", "Count", len(offer.Tools))
 		return f.learn(ctx, i.Of, offer)
 	case isBroken && broken.Health.Fault == models.ScopeMissing:
 		c.Verdict, c.Health = broken.Health.Cause, broken.Health
+	case errors.Is(err, kind.ErrProbeFailed) && i.SignsIn():
+		return err
+	case errors.Is(err, kind.ErrProbeFailed):
+		return i.blame(err)
 	case isBroken && i.SignsIn():
 		return locales.E("connect.sign_in_refused", "Integration", i.Of.Title)
 	case isBroken:
@@ -90,9 +94,15 @@ func admit(tx *models.Tx, prompt models.ID, c candidate) (result locales.Text, e
 	} else if change.None() { // the same key again, which now works
 		err = accounts.Ready(tx, held, result)
 	} else if i.Name.Owner == nil && change.Created {
-		result = locales.Join(result, locales.T("connect.share_next", "Handle", held.Handle()))
+		result, i.Prompt.AccountID = locales.Join(result, locales.T("connect.share_next", "Handle", held.Handle())), held.ID
+		err = models.Save(tx, i.Prompt, "account_id")
 	}
 	return result, errors.Join(err, prompts.Finish(tx, i.Prompt, result))
+}
+
+// ProposesSharing reports whether a prompt has ended with a new company account.
+func ProposesSharing(prompt *models.Prompt) bool {
+	return prompt.State == models.PromptDone && prompt.Company && prompt.Need == models.NeedAccount && prompt.AccountID != ""
 }
 
 // EnterKey connects an account with what its person typed into a form of their own chat app.

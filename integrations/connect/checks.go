@@ -46,7 +46,7 @@ func (f Flow) examine(ctx context.Context, h accounts.Held, as *models.Person) (
 	line, err := f.Open(h, as)
 	if err == nil {
 		line.Conn.Session = "" // a session of its own, which ends with the test
-		offer, failure := f.List(ctx, h.Of.Kind, line)
+		offer, failure := f.Prove(ctx, h.Of, line)
 		if count, err = len(offer.Tools), failure; err == nil {
 			err = f.learn(ctx, h.Of, offer)
 		}
@@ -80,6 +80,7 @@ func (checkJob) Kind() string { return "account.check" }
 func (f Flow) Schedule(set *jobs.Set) {
 	jobs.Handle(set, func(ctx context.Context, _ sweepJob) error { return errors.Join(f.sweep(ctx), f.tidy(ctx)) })
 	jobs.Handle(set, f.check)
+	jobs.Handle(set, f.EndDiscarded)
 	set.Every(time.Minute, sweepJob{})
 }
 
@@ -112,7 +113,12 @@ func (f Flow) tidy(ctx context.Context) error {
 	const most = 500
 	lapsed, err := models.List[models.Attempt](f.Store.Everywhere(ctx).Where("expires_at < ?", models.Now().Add(-attemptLife)).Limit(most))
 	for _, attempt := range lapsed {
-		err = errors.Join(err, f.Store.Write(ctx, models.Actor{Workspace: attempt.WorkspaceID}, func(tx *models.Tx) error { return tx.All().Delete(attempt).Error }))
+		err = errors.Join(err, f.Store.Write(ctx, models.Actor{Workspace: attempt.WorkspaceID}, func(tx *models.Tx) (err error) {
+			if !attempt.Step.Ended() && attempt.Step != models.AtProvider {
+				err = giveUp(tx, attempt, locales.T("connect.too_slow"))
+			}
+			return errors.Join(err, tx.All().Delete(attempt).Error)
+		}))
 	}
 	return err
 }
@@ -147,10 +153,7 @@ func tell(tx *models.Tx, account models.ID, keeper *models.Person) error {
 	if err != nil {
 		return err
 	}
-	obstacle, health := h.Hindrance(), &h.Health
-	if obstacle.IsZero() && health.Fault == models.KeyRefused {
-		obstacle = accounts.Obstacle{Need: models.NeedRenewal, Cause: health.Cause}
-	}
+	obstacle, health := h.Trouble(), &h.Health
 	if !obstacle.IsZero() {
 		_, err := prompts.Raise(tx, h.Ask(keeper, obstacle))
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 
 	"errand/integrations/prompts"
@@ -27,19 +28,22 @@ func (v visit) awaitCode(tx *models.Tx, prompt *models.Prompt) error {
 	return prompts.Redraw(tx, prompt)
 }
 
-// AsCode returns the digits of a message that is nothing but a code, as people type or paste one.
+var codeIntro = regexp.MustCompile(`(?i)^[\pL' ]*code( is| ist| lautet)?:?`)
+
+// AsCode returns the digits of a message that is a code, as people type or paste one.
 func AsCode(text string) (string, bool) {
-	const longest = 4 * codeDigits
+	const longest = 50
 	if len(text) > longest {
 		return "", false
 	}
+	text = codeIntro.ReplaceAllString(text, "")
 	code := strings.NewReplacer("-", "", "`", "", "*", "", ".", "").Replace(strings.Join(strings.Fields(text), ""))
 	return code, len(code) == codeDigits && strings.Trim(code, "0123456789") == ""
 }
 
-// Awaiting returns a person's attempts that wait for their code.
+// Awaiting returns a person's attempts that wait for their code, or did until just now.
 func Awaiting(scope models.Scope, person models.ID) ([]*models.Attempt, error) {
-	return models.List[models.Attempt](scope.Where("person_id = ? AND step = ? AND expires_at > ?", person, models.AwaitingCode, models.Now()))
+	return models.List[models.Attempt](scope.Where("person_id = ? AND step = ?", person, models.AwaitingCode))
 }
 
 // Prove takes a code from the actor's own chat. The right one connects its
@@ -62,13 +66,24 @@ func Prove(tx *models.Tx, code string) (said locales.Text, right bool, err error
 		if attempt.Tries++; attempt.Tries < mostTries {
 			said, err = locales.T("connect.code_wrong"), errors.Join(err, models.Save(tx, attempt, "tries"))
 		} else {
-			err = errors.Join(err, visit{Attempt: attempt}.abandon(tx, locales.T("connect.code_spent")))
+			err = errors.Join(err, giveUp(tx, attempt, locales.T("connect.code_spent")))
 		}
 	}
 	return said, false, err
 }
 
+func giveUp(tx *models.Tx, attempt *models.Attempt, why locales.Text) error {
+	v, err := open(tx.Store(), attempt)
+	if err != nil {
+		return err
+	}
+	return v.abandon(tx, why)
+}
+
 func redeem(tx *models.Tx, attempt *models.Attempt) (said locales.Text, right bool, err error) {
+	if said = locales.T("connect.too_slow"); attempt.ExpiresAt <= tx.Now {
+		return said, false, giveUp(tx, attempt, said)
+	}
 	v, err := open(tx.Store(), attempt)
 	if err != nil {
 		return said, false, err

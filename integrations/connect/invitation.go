@@ -96,7 +96,7 @@ func invitation(store *models.Store, scope models.Scope, prompt models.ID) (i In
 		return i, ErrLinkUsed
 	case !i.Person.Active:
 		return i, locales.E("people.deactivated")
-	case !i.Of.Enabled, p.Target != i.Of.Connection.Address(), p.Need == models.NeedConfirmation:
+	case !i.Of.Enabled && !i.Of.EditableBy(i.actor("")), p.Target != i.Of.Connection.Address(), p.Need == models.NeedConfirmation:
 		return i, locales.E("accounts.card_outdated")
 	}
 	if err := accounts.MayPut(scope, i.actor(""), i.Of, i.Name); err != nil {

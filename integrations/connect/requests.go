@@ -18,10 +18,12 @@ type Asker struct {
 	Thread *models.Thread
 	// PublicURL is what a link starts with.
 	PublicURL string
+	// Return is the page to which a link's browser goes back.
+	Return string
 }
 
 func (a Asker) place(ask *prompts.Ask) {
-	if ask.Place = models.AsLink; a.Thread != nil {
+	if ask.Place, ask.Address = models.AsLink, a.Return; a.Thread != nil {
 		ask.Place, ask.Surface, ask.Address = models.OnCard, a.Thread.Surface, a.Thread.Address
 	}
 }
@@ -59,6 +61,7 @@ func (a Asker) Hold(tx *models.Tx, request Request) (said locales.Text, waits bo
 	}
 	waiter := &models.Waiter{
 		PersonID: tx.Actor.Person.ID, IntegrationID: request.Of.ID, AccountID: cmp.Or(account.Account, &models.Account{}).ID, Arguments: request.Arguments, Direct: request.Direct,
+		Refused: request.Failed.Account != nil,
 		Surface: a.Thread.Surface, ThreadID: a.Thread.ID, ConversationID: a.Thread.ConversationID,
 	}
 	if request.Tool != nil {
@@ -166,6 +169,9 @@ func (a Asker) offer(tx *models.Tx, of *models.Integration, name accounts.Name) 
 	}
 	if held := (accounts.Held{Account: account, Of: of, Owner: name.Owner}); account != nil {
 		obstacle := held.Hindrance()
+		if obstacle.IsZero() && held.Health.Fault == "" {
+			obstacle.Cause = locales.Join(held.Greeting(), locales.T("connect.replaces", "Name", of.Name))
+		}
 		ask = held.Ask(tx.Actor.Person, accounts.Obstacle{Need: cmp.Or(obstacle.Need, models.NeedRenewal), Cause: obstacle.Cause})
 	}
 	if ask.Anew = true; a.Thread == nil && ask.Need == models.NeedConfirmation {

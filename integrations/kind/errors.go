@@ -16,6 +16,18 @@ var (
 	ErrUnauthorized = fmt.Errorf("credentials %w", ErrRefused)
 )
 
+// ErrProbeFailed means that the service answered a probe with an error.
+var ErrProbeFailed = errors.New("the probe failed")
+
+// ErrUnreachable means that no connection came about.
+var ErrUnreachable = errors.New("unreachable")
+
+// Answered is an error that holds the service's own answer in full.
+type Answered interface {
+	error
+	Answer() string
+}
+
 // Unrun reports whether err proves that the call had no effect.
 func Unrun(err error) bool { return errors.Is(err, ErrNotSent) || errors.Is(err, ErrRefused) }
 

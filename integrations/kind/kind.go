@@ -14,6 +14,8 @@ type Kind interface {
 	// Call runs a tool. An error means that the outcome is unknown, unless
 	// it is ErrNotSent or ErrRefused.
 	Call(ctx context.Context, conn Conn, tool Tool, arguments json.RawMessage) (Result, error)
+	// Probe runs a read to see whether an account works, and keeps nothing of its result.
+	Probe(ctx context.Context, conn Conn, tool Tool, arguments json.RawMessage) error
 	// Close ends the sessions and programs that the kind keeps.
 	Close()
 }

@@ -41,22 +41,38 @@ func Raise(tx *models.Tx, ask Ask) (*models.Prompt, error) {
 	if err != nil {
 		return nil, err
 	}
+	var replaced []models.ID
 	for _, other := range others {
 		switch same := other.Need == prompt.Need && other.Target == prompt.Target && !ask.Anew; {
 		case same && prompt.Place == models.OnCard && prompt.Surface == "": // the person did not ask, and has been told
 			return other, nil
-		case same && other.Surface == prompt.Surface && (prompt.Place != models.OnCard || tx.Now < other.CreatedAt.Add(inSight)):
+		case same && other.Surface == prompt.Surface && (prompt.Place != models.AsLink || other.Address == prompt.Address) && (prompt.Place != models.OnCard || tx.Now < other.CreatedAt.Add(inSight)):
 			return other, Rearm(tx, other)
+		}
+		if other.Target == prompt.Target {
+			replaced = append(replaced, other.ID)
 		}
 		if err := finish(tx, other, models.PromptReplaced, locales.Text{}); err != nil {
 			return nil, err
 		}
 	}
 	prompt.Link, prompt.LinkUntil = passes.NewSecret(), tx.Now.Add(LinkLife)
-	if err := models.Insert(tx, prompt); err != nil || prompt.Place != models.OnCard {
+	if err := models.Insert(tx, prompt); err != nil {
+		return nil, err
+	}
+	// A sign-in that is under way goes on under the new prompt.
+	if err := tx.Where("prompt_id IN ?", replaced).Model(&models.Attempt{}).UpdateColumn("prompt_id", prompt.ID).Error; err != nil || prompt.Place != models.OnCard {
 		return prompt, err
 	}
 	return prompt, Redraw(tx, prompt)
+}
+
+// Title says what a prompt asks for.
+func Title(prompt *models.Prompt, of *models.Integration) locales.Text {
+	if prompt.Need == models.NeedRenewal && of.Connection.Auth.Type != models.OAuth {
+		return locales.T("prompt.title.replace", "Integration", of.Title)
+	}
+	return locales.T("prompt.title."+string(prompt.Need), "Integration", of.Title)
 }
 
 // URL returns a prompt's link.
@@ -70,13 +86,22 @@ func ByLink(ctx context.Context, store *models.Store, link string) (*models.Prom
 	return models.Optional[models.Prompt](store.Everywhere(ctx).Where("link = ?", link))
 }
 
+// OfNotice returns a notice's prompt. If that went with its integration, it deletes the notice and returns nil.
+func OfNotice(ctx context.Context, store *models.Store, notice *models.Notice) (*models.Prompt, error) {
+	prompt, err := models.Optional[models.Prompt](store.Read(ctx, notice.WorkspaceID).Where("id = ?", notice.SubjectID))
+	if prompt != nil || err != nil {
+		return prompt, err
+	}
+	return nil, store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error { return tx.All().Delete(notice).Error })
+}
+
 // Own returns a prompt if it is the actor's, and open.
 func Own(scope models.Scope, actor models.Actor, id models.ID) (*models.Prompt, error) {
 	switch prompt, err := models.Optional[models.Prompt](scope.Where("id = ?", id)); {
-	case prompt == nil || !actor.Is(prompt.PersonID):
-		return nil, cmp.Or(err, locales.E("chat.not_your_button"))
-	case prompt.State != models.PromptOpen:
-		return nil, locales.E("accounts.card_outdated")
+	case prompt != nil && !actor.Is(prompt.PersonID):
+		return nil, locales.E("chat.not_your_button")
+	case prompt == nil || prompt.State != models.PromptOpen:
+		return nil, cmp.Or(err, locales.E("accounts.card_outdated"))
 	default:
 		return prompt, nil
 	}

@@ -3,6 +3,7 @@ package prompts
 import (
 	"time"
 
+	"errand/locales"
 	"errand/models"
 )
 
@@ -26,6 +27,10 @@ func Release(tx *models.Tx, integration, account, person models.ID) error {
 	for _, waiter := range waiters {
 		waiter.Ready = true
 		if err := models.Save(tx, waiter, "ready"); err != nil {
+			return err
+		}
+		err := Close(tx, integration, locales.T("connect.going_on"), "person_id = ? AND place = ? AND account_id = '' AND NOT company AND name = ''", waiter.PersonID, models.OnCard)
+		if err != nil {
 			return err
 		}
 		if !told[waiter.ThreadID] {

@@ -4,3 +4,4 @@ egress.bad_proxy: "HTTPS_PROXY oder HTTP_PROXY ist keine brauchbare Proxy-Adress
 egress.plain: "Errand verbindet sich nicht über unverschlüsseltes HTTP mit {{.Destination}}. Nutze HTTPS oder bitte den Betreiber, ERRAND_EGRESS_ALLOW={{.Destination}} in den Einstellungen zu ergänzen."
 egress.private: "Errand verbindet sich nicht mit {{.Destination}}, denn {{.Address}} ist eine private oder reservierte Adresse. Um sie zu erlauben, kann der Betreiber ERRAND_EGRESS_ALLOW={{.Entry}} in den Einstellungen ergänzen."
 egress.unresolved: "Errand konnte {{.Destination}} nicht auflösen, um die Adresse vor dem Weg über den Proxy zu prüfen. Prüfe den Namen. Kennt ihn nur der Proxy, kann der Betreiber ERRAND_EGRESS_ALLOW={{.Destination}} in den Einstellungen ergänzen."
+egress.admins_only: "Nur ein Admin kann eine Integration auf {{.Destination}} richten, denn das Ziel ist privat oder unverschlüsselt. Frag einen."

@@ -55,3 +55,5 @@ manifest.signs_in: "Die Konten von {{.Name}} entstehen durch Anmeldung. Entferne
 manifest.will_remind:
   one: "{{.Count}} Person wird erinnert, {{.Name}} zu verbinden: {{.People}}"
   other: "{{.Count}} Personen werden erinnert, {{.Name}} zu verbinden: {{.People}}"
+manifest.unknown_template: "Es gibt keine Vorlage „{{.Name}}“. „errand templates“ zeigt alle."
+manifest.variable_in_address: "In „url“ und „command“ werden keine Variablen aufgelöst. Nutze einen Parameter mit secret: true oder „env“."

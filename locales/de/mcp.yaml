@@ -37,3 +37,4 @@ mcp.tool_list_resources: "Listet die Dokumente und anderen Ressourcen dieses Sys
 mcp.tool_read_resource: "Liest ein Dokument oder eine andere Ressource anhand der URI aus der Ressourcenliste, einer ausgefüllten URI-Vorlage oder einem Ressourcen-Link."
 mcp.tool_list_prompts: "Listet die fertigen Prompts dieses Systems mit ihren Argumenten auf."
 mcp.tool_get_prompt: "Holt den Text eines fertigen Prompts anhand seines Namens, mit eingesetzten Argumenten."
+mcp.probe_failed: "Der Server hat eine Testanfrage abgelehnt: {{.Answer}}. Prüfe das Konto und seine Rechte."

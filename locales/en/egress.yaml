@@ -4,3 +4,4 @@ egress.bad_proxy: "HTTPS_PROXY or HTTP_PROXY is not a usable proxy address. The 
 egress.plain: "Errand does not connect to {{.Destination}} over plain HTTP. Use HTTPS, or have the operator add ERRAND_EGRESS_ALLOW={{.Destination}} to the settings."
 egress.private: "Errand does not connect to {{.Destination}}, as {{.Address}} is a private or reserved address. To allow it, the operator can add ERRAND_EGRESS_ALLOW={{.Entry}} to the settings."
 egress.unresolved: "Errand could not look up {{.Destination}} to check it before using the proxy. Check the name. If only the proxy knows it, the operator can add ERRAND_EGRESS_ALLOW={{.Destination}} to the settings."
+egress.admins_only: "Only an admin can point an integration at {{.Destination}}, which is private or plain HTTP. Ask one."

@@ -55,3 +55,5 @@ manifest.signs_in: "The accounts of {{.Name}} come from a sign-in. Remove “sec
 manifest.will_remind:
   one: "{{.Count}} person will be reminded to connect {{.Name}}: {{.People}}"
   other: "{{.Count}} people will be reminded to connect {{.Name}}: {{.People}}"
+manifest.unknown_template: "There is no template “{{.Name}}”. “errand templates” lists them."
+manifest.variable_in_address: "Variables are not resolved in “url” or “command”. Use a parameter with secret: true, or “env”."

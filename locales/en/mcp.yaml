@@ -37,3 +37,4 @@ mcp.tool_list_resources: "Lists the documents and other resources that this syst
 mcp.tool_read_resource: "Reads a document or other resource by its URI, taken from the list of resources, a filled-in URI template or a resource link."
 mcp.tool_list_prompts: "Lists the ready-made prompts that this system offers, with their arguments."
 mcp.tool_get_prompt: "Gets the text of a ready-made prompt by its name, with its arguments filled in."
+mcp.probe_failed: "The server turned down a test request: {{.Answer}}. Check the account and its rights."

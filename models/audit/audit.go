@@ -25,23 +25,12 @@ type Record struct {
 	Detail    string          `json:"detail,omitempty"`
 }
 
-// Filter narrows the records. Empty fields match all.
-type Filter struct {
-	Person string
-	Tool   string
-	Since  time.Time
-}
-
 // Records yields a workspace's records, oldest first, a page at a time.
 func Records(scope models.Scope, filter Filter) iter.Seq2[Record, error] {
 	const pageSize = 1000
 	return func(yield func(Record, error) bool) {
 		for after := models.ID(""); ; {
-			query := scope.Where("id > ? AND created_at >= ?", after, filter.Since.UnixMicro())
-			if filter.Tool != "" { // with or without the integration's prefix
-				query = query.Where("tool = ? OR tool = subject || ?", filter.Tool, "_"+filter.Tool)
-			}
-			page, err := models.List[models.AuditEvent](query.Where(&models.AuditEvent{Person: filter.Person}).Order("id").Limit(pageSize))
+			page, err := models.List[models.AuditEvent](filter.apply(scope).Where("id > ?", after).Order("id").Limit(pageSize))
 			if err != nil {
 				yield(Record{}, err)
 			}

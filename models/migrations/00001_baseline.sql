@@ -6,6 +6,8 @@ CREATE TABLE workspaces (
     id             TEXT PRIMARY KEY,
     workspace_id   TEXT NOT NULL CHECK (workspace_id = id),
     created_at     BIGINT NOT NULL,
+    only_groups    TEXT,
+    tool_rules     TEXT,
     name           TEXT NOT NULL,
     instructions   TEXT NOT NULL,
     language       TEXT NOT NULL,
@@ -67,11 +69,20 @@ CREATE TABLE memberships (
     group_id     TEXT NOT NULL REFERENCES groups (id) ON DELETE CASCADE,
     UNIQUE (person_id, group_id)
 );
+CREATE INDEX memberships_by_group ON memberships (group_id, person_id);
 
 CREATE TABLE integrations (
     id             TEXT PRIMARY KEY,
     workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
     created_at     BIGINT NOT NULL,
+    description    TEXT NOT NULL,
+    template       TEXT NOT NULL,
+    locks          TEXT,
+    unvetted       BOOLEAN NOT NULL,
+    unvouched      TEXT,
+    draft_until    BIGINT NOT NULL,
+    health_url     TEXT NOT NULL,
+    last_check     TEXT NOT NULL,
     name           TEXT NOT NULL,
     title          TEXT NOT NULL,
     kind           TEXT NOT NULL,
@@ -147,6 +158,39 @@ CREATE TABLE choices (
     UNIQUE (person_id, integration_id)
 );
 
+CREATE TABLE preferences (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    person_id      TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    permissions    TEXT NOT NULL,
+    accepted       BOOLEAN NOT NULL,
+    UNIQUE (person_id, integration_id)
+);
+
+CREATE TABLE template_requests (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    person_id      TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    template       TEXT NOT NULL,
+    UNIQUE (template, person_id)
+);
+
+CREATE TABLE usage_hours (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    hour           BIGINT NOT NULL,
+    calls          BIGINT NOT NULL,
+    failures       BIGINT NOT NULL,
+    input_tokens   BIGINT NOT NULL,
+    cached_tokens  BIGINT NOT NULL,
+    output_tokens  BIGINT NOT NULL,
+    UNIQUE (workspace_id, hour)
+);
+
 CREATE TABLE prompts (
     id             TEXT PRIMARY KEY,
     workspace_id   TEXT NOT NULL,
@@ -182,6 +226,7 @@ CREATE TABLE waiters (
     tool            TEXT NOT NULL,
     arguments       TEXT NOT NULL,
     direct          BOOLEAN NOT NULL,
+    refused         BOOLEAN NOT NULL,
     ready           BOOLEAN NOT NULL
 );
 CREATE INDEX waiters_by_integration ON waiters (integration_id);
@@ -274,6 +319,7 @@ CREATE TABLE audit_events (
     id           TEXT PRIMARY KEY,
     workspace_id TEXT NOT NULL,
     created_at   BIGINT NOT NULL,
+    integration_id TEXT NOT NULL,
     event        TEXT NOT NULL,
     person_id    TEXT NOT NULL,
     person       TEXT NOT NULL,
@@ -288,6 +334,10 @@ CREATE TABLE audit_events (
     outcome      TEXT NOT NULL,
     detail       TEXT NOT NULL
 );
+CREATE INDEX audit_by_person ON audit_events (person, id);
+CREATE INDEX audit_by_integration ON audit_events (integration_id, id);
+CREATE INDEX audit_by_tool ON audit_events (tool, id);
+CREATE INDEX audit_by_outcome ON audit_events (outcome, id) WHERE outcome <> 'done';
 CREATE INDEX audit_by_account ON audit_events (account_id) WHERE account_id <> '';
 
 CREATE TABLE notices (
@@ -322,12 +372,15 @@ CREATE TABLE turns (
     id           TEXT PRIMARY KEY,
     workspace_id TEXT NOT NULL,
     created_at   BIGINT NOT NULL,
+    input_tokens BIGINT NOT NULL,
+    cached_tokens BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
     thread_id    TEXT NOT NULL,
     input        TEXT NOT NULL,
     crashes      BIGINT NOT NULL,
-    ended_at     BIGINT NOT NULL,
-    usage        TEXT NOT NULL
+    ended_at     BIGINT NOT NULL
 );
+CREATE INDEX turns_with_tokens ON turns (ended_at) WHERE input_tokens > 0;
 CREATE INDEX turns_open ON turns (thread_id, created_at) WHERE ended_at = 0;
 
 CREATE TABLE entries (

@@ -25,11 +25,8 @@ func GroupByName(scope models.Scope, name string) (*models.Group, error) {
 // EnsureGroup lets an admin make a group, unless it is there.
 func EnsureGroup(tx *models.Tx, name string) (*models.Group, models.Change, error) {
 	name = groupName(name)
-	switch {
-	case !tx.Actor.IsAdmin():
-		return nil, models.Change{}, locales.E("rule.admins_only")
-	case name == "" || name == string(models.Everyone):
-		return nil, models.Change{}, locales.E("people.bad_group", "Name", name)
+	if err := mayName(tx.Actor, name); err != nil {
+		return nil, models.Change{}, err
 	}
 	group, err := findGroup(tx.Scope, name)
 	if err != nil || group != nil {
@@ -38,6 +35,17 @@ func EnsureGroup(tx *models.Tx, name string) (*models.Group, models.Change, erro
 	group = &models.Group{Name: name}
 	change, err := models.Put(tx, "group", models.AuditEvent{Subject: name}, nil, group)
 	return group, change, err
+}
+
+func mayName(actor models.Actor, group string) error {
+	const longest = 200
+	switch {
+	case !actor.IsAdmin():
+		return locales.E("rule.admins_only")
+	case group == "" || group == string(models.Everyone) || len(group) > longest:
+		return locales.E("people.bad_group", "Name", group)
+	}
+	return nil
 }
 
 // SetGroups lets an admin say which groups a person is in.
@@ -66,10 +74,6 @@ func SetGroups(tx *models.Tx, person *models.Person, groups []*models.Group) (ch
 
 // Audiences returns every audience that a person belongs to.
 func Audiences(scope models.Scope, person *models.Person) ([]models.ID, error) {
-	var audiences []models.ID
-	err := scope.Where("person_id = ?", person.ID).Model(&models.Membership{}).Pluck("group_id", &audiences).Error
-	if !person.Guest {
-		audiences = append(audiences, models.Everyone)
-	}
-	return append(audiences, person.ID), err
+	audiences, err := AudiencesOf(scope, []*models.Person{person})
+	return audiences[person.ID], err
 }

@@ -2,6 +2,8 @@
 package settings
 
 import (
+	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"errand/locales"
@@ -10,6 +12,8 @@ import (
 
 // MaxInstructions is the most characters in a workspace's instructions.
 const MaxInstructions = 16000
+
+var validPattern = regexp.MustCompile(`^[\w*-]{1,100}$`)
 
 // Change lets an admin edit the workspace.
 func Change(tx *models.Tx, edit func(*models.Workspace)) (models.Change, error) {
@@ -24,6 +28,14 @@ func Change(tx *models.Tx, edit func(*models.Workspace)) (models.Change, error) 
 	edit(&after)
 	if utf8.RuneCountInString(after.Instructions) > MaxInstructions {
 		return models.Change{}, locales.E("rule.too_long", "Field", "instructions", "Limit", MaxInstructions)
+	}
+	for _, rule := range after.ToolRules {
+		if !validPattern.MatchString(rule.Pattern) {
+			return models.Change{}, locales.E("settings.bad_pattern", "Value", rule.Pattern)
+		}
+		if !slices.Contains([]models.Permission{models.Confirm, models.AlwaysConfirm, models.Deny}, rule.Permission) {
+			return models.Change{}, locales.E("access.bad_permission", "Value", rule.Permission)
+		}
 	}
 	return models.Put(tx, "workspace", models.AuditEvent{Subject: after.Name}, before, &after)
 }

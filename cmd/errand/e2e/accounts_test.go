@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -45,7 +48,11 @@ func TestAKeyIsTypedIntoAFormAndTestedAtOnce(t *testing.T) {
 func TestAKeyInTheChatReachesNoModel(t *testing.T) {
 	t.Parallel()
 	o := harness.New(t).Open(forEveryone)
-	assert.Contains(t, textOf(o.Cleo.Says("connect helpdesk "+harness.TeamKey)), "looks like a key")
+	promptIn(t, o.Cleo.Says("Connect my helpdesk, please."))
+	for _, before := range []string{"connect helpdesk ", "connect helpdesk with key ", "account helpdesk renew ", "", "my key is "} {
+		assert.Contains(t, o.Cleo.Asks(before+harness.TeamKey).Text, "looks like a key", before)
+	}
+	assert.NotContains(t, strings.Join(o.Column("SELECT input FROM turns"), ""), harness.TeamKey)
 	assert.Equal(t, "You said: connect helpdesk tickets to their customers", o.Cleo.Asks("connect helpdesk tickets to their customers").Text)
 	assert.NotContains(t, string(o.LastPrompt().Body), harness.TeamKey)
 }
@@ -71,10 +78,10 @@ func TestAnAccountIsSharedPassedOnAndHandedOver(t *testing.T) {
 		dan := o.AddPerson(slackfake.User{Email: "dan@example.com"})
 		dan.Asks("hello")
 		assert.Contains(t, o.Ana.Asks("account helpdesk share everyone").Text, "Only an admin")
-		assert.Contains(t, o.Ana.Asks("account helpdesk share with cleo@example.com reads pass-on until 2099-03-31").Text, "Reads only.")
-		o.Cleo.Asks("account helpdesk share dan@example.com")
+		assert.Contains(t, textOf(o.Ana.Says("account helpdesk share with cleo@example.com read only, pass on Until 2099-03-31.")), "Reads only. They may pass it on. Ends Tue 31 Mar 2099")
+		assert.Contains(t, textOf(o.Cleo.Says("account helpdesk share <@"+dan.ID+">")), "Cleo has shared")
 
-		assert.Contains(t, dan.Asks(readTicket).Text, "Printer on fire")
+		assert.Contains(t, dan.Asks(readTicket).Text, "Consulted: Helpdesk (Shared by ana@example.com)")
 		assert.Equal(t, harness.AnaKey, lastKey(o))
 		assert.Contains(t, dan.Asks(addComment).Text, "does not cover")
 		assert.Contains(t, dan.Asks("account helpdesk share ben@example.com").Text, "does not let you pass")
@@ -84,7 +91,8 @@ func TestAnAccountIsSharedPassedOnAndHandedOver(t *testing.T) {
 		o.Ana.Asks("account helpdesk unshare cleo@example.com")
 		assert.Contains(t, dan.Asks(readTicket).Text, "You have no tool")
 
-		assert.Contains(t, textOf(o.Ana.Says("account helpdesk give ben@example.com")), "you now keep it")
+		assert.Contains(t, o.Ana.Asks("account helpdesk give ben@example.com").Text, "To go on")
+		assert.Contains(t, textOf(o.Ana.Says("account helpdesk give ben@example.com confirm")), "you now keep it")
 		o.Ben.Asks(readTicket)
 		assert.Equal(t, harness.BenKey, lastKey(o))
 		o.Ben.Click(o.Ben.Asks("accounts"), "use_account")
@@ -108,6 +116,41 @@ func TestErrandNeverSlipsToAnotherAccount(t *testing.T) {
 	o.Ana.Click(card, "use_account")
 	o.Slack.WaitPosts(2, slackfake.Containing("Printer on fire"))
 	assert.Equal(t, harness.AnaKey, lastKey(o))
+}
+
+func TestACardFollowsAChangeOfAccess(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t).Open(forEveryone)
+	card := promptIn(t, o.Cleo.Says(readTicket))
+	o.Apply(helpdeskWith(`accounts: [{owner: company, name: Team key, secret: "${TEAM_KEY}", share: [everyone]}]`))
+	o.Slack.WaitPost(slackfake.In(o.Cleo.Channel), slackfake.Containing("Printer on fire"))
+	o.Slack.WaitPost(slackfake.Is(card), slackfake.Containing("goes on"))
+	assert.Contains(t, o.Cleo.Asks("account helpdesk/Team key test").Text, "4 tools")
+
+	card = promptIn(t, o.Cleo.Says("connect helpdesk"))
+	o.Apply(helpdeskWith("enabled: false"))
+	assert.Empty(t, o.Slack.WaitPost(slackfake.Is(card), slackfake.Containing("out of date")).Buttons)
+}
+
+func TestAKeyThatGetsA403ReplacesNoWorkingOne(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t)
+	desk, _ := url.Parse(o.Desk.URL)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: desk.Scheme, Host: desk.Host})
+	strict := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.Header.Get("Authorization"), "wrong") {
+			http.Error(w, "invalid api key", http.StatusForbidden)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(strict.Close)
+	o.Allow(strict.URL)
+	o.Open(harness.Workspace(strict.URL + desk.Path))
+
+	page := o.BrowserOf("ana@example.com").Open(linkOf(promptIn(t, o.Ana.Says("connect helpdesk")))).Press("Connect", "secret", "wrong-key")
+	assert.Contains(t, page.Text, "Helpdesk refused this")
+	assert.Contains(t, o.Ana.Asks(readTicket).Text, "Printer on fire")
 }
 
 func TestAKeeperIsPromptedForACompanyKeyThatBroke(t *testing.T) {

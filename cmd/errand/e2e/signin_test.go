@@ -90,7 +90,8 @@ func TestACodeProvesABrowserOnce(t *testing.T) {
 	c.Settle()
 	assert.Contains(t, c.Now(card).Text, "six-digit code")
 
-	assert.Contains(t, c.Ana.Asks(" "+code[:3]+" "+code[3:]).Text, "Calendar is connected")
+	c.Ana.Says("connect calendar") // a newer card takes over the sign-in
+	assert.Contains(t, c.Ana.Asks("The code is "+code[:3]+" "+code[3:]).Text, "Calendar is connected")
 	assert.Contains(t, browser.Open(page.URL).Text, "Calendar is connected")
 	assert.Contains(t, c.NewBrowser().Open(page.URL).Text, "another browser")
 	assert.Contains(t, c.signIn(browser, promptIn(t, c.Ana.Says("connect calendar")), "ana").Text, "Calendar is connected")
@@ -141,12 +142,14 @@ func TestACompanyAccountShowsItsIdentityBeforeItCanBeShared(t *testing.T) {
 	assert.Contains(t, review.Text, "Signed in as olga@example.com")
 	assert.Regexp(t, "select_account|login", c.issuer.Authorizations()[0].Get("prompt"))
 	assert.Contains(t, review.Press("Wrong identity").Text, "Nothing was connected")
+	c.Await("the wrong identity's grant to end", func() bool { return len(c.issuer.Grants()) == 0 })
 	c.Settle()
 	assert.Contains(t, c.signIn(browser, card, "rooms").Press("Use this identity").Text, "Nobody can use it until you share it")
 
 	promptIn(t, c.Ben.Says(findEvents))
 	c.Ben.Asks("stop")
-	c.olga.Asks("account calendar/rooms share everyone")
+	c.olga.Click(c.Now(card), "share_account")
+	c.Slack.WaitPost(slackfake.Containing("Shared with everyone"))
 	assert.Contains(t, c.Ana.GetsCard(bookEvent).Text, "Company account · Rooms, signed in as rooms@example.com")
 	assert.Contains(t, c.Ben.Asks(findEvents).Text, "find ran")
 	assert.Equal(t, []string{"rooms"}, c.calendar.Callers())

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -154,7 +155,7 @@ func (c *courier) unreachable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return notSent(interrupted(ctx))
 	}
-	return notSent(locales.E("mcp.unreachable", "Host", c.address.Host, "Cause", err))
+	return notSent(fmt.Errorf("%w: %w", kind.ErrUnreachable, locales.E("mcp.unreachable", "Host", c.address.Host, "Cause", err)))
 }
 
 // A sealableBody proves that a message never left: nothing has read it, and nothing will.

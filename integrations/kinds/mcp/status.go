@@ -20,6 +20,7 @@ import (
 type statusError struct {
 	status     int
 	detail     string
+	body       string
 	rpc        *rpcError
 	challenges []string
 }
@@ -44,6 +45,11 @@ func (e *statusError) Unwrap() []error {
 	return causes
 }
 
+// Answer implements kind.Answered.
+func (e *statusError) Answer() string {
+	return fmt.Sprintf("HTTP %d %s\n\n%s", e.status, http.StatusText(e.status), e.body)
+}
+
 func statusOf(err error) int {
 	if failure, ok := errors.AsType[*statusError](err); ok {
 		return failure.status
@@ -58,7 +64,7 @@ func wrongDoor(err error) bool {
 
 func readStatus(response *http.Response) *statusError {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status counts without it
-	failure := &statusError{status: response.StatusCode, challenges: response.Header.Values("WWW-Authenticate")}
+	failure := &statusError{status: response.StatusCode, body: string(body), challenges: response.Header.Values("WWW-Authenticate")}
 	var message struct{ Error *protocol.JSONRPCErrorDetails }
 	text := string(body)
 	if strings.Contains(text, `"jsonrpc"`) && json.Unmarshal(body, &message) == nil && message.Error != nil {

@@ -1,0 +1,180 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+// Target is one tool, by its source's name, or else a whole group.
+type Target struct {
+	Tool    string
+	Actions bool
+}
+
+// ToolsOf returns an integration's accepted tools, also while it is switched off.
+func ToolsOf(scope models.Scope, of *models.Integration) ([]*Tool, error) {
+	set, err := loadToolset(scope, of)
+	if err != nil {
+		return nil, err
+	}
+	return set.Tools, nil
+}
+
+// with sets a value. A group's clears its tools' own, and an empty one means the default.
+func with(p models.Permissions, tools []*Tool, target Target, value models.Permission) (models.Permissions, error) {
+	if !slices.Contains([]models.Permission{"", models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}, value) {
+		return p, locales.E("access.bad_permission", "Value", value)
+	}
+	if target.Tool != "" && !slices.ContainsFunc(tools, func(t *Tool) bool { return t.Name == target.Tool }) {
+		return p, locales.E("gate.unknown_tool", "Tool", target.Tool)
+	}
+	single := map[string]models.Permission{}
+	maps.Copy(single, p.Tools)
+	for _, tool := range tools {
+		if tool.Name == target.Tool || target.Tool == "" && tool.ReadOnly != target.Actions {
+			delete(single, tool.Name)
+			delete(single, tool.Handle)
+		}
+	}
+	switch {
+	case target.Tool == "" && target.Actions:
+		p.Actions = value
+	case target.Tool == "":
+		p.Reads = value
+	case value != "":
+		single[target.Tool] = value
+	}
+	if p.Tools = single; len(single) == 0 {
+		p.Tools = nil
+	}
+	return p, nil
+}
+
+// SetPermission lets an editor say what happens when a tool is called.
+func SetPermission(tx *models.Tx, of *models.Integration, target Target, value models.Permission) error {
+	tools, err := ToolsOf(tx.Scope, of)
+	if err != nil {
+		return err
+	}
+	permissions, err := with(of.Permissions, tools, target, value)
+	if err != nil {
+		return err
+	}
+	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
+		i.Permissions = permissions
+		if target.Tool == "" && !target.Actions {
+			return
+		}
+		i.Unvouched = slices.DeleteFunc(slices.Clone(i.Unvouched), func(name string) bool { return name == target.Tool || name != "" && permissions.Tools[name] == "" })
+		if value == models.Allow && !tx.Actor.IsAdmin() {
+			i.Unvouched = append(i.Unvouched, target.Tool)
+		}
+	})
+	return err
+}
+
+// Prefer lets a person set a tool's permission for themselves. It counts only as far as the rules let it.
+func Prefer(tx *models.Tx, of *models.Integration, target Target, value models.Permission) error {
+	tools, err := ToolsOf(tx.Scope, of)
+	if err != nil {
+		return err
+	}
+	group := map[bool]string{false: "reads", true: "actions"}[target.Actions]
+	return editPreference(tx, of, "integration.preferred", cmp.Or(target.Tool, group)+": "+cmp.Or(string(value), "default"), func(p *models.Preference) (err error) {
+		p.Permissions, err = with(p.Permissions, tools, target, value)
+		return err
+	})
+}
+
+// ResetPreferences drops all that a person has set for themselves.
+func ResetPreferences(tx *models.Tx, of *models.Integration) error {
+	return editPreference(tx, of, "integration.preferred", "reset", func(p *models.Preference) error {
+		p.Permissions = models.Permissions{}
+		return nil
+	})
+}
+
+// Accept lets an integration that no admin has vetted reach the person's model.
+func Accept(tx *models.Tx, of *models.Integration) error {
+	return editPreference(tx, of, "integration.accepted", "", func(p *models.Preference) error {
+		p.Accepted = true
+		return nil
+	})
+}
+
+func editPreference(tx *models.Tx, of *models.Integration, event, detail string, edit func(*models.Preference) error) error {
+	if err := tx.LockSetUp(); err != nil {
+		return err
+	}
+	person := tx.Actor.Person.ID
+	reach, err := ReachOf(tx.Scope, of, person)
+	if err != nil || !reach.Sees() {
+		return cmp.Or(err, locales.E("desk.unknown_integration", "Name", of.Name))
+	}
+	row := &models.Preference{PersonID: person, IntegrationID: of.ID, Permissions: reach.Preferred, Accepted: reach.accepted}
+	if err := edit(row); err != nil {
+		return err
+	}
+	return errors.Join(
+		tx.Where("person_id = ? AND integration_id = ?", person, of.ID).Delete(&models.Preference{}).Error,
+		models.Insert(tx, row),
+		tx.Reconfigured(of.Event(event, detail)),
+	)
+}
+
+// Rename lets an editor change the name that an integration's tools start with.
+// What was set under a tool's old handle stays with the tool.
+func Rename(tx *models.Tx, of *models.Integration, name string) error {
+	tools, err := ToolsOf(tx.Scope, of)
+	if err != nil {
+		return err
+	}
+	own := func(set string) string {
+		if at := slices.IndexFunc(tools, func(t *Tool) bool { return strings.EqualFold(t.Handle, set) }); at >= 0 {
+			return tools[at].Name
+		}
+		return set
+	}
+	owns := func(names []string) (renamed []string) {
+		for _, set := range names {
+			renamed = append(renamed, own(set))
+		}
+		return renamed
+	}
+	loans, err := models.List[models.Share](tx.Where("integration_id = ? AND account_id <> ''", of.ID))
+	for _, loan := range loans {
+		if loan.Terms.Tools = owns(loan.Terms.Tools); loan.Terms.Tools != nil {
+			err = errors.Join(err, models.Save(tx, loan, "terms"))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
+		i.Name, i.Locks, i.Permissions.Tools = name, owns(of.Locks), maps.Clone(of.Permissions.Tools)
+		clear(i.Permissions.Tools)
+		for set, value := range of.Permissions.Tools {
+			i.Permissions.Tools[own(set)] = models.Stricter(i.Permissions.Tools[own(set)], value)
+		}
+	})
+	return err
+}
+
+// ChangeOwner lets an editor pass an integration on. The former owner keeps the use of it.
+func ChangeOwner(tx *models.Tx, of *models.Integration, to *models.Person) error {
+	if !to.Active {
+		return locales.E("access.owner_inactive", "Email", to.Email)
+	}
+	if _, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { i.OwnerID = to.ID }); err != nil || to.ID == of.OwnerID {
+		return err
+	}
+	_, err := models.InsertNew(tx, &models.Share{IntegrationID: of.ID, Audience: of.OwnerID})
+	return err
+}

@@ -1,0 +1,172 @@
+package access
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"errand/integrations/accounts"
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+)
+
+// Standing is how one person stands with one integration.
+type Standing struct {
+	Mood Mood
+	Text locales.Text
+}
+
+// Standing sums up a reach. Keeps is set if the person has an account of their own, used or not.
+func (r Reach) Standing(of *models.Integration, person models.ID, keeps bool) Standing {
+	switch account, obstacle := r.Pick(of); {
+	case !r.Sees() && keeps:
+		return Standing{Unused, locales.T("standing.no_longer_shared")}
+	case !r.Sees():
+		return Standing{Unused, locales.T("standing.no_access")}
+	case r.Unaccepted(of, person):
+		return Standing{Unused, locales.T("standing.unaccepted")}
+	case !of.Connection.NeedsAccount():
+		return Standing{Well, locales.T("standing.ready")}
+	case obstacle.Need == models.NeedConfirmation:
+		return Standing{Unwell, locales.T("standing.awaiting_confirmation")}
+	case obstacle.Need == models.NeedChoice:
+		return Standing{Unwell, locales.T("standing.must_choose")}
+	case account.Account == nil && r.Assigned:
+		return Standing{Unwell, locales.T("standing.assigned")}
+	case account.Account == nil:
+		return Standing{Unused, locales.T("standing.no_account")}
+	case !obstacle.IsZero():
+		return Standing{Unwell, locales.T("assignments.state.broken")}
+	case account.Health.Fault != "":
+		return Standing{Unwell, locales.T("standing.check_failed")}
+	case account.Owner == nil:
+		return Standing{Well, locales.T("standing.via_company")}
+	case account.OwnerID != person:
+		return Standing{Well, locales.T("standing.via_colleague", "Name", account.Owner.Called())}
+	}
+	return Standing{Well, locales.T("access.condition.connected")}
+}
+
+// Seat is one person on an integration's list.
+type Seat struct {
+	Person *models.Person
+	Reach
+	Standing
+	// Share is nil unless the integration itself is shared with them by name.
+	Share *models.Share
+	// Keeps is set if they have an account of their own.
+	Keeps bool
+}
+
+// Block is a group, or everyone, on an integration's list.
+type Block struct {
+	Audience
+	// Share is nil if they reach it only through an account.
+	Share              *models.Share
+	Members, Connected int
+}
+
+// Roster reads who reaches an integration.
+type Roster struct {
+	Scope  models.Scope
+	Viewer models.Actor
+	Of     *models.Integration
+}
+
+func (r Roster) audiences(condition string) *gorm.DB {
+	return r.Scope.Where("integration_id = ? AND "+condition, r.Of.ID).Model(&models.Share{}).Select("audience")
+}
+
+// named is the people who have a row of their own.
+func (r Roster) named() *gorm.DB {
+	owners := r.Scope.Where("integration_id = ?", r.Of.ID).Model(&models.Account{}).Select("owner_id")
+	grouped := r.Scope.Where("group_id IN (?)", r.audiences("account_id = ''")).Model(&models.Membership{}).Select("person_id")
+	return r.Scope.Where("id IN ? OR id IN (?) OR (guest OR ? NOT IN (?)) AND id IN (?) AND id NOT IN (?)",
+		[]models.ID{r.Of.OwnerID, r.Viewer.Person.ID}, r.audiences("1 = 1"), models.Everyone, r.audiences("account_id = ''"), owners, grouped).Model(&models.Person{})
+}
+
+// Seats returns a page of the people who have a row of their own or, given a
+// group, of its other members. Somebody who is no editor gets the owner and themselves.
+func (r Roster) Seats(group models.ID, page models.Paging) (seats []Seat, more bool, err error) {
+	query := r.named()
+	if !r.Of.EditableBy(r.Viewer) {
+		query = r.Scope.Where("id IN ?", []models.ID{r.Of.OwnerID, r.Viewer.Person.ID})
+	} else if group != "" {
+		query = people.Members(r.Scope, group).Where("active AND id NOT IN (?)", r.named().Select("id"))
+	}
+	first := gorm.Expr("id <> ?, id <> ?, email", r.Of.OwnerID, r.Viewer.Person.ID)
+	persons, more, err := models.Page[models.Person](people.Matching(query, page.Search).Select("id").Clauses(models.OrderBy(first)), page)
+	if len(persons) == 0 {
+		return nil, false, err
+	}
+	var ids []models.ID
+	for _, person := range persons {
+		ids = append(ids, person.ID)
+	}
+	s, err := surveyOne(r.Scope, r.Of, ids)
+	if err != nil {
+		return nil, false, err
+	}
+	for _, id := range ids {
+		seat := Seat{Person: s.members[id].Person, Reach: s.reaches(id)[r.Of.ID]}
+		seat.Keeps = slices.ContainsFunc(s.accounts, func(a *models.Account) bool { return a.OwnerID == id })
+		seat.Standing = seat.Reach.Standing(r.Of, id, seat.Keeps)
+		if at := slices.IndexFunc(s.byAudience[id], func(share *models.Share) bool { return share.AccountID == "" }); at >= 0 {
+			seat.Share = s.byAudience[id][at]
+		}
+		seats = append(seats, seat)
+	}
+	return seats, more, nil
+}
+
+// Blocks returns the groups that reach the integration, everyone first. They are for editors.
+func (r Roster) Blocks() (blocks []Block, err error) {
+	if !r.Of.EditableBy(r.Viewer) {
+		return nil, nil
+	}
+	groups, err1 := models.List[models.Group](r.Scope.Where("id IN (?)", r.audiences("1 = 1")).Order("name"))
+	shares, err2 := models.List[models.Share](r.Scope.Where("integration_id = ? AND (audience = ? OR audience IN (?))", r.Of.ID, models.Everyone, r.Scope.All().Model(&models.Group{}).Select("id")))
+	audiences, ids := []Audience{{models.Everyone, string(models.Everyone)}}, []models.ID{}
+	for _, group := range groups {
+		audiences = append(audiences, Audience{group.ID, GroupPrefix + group.Name})
+	}
+	for _, audience := range audiences {
+		block, reached := Block{Audience: audience}, false
+		for _, share := range shares {
+			if reached = reached || share.Audience == audience.ID; share.Audience == audience.ID && share.AccountID == "" {
+				block.Share = share
+			}
+		}
+		if reached {
+			blocks, ids = append(blocks, block), append(ids, audience.ID)
+		}
+	}
+	members, err3 := people.Headcounts(r.Scope, ids, nil)
+	connected, err4 := people.Headcounts(r.Scope, ids, accounts.Working(r.Scope, r.Of).Select("owner_id"))
+	for at := range blocks {
+		blocks[at].Members, blocks[at].Connected = members[blocks[at].ID], connected[blocks[at].ID]
+	}
+	return blocks, errors.Join(err1, err2, err3, err4)
+}
+
+// Named counts the people who have a row of their own, besides the owner and the viewer.
+func (r Roster) Named() (count int64, err error) {
+	err = r.named().Where("id <> ? AND (id <> ? OR id IN (?))", r.Of.OwnerID, r.Viewer.Person.ID, r.audiences("1 = 1")).Count(&count).Error
+	return count, err
+}
+
+// Accounts returns the accounts of a person, or with nil the company's, that the viewer keeps or may revoke.
+func (r Roster) Accounts(owner *models.Person) (held []accounts.Held, err error) {
+	id := cmp.Or(owner, &models.Person{}).ID
+	if !r.Viewer.IsAdmin() && !(&models.Account{OwnerID: id}).KeptBy(r.Viewer, r.Of) {
+		return nil, nil
+	}
+	rows, err := models.List[models.Account](r.Scope.Where("integration_id = ? AND owner_id = ?", r.Of.ID, id).Order("id"))
+	for _, account := range rows {
+		held = append(held, accounts.Held{Account: account, Of: r.Of, Owner: owner})
+	}
+	return held, err
+}

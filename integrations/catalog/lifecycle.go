@@ -1,0 +1,139 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"errand/integrations/accounts"
+	"errand/locales"
+	"errand/models"
+)
+
+// draftLife is how long an integration that was never finished is kept.
+const draftLife = time.Hour
+
+// Draft lets a builder begin an integration that only they see, until Publish.
+func Draft(tx *models.Tx, edit func(*models.Integration), secrets map[string]string) (*models.Integration, error) {
+	id := models.NewID()
+	draft, _, err := Put(tx, "draft-"+string(id[len(id)-8:]), secrets, func(i *models.Integration) {
+		i.Kind, i.OwnerID = "mcp", tx.Actor.Person.ID
+		edit(i)
+		i.Enabled, i.DraftUntil = false, tx.Now.Add(draftLife)
+	})
+	return draft, err
+}
+
+// Publish names a draft after its title, and switches it on if it is ready.
+func Publish(tx *models.Tx, draft *models.Integration) error {
+	var taken []string
+	if err := errors.Join(tx.LockSetUp(), tx.All().Model(&models.Integration{}).Pluck("name", &taken).Error); err != nil {
+		return err
+	}
+	base := nameFor(draft.Title)
+	name := base
+	for number := 2; slices.Contains(taken, name); number++ {
+		name = base + "-" + strconv.Itoa(number)
+	}
+	_, _, err := Put(tx, draft.Name, nil, func(i *models.Integration) { i.Name, i.DraftUntil, i.Enabled = name, 0, Lack(i).IsZero() })
+	return err
+}
+
+var (
+	umlauts  = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ß", "ss")
+	nameWord = regexp.MustCompile(`[a-z0-9]+`)
+)
+
+func nameFor(title string) string {
+	const longest = 32
+	name := strings.Join(nameWord.FindAllString(umlauts.Replace(strings.ToLower(title)), -1), "-")
+	if name = strings.TrimRight(name[:min(len(name), longest)], "-"); !validName.MatchString(name) {
+		return strings.TrimRight("mcp-"+name, "-")
+	}
+	return name
+}
+
+// Lack says what keeps an integration from being switched on.
+func Lack(of *models.Integration) locales.Text {
+	switch {
+	case of.ToolsRevision > 0 || of.Connection.NeedsAccount() && of.TakesSignIns():
+		return locales.Text{}
+	case of.Connection.NeedsAccount():
+		return locales.T("catalog.lacks_app")
+	}
+	return locales.T("catalog.lacks_tools")
+}
+
+// Switch lets an editor turn an integration off, or on once it is ready.
+func Switch(tx *models.Tx, of *models.Integration, on bool) error {
+	if lack := Lack(of); on && !of.Enabled && !lack.IsZero() {
+		return &locales.Error{Text: lack}
+	}
+	_, _, err := Put(tx, of.Name, nil, func(i *models.Integration) { i.Enabled = on })
+	return err
+}
+
+// Vet lets an admin answer for what a builder has set up.
+func Vet(tx *models.Tx, of *models.Integration) error {
+	if !tx.Actor.IsAdmin() {
+		return locales.E("rule.admins_only")
+	}
+	_, _, err := Put(tx, of.Name, nil, func(i *models.Integration) { i.Unvetted, i.Connection.PublicOnly, i.Unvouched = false, false, nil })
+	return err
+}
+
+// Delete lets an editor remove an integration with its accounts. Its audit stays.
+// Sign-ins are ended at the provider afterwards.
+func (d Discoverer) Delete(ctx context.Context, actor models.Actor, id models.ID) error {
+	return d.delete(ctx, actor, id, func(of *models.Integration) error {
+		if !of.EditableBy(actor) {
+			return locales.E("rule.editors_only")
+		}
+		return nil
+	})
+}
+
+func (d Discoverer) delete(ctx context.Context, actor models.Actor, id models.ID, may func(*models.Integration) error) error {
+	return d.Store.Write(ctx, actor, func(tx *models.Tx) error {
+		err := tx.LockSetUp()
+		of, missing := models.Get[models.Integration](tx.Scope, id)
+		if err = cmp.Or(err, missing); err != nil {
+			return err
+		}
+		if err := may(of); err != nil {
+			return err
+		}
+		signedIn, err := models.List[models.Account](tx.Where("integration_id = ? AND tokens <> ''", id))
+		tx.AfterCommit(func() {
+			d.InBackground(func(ctx context.Context) {
+				for _, account := range signedIn {
+					d.Revoke(ctx, accounts.Held{Account: account, Of: of})
+				}
+			})
+		})
+		return errors.Join(err, tx.All().Delete(of).Error, tx.Reconfigured(of.Event("integration.removed", "")))
+	})
+}
+
+var errPublished = errors.New("no draft any more")
+
+func (d Discoverer) dropDrafts(ctx context.Context) error {
+	lapsed, err := models.List[models.Integration](d.Store.Everywhere(ctx).Where("draft_until > 0 AND draft_until < ?", models.Now()))
+	for _, draft := range lapsed {
+		failure := d.delete(ctx, models.Actor{Workspace: draft.WorkspaceID}, draft.ID, func(of *models.Integration) error {
+			if of.DraftUntil == 0 {
+				return errPublished
+			}
+			return nil
+		})
+		if !errors.Is(failure, errPublished) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}

@@ -1,0 +1,38 @@
+package audit
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"errand/models"
+)
+
+// WriteCSV writes records for a spreadsheet, oldest first.
+func WriteCSV(to io.Writer, scope models.Scope, filter Filter) error {
+	if _, err := io.WriteString(to, "\uFEFF"); err != nil { // or Excel takes it for another encoding
+		return err
+	}
+	out := csv.NewWriter(to)
+	defer out.Flush()
+	if err := out.Write([]string{"time", "event", "person", "operator", "via", "subject", "tool", "account", "outcome", "call", "arguments", "detail"}); err != nil {
+		return err
+	}
+	for r, err := range Records(scope, filter) {
+		if err != nil {
+			return err
+		}
+		cells := []string{r.Time.Format(time.RFC3339), r.Event, r.Person, strconv.FormatBool(r.Operator), r.Via, r.Subject, r.Tool, r.Account, r.Outcome, string(r.Call), string(r.Arguments), r.Detail}
+		for at, cell := range cells {
+			if start := strings.TrimLeft(cell, " \n"); start != "" && strings.ContainsRune("=+-@\t\r", rune(start[0])) {
+				cells[at] = "'" + cell // or it would be a formula
+			}
+		}
+		if err := out.Write(cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package models
+
+import (
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// PageSize is how many rows a list shows at once.
+const PageSize = 50
+
+// Paging picks a part of a list. Number counts from 0.
+type Paging struct {
+	Search string
+	Number int
+}
+
+// Page returns one page of a query's rows, and whether more follow.
+func Page[R any](query *gorm.DB, page Paging) (rows []*R, more bool, err error) {
+	rows, err = List[R](query.Offset(page.Number * PageSize).Limit(PageSize + 1))
+	return rows[:min(len(rows), PageSize)], len(rows) > PageSize, err
+}
+
+// OrderBy sorts by an expression that has arguments.
+func OrderBy(expression clause.Expression) clause.OrderBy {
+	return clause.OrderBy{Expression: expression}
+}
+
+var wildcards = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`, "\x00", "")
+
+// Containing narrows a query to the rows in which a text expression holds each
+// of some words. SQLite folds only ASCII, so a word is also tried with a capital.
+func Containing(query *gorm.DB, expression, words string) *gorm.DB {
+	const mostWords = 8
+	all := strings.Fields(strings.ToLower(strings.ToValidUTF8(words, "")))
+	for _, word := range all[:min(len(all), mostWords)] {
+		like := "LOWER(" + expression + `) LIKE ? ESCAPE '\'`
+		if letters := []rune(word); letters[0] > 127 {
+			capital := strings.ToUpper(string(letters[:1])) + string(letters[1:])
+			query = query.Where(like+" OR "+like, "%"+wildcards.Replace(word)+"%", "%"+wildcards.Replace(capital)+"%")
+		} else {
+			query = query.Where(like, "%"+wildcards.Replace(word)+"%")
+		}
+	}
+	return query
+}
+
+// Counts runs a query that selects a key and a count.
+func Counts(query *gorm.DB) (map[ID]int, error) {
+	rows, err := query.Rows()
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	counts := map[ID]int{}
+	for rows.Next() {
+		var key ID
+		var count int
+		if err := rows.Scan(&key, &count); err != nil {
+			return nil, err
+		}
+		counts[key] = count
+	}
+	return counts, rows.Err()
+}
