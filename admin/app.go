@@ -27,7 +27,7 @@ import (
 // Options are what the server mounts.
 type Options struct {
 	Store     *models.Store
-	PublicURL string
+	PublicURL func() string
 	// Client obeys the egress rules.
 	Client         *http.Client
 	TrustedProxies []net.IPNet
@@ -57,7 +57,7 @@ func New(options Options) *fiber.App {
 	app.Get(connect.DocumentPath, options.clientDocument)
 	ui.Mount(app)
 
-	door := signin.Door{Store: options.Store, PublicURL: func() string { return options.PublicURL }, Client: options.Client, ClientIP: clientIP(options.TrustedProxies)}
+	door := signin.Door{Store: options.Store, PublicURL: options.PublicURL, Client: options.Client, ClientIP: clientIP(options.TrustedProxies)}
 	door.Mount(admitted{app, door})
 	options.Console.Mount(admitted{app, door})
 	return app
@@ -91,10 +91,10 @@ func explain(c *fiber.Ctx, err error) error {
 }
 
 func (o Options) clientDocument(c *fiber.Ctx) error {
-	if o.Console.Self.DocumentURL == "" {
+	if o.Console.Self().DocumentURL == "" {
 		return fiber.ErrNotFound
 	}
-	return c.Type("json").Send(oauth.Document(o.Console.Self))
+	return c.Type("json").Send(oauth.Document(o.Console.Self()))
 }
 
 func (o Options) slackEvent(c *fiber.Ctx) error {

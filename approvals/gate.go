@@ -31,11 +31,11 @@ type Gate struct {
 	limiter    *Limiter
 	keeper     *models.Keeper
 	work       *work.Group
-	publicURL  string
+	publicURL  func() string
 }
 
 // NewGate returns a gate. Confirmed actions run in the group, and sign-in links start with publicURL.
-func NewGate(directory *access.Directory, dispatcher *dispatch.Dispatcher, limiter *Limiter, group *work.Group, publicURL string) *Gate {
+func NewGate(directory *access.Directory, dispatcher *dispatch.Dispatcher, limiter *Limiter, group *work.Group, publicURL func() string) *Gate {
 	store := dispatcher.Store
 	return &Gate{store: store, directory: directory, dispatcher: dispatcher, limiter: limiter, keeper: store.Keeper("calls"), work: group, publicURL: publicURL}
 }

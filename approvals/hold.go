@@ -8,7 +8,7 @@ import (
 // hold prompts for the account that a call lacks, and notes on the call what to
 // tell its person. That comes after the audit, as it may hold a sign-in link.
 func (g *Gate) hold(tx *models.Tx, a attempt) (err error) {
-	asker := connect.Asker{PublicURL: g.publicURL}
+	asker := connect.Asker{PublicURL: g.publicURL()}
 	if a.call.ThreadID != "" {
 		if asker.Thread, err = models.Get[models.Thread](tx.Scope, a.call.ThreadID); err != nil {
 			return err

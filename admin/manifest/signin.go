@@ -47,7 +47,7 @@ func (a *application) recordSignIn(of *models.Integration, found *catalog.Findin
 		return err
 	}
 	if found.Problem != nil {
-		a.warn(locales.T("manifest.no_sign_in", "Name", of.Name, "Cause", found.Problem, "URL", a.Discoverer.Self.RedirectURL))
+		a.warn(locales.T("manifest.no_sign_in", "Name", of.Name, "Cause", found.Problem, "URL", a.Discoverer.Self().RedirectURL))
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 // AddressWarning says so if people must sign in through an address that only
 // this machine can open. It is zero otherwise.
 func (c Courier) AddressWarning(ctx context.Context, workspace models.ID) (locales.Text, error) {
-	public, err := url.Parse(c.PublicURL)
+	public, err := url.Parse(c.PublicURL())
 	if err != nil || len(c.Outbox.Places()) == 0 {
 		return locales.Text{}, err
 	}
@@ -29,7 +29,7 @@ func (c Courier) AddressWarning(ctx context.Context, workspace models.ID) (local
 	if !slices.ContainsFunc(integrations, func(i *models.Integration) bool { return i.Connection.Auth.Type == models.OAuth }) {
 		return locales.Text{}, err
 	}
-	return locales.T("reminder.local_address", "URL", c.PublicURL), nil
+	return locales.T("reminder.local_address", "URL", c.PublicURL()), nil
 }
 
 // warnOfAddress tells the admins once for each address.
@@ -43,13 +43,13 @@ func (c Courier) warnOfAddress(ctx context.Context, workspace models.ID) error {
 		if err := tx.LockSetUp(); err != nil {
 			return err
 		}
-		if last, err := settings.Value(c.Store, tx.Scope, told); err != nil || string(last) == c.PublicURL {
+		if last, err := settings.Value(c.Store, tx.Scope, told); err != nil || string(last) == c.PublicURL() {
 			return err
 		}
 		admins, err := models.List[models.Person](tx.Where("role = ? AND active", models.Admin))
 		for _, admin := range admins {
 			err = errors.Join(err, prompts.Tell(tx, admin.ID, warning))
 		}
-		return errors.Join(err, settings.SetValue(tx, told, []byte(c.PublicURL)))
+		return errors.Join(err, settings.SetValue(tx, told, []byte(c.PublicURL())))
 	})
 }

@@ -23,7 +23,7 @@ type Courier struct {
 	Store     *models.Store
 	Directory *access.Directory
 	Outbox    *outbox.Outbox
-	PublicURL string
+	PublicURL func() string
 }
 
 // whereabouts is zero for a person who is in no chat app.
@@ -122,7 +122,7 @@ func (c Courier) redraw(tx *models.Tx, view *access.View, where whereabouts) err
 }
 
 func (c Courier) draw(tx *models.Tx, view *access.View, where whereabouts, post models.ID) error {
-	m, err := cards.Reminder(tx.Scope, view, post, c.PublicURL)
+	m, err := cards.Reminder(tx.Scope, view, post, c.PublicURL())
 	if err != nil {
 		return err
 	}

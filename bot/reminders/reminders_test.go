@@ -57,7 +57,7 @@ func (o *office) start() {
 	o.work = work.NewGroup()
 	posts := outbox.New(store, o.work)
 	posts.Surfaces.Add(outbox.Place{Workspace: store.Home, Name: "slack"}, slack.New(slack.Config{BotToken: slackfake.BotToken, APIURL: o.slack.URL}))
-	o.Reminders = &reminders.Reminders{Courier: reminders.Courier{Store: store, Directory: access.NewDirectory(store), Outbox: posts, PublicURL: "https://errand.example"}}
+	o.Reminders = &reminders.Reminders{Courier: reminders.Courier{Store: store, Directory: access.NewDirectory(store), Outbox: posts, PublicURL: func() string { return "https://errand.example" }}}
 }
 
 func (o *office) stop() { require.NoError(o.t, o.Store.Close()) }

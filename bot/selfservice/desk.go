@@ -26,7 +26,7 @@ type Desk struct {
 	connect.Flow
 	Outbox    *outbox.Outbox
 	Work      *work.Group
-	PublicURL string
+	PublicURL func() string
 }
 
 // Visit is one person at the desk. Of their thread, only its surface and address count.
@@ -169,7 +169,7 @@ func (v Visit) link(ctx context.Context) (message.Message, error) {
 		return err
 	})
 	m := v.status("", locales.T("desk.link", "Minutes", int(passes.Life[models.ChatLink].Minutes())))
-	m.Buttons = []message.Button{{Action: message.Open, ID: "console", Label: v.View.Lang().T("desk.open"), Tone: message.Good, URL: v.PublicURL + passes.LinkPath + secret}}
+	m.Buttons = []message.Button{{Action: message.Open, ID: "console", Label: v.View.Lang().T("desk.open"), Tone: message.Good, URL: v.PublicURL() + passes.LinkPath + secret}}
 	return m, err
 }
 

@@ -115,7 +115,7 @@ func (r *Runner) drawPrompt(ctx context.Context, notice *models.Notice) error {
 			}
 		}
 		var at surface.Address
-		if letter.Message, err = cards.Prompt(tx.Scope, view, prompt, r.Desk.PublicURL); err != nil {
+		if letter.Message, err = cards.Prompt(tx.Scope, view, prompt, r.Desk.PublicURL()); err != nil {
 			return err
 		}
 		err = json.Unmarshal([]byte(prompt.Address), &at)

@@ -64,7 +64,7 @@ func (e *errand) mounts() (admin.Options, error) {
 		return admin.Options{}, locales.E("settings.bad_proxies")
 	}
 	return admin.Options{
-		Store: e.store, PublicURL: e.publicURL(), TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
+		Store: e.store, PublicURL: e.publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
 		Console: console.Console{Flow: e.flow, Directory: e.directory, Limiter: e.limiter},
 	}, nil
 }

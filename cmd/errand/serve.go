@@ -53,7 +53,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	e.gate.Schedule(background)
 	e.flow.Discoverer.Schedule(background)
 	e.flow.Schedule(background)
-	courier := reminders.Courier{Store: e.store, Directory: e.directory, Outbox: runner.Outbox, PublicURL: e.publicURL()}
+	courier := reminders.Courier{Store: e.store, Directory: e.directory, Outbox: runner.Outbox, PublicURL: e.publicURL}
 	(&reminders.Reminders{Courier: courier}).Schedule(background)
 	parts.Go(func() error { courier.Run(ctx); return nil })
 	parts.Go(func() error { return background.Run(ctx, e.store) })

@@ -96,10 +96,10 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 		return err
 	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
-	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kind.Registry{"mcp": e.mcp}, Self: e.self()}
+	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kind.Registry{"mcp": e.mcp}, Self: e.self}
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
-	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.publicURL())
+	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.publicURL)
 	if sample == nil {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 func (e *errand) furnish(ctx context.Context, sample *demo.Demo) error {
 	own := *e
 	own.URL = "http://" + sample.Address
-	own.flow.Self = own.self()
+	own.flow.Self = own.self
 	mounts, err := own.mounts()
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (e *errand) runner(model llm.Model) *turns.Runner {
 	posts := outbox.New(e.store, e.work)
 	return turns.New(turns.Options{
 		Store: e.store, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Outbox: posts, Work: e.work,
-		Desk:          selfservice.Desk{Flow: e.flow, Outbox: posts, Work: e.work, PublicURL: e.publicURL()},
+		Desk:          selfservice.Desk{Flow: e.flow, Outbox: posts, Work: e.work, PublicURL: e.publicURL},
 		HistoryTokens: int(e.HistoryTokens), ListedTools: int(e.ListedTools),
 		Model: func(workspace models.ID) llm.Model {
 			if workspace != e.store.Home {

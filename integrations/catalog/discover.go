@@ -23,7 +23,7 @@ type Discoverer struct {
 	*accounts.Vault
 	Kinds kind.Registry
 	// Self is how Errand presents itself to OAuth providers.
-	Self oauth.Self
+	Self func() oauth.Self
 }
 
 // Inquiry is a discovery that is ready to go, and needs the store no more.

@@ -28,7 +28,7 @@ type Finding struct {
 func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known accounts.Registration, anew bool) Finding {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
-	found := Finding{Registration: known, address: of.Connection.Address(), basis: known.App}
+	self, found := d.Self(), Finding{Registration: known, address: of.Connection.Address(), basis: known.App}
 	provider, err := d.OAuth.Discover(ctx, of.Connection.URL, oauth.Challenge{}, accounts.Quirks(of))
 	if found.Problem = err; err != nil {
 		return found
@@ -39,18 +39,18 @@ func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known a
 	case app.Origin == oauth.Entered:
 		app.Issuer = provider.Issuer
 		return found
-	case known.RedirectURL == d.Self.RedirectURL:
+	case known.RedirectURL == self.RedirectURL:
 		if alive, err := d.OAuth.Known(ctx, provider, *app); alive || err != nil {
 			return found
 		}
 	}
-	if found.App, found.Problem = d.OAuth.Enrol(ctx, provider, d.Self); found.Problem != nil {
+	if found.App, found.Problem = d.OAuth.Enrol(ctx, provider, self); found.Problem != nil {
 		if found.App = (oauth.App{}); known.App.Issuer == provider.Issuer {
 			found.App = known.App // those who are signed in stay so
 		}
 		return found
 	}
-	found.App.Issuer, found.RedirectURL = provider.Issuer, d.Self.RedirectURL
+	found.App.Issuer, found.RedirectURL = provider.Issuer, self.RedirectURL
 	return found
 }
 

@@ -76,7 +76,7 @@ func (f Flow) authorize(ctx context.Context, i Invitation, v *visit) (string, er
 		v.Request.Scopes = slices.Concat(cmp.Or(old, &oauth.Token{}).Scopes, i.Existing.Health.Scopes)
 	}
 	v.ID, v.Step, v.AppKey = passes.Hash(v.Request.State), models.AtProvider, of.SignIn.AppKey
-	return oauth.AuthorizeURL(registration.Provider, registration.App, f.Self, accounts.Quirks(of), v.Request), nil
+	return oauth.AuthorizeURL(registration.Provider, registration.App, f.Self(), accounts.Quirks(of), v.Request), nil
 }
 
 // needsCare reports whether the account is one where whoever is signed in at
@@ -128,7 +128,7 @@ func (f Flow) exchange(ctx context.Context, i Invitation, c *candidate, query ur
 	if err != nil {
 		return err
 	}
-	token, err := f.OAuth.Exchange(ctx, registration.Provider, registration.App, f.Self, accounts.Quirks(i.Of), c.Request, code)
+	token, err := f.OAuth.Exchange(ctx, registration.Provider, registration.App, f.Self(), accounts.Quirks(i.Of), c.Request, code)
 	if err != nil {
 		return err
 	}
