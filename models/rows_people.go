@@ -67,6 +67,31 @@ type Identity struct {
 	ExternalID string
 }
 
+// PendingLink is an identity that came with a person's email, and waits for them or an admin to confirm it.
+type PendingLink struct {
+	Row
+	PersonID   ID
+	Provider   string
+	ExternalID string
+	// Title is what people call the provider, and Name what it calls the identity.
+	Title, Name string
+	Guest       bool
+	// Vouched says that the provider's word on the email can be trusted.
+	Vouched bool
+	// Replaces says that the person has another id at this provider.
+	Replaces bool
+	// Browser is the one that signed in. A chat identity has none.
+	Browser ID
+	Claimed *ClaimedGroups `gorm:"serializer:json"`
+}
+
+// ClaimedGroups are the groups that a sign-in provider says somebody is in.
+type ClaimedGroups struct {
+	Values []string
+	// OnlyGUIDs means that they say nothing about groups that are claimed by name.
+	OnlyGUIDs bool
+}
+
 // Pass is a secret that a link or a browser holds. Its id is the secret's hash.
 type Pass struct {
 	Row
@@ -90,6 +115,8 @@ const (
 type Group struct {
 	Row
 	Name string
+	// Claim is what the sign-in provider calls the group, so that it can be renamed here.
+	Claim string
 }
 
 // Membership puts a person in a group.
@@ -97,4 +124,6 @@ type Membership struct {
 	Row
 	PersonID ID
 	GroupID  ID
+	// Claimed says that it came from the sign-in provider, and ends when that stops claiming it.
+	Claimed bool
 }

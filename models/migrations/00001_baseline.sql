@@ -51,11 +51,29 @@ CREATE TABLE identities (
     UNIQUE (person_id, workspace_id, provider)
 );
 
+CREATE TABLE pending_links (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    provider     TEXT NOT NULL,
+    external_id  TEXT NOT NULL,
+    title        TEXT NOT NULL,
+    name         TEXT NOT NULL,
+    guest        BOOLEAN NOT NULL,
+    vouched      BOOLEAN NOT NULL,
+    replaces     BOOLEAN NOT NULL,
+    browser      TEXT NOT NULL,
+    claimed      TEXT,
+    UNIQUE (person_id, provider)
+);
+
 CREATE TABLE groups (
     id           TEXT PRIMARY KEY,
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
     created_at   BIGINT NOT NULL,
     name         TEXT NOT NULL,
+    claim        TEXT NOT NULL DEFAULT '',
     UNIQUE (workspace_id, name)
 );
 
@@ -65,6 +83,7 @@ CREATE TABLE memberships (
     created_at   BIGINT NOT NULL,
     person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
     group_id     TEXT NOT NULL REFERENCES groups (id) ON DELETE CASCADE,
+    claimed      BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (person_id, group_id)
 );
 
