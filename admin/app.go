@@ -13,10 +13,10 @@ import (
 	"github.com/gofiber/fiber/v2/middleware/recover"
 
 	"errand/admin/console"
+	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/admin/ui"
 	"errand/bot/slack"
-	"errand/bot/surface"
 	"errand/integrations/connect"
 	"errand/integrations/oauth"
 	"errand/locales"
@@ -32,9 +32,6 @@ type Options struct {
 	Client         *http.Client
 	TrustedProxies []net.IPNet
 	Console        console.Console
-	// Slack and SlackInbox are nil unless Slack is set up.
-	Slack      *slack.App
-	SlackInbox surface.Inbox
 }
 
 // New returns the app.
@@ -51,14 +48,13 @@ func New(options Options) *fiber.App {
 	app.Use(recover.New(recover.Config{EnableStackTrace: true}))
 	app.Get("/healthz", func(c *fiber.Ctx) error { return c.JSON(health{Status: ok}) })
 	app.Get("/readyz", options.ready)
-	if options.Slack != nil {
-		app.Post(slack.EventsPath, options.slackEvent)
-	}
+	app.Post(slack.EventsPath, options.slackEvent)
 	app.Get(connect.DocumentPath, options.clientDocument)
 	ui.Mount(app)
 
 	door := signin.Door{Store: options.Store, PublicURL: options.PublicURL, Client: options.Client, ClientIP: clientIP(options.TrustedProxies)}
 	door.Mount(admitted{app, door})
+	app.Add(fiber.MethodGet, setup.CheckPath+":secret", door.Admit, options.Console.Setup.Arrive) // Get would let a HEAD spend it
 	options.Console.Mount(admitted{app, door})
 	return app
 }
@@ -103,14 +99,14 @@ func (o Options) slackEvent(c *fiber.Ctx) error {
 		header.Add(string(name), string(value))
 	}
 	// The raw body, as Body would unpack a compressed one before its signature is checked.
-	status, response := o.Slack.Receive(context.Background(), o.SlackInbox, header, c.Request().Body())
+	status, response := o.Console.Setup.ReceiveSlack(context.Background(), header, c.Request().Body())
 	if len(response) > 0 {
 		c.Type("json")
 	}
 	return c.Status(status).Send(response)
 }
 
-const ok = "ok"
+const ok, failing = "ok", "failing"
 
 type health struct {
 	Status   string `json:"status"`
@@ -123,19 +119,22 @@ func (o Options) ready(c *fiber.Ctx) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	report := health{Status: ok}
-	judge := func(part string, err error) string {
+	judge := func(part string, err error, vital bool) string {
 		if err == nil {
 			return ok
 		}
 		slog.Warn("not ready", "part", part, "error", err)
-		report.Status = "failing"
-		c.Status(http.StatusServiceUnavailable)
-		return report.Status
+		if vital {
+			report.Status = failing
+			c.Status(http.StatusServiceUnavailable)
+		}
+		return failing
 	}
 	_, err := o.Store.Read(ctx, o.Store.Home).AccessVersion()
-	report.Database = judge("database", err)
-	if o.Slack != nil {
-		report.Slack = judge("slack", o.Slack.Health())
+	report.Database = judge("database", err, true)
+	if connected, problem := o.Console.Setup.SlackHealth(); connected {
+		// A stored app is repaired in the console, which a load balancer must go on serving.
+		report.Slack = judge("slack", problem, o.Console.Setup.SlackIsFixed())
 	}
 	return c.JSON(report)
 }

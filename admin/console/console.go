@@ -4,6 +4,7 @@ package console
 import (
 	"github.com/gofiber/fiber/v2"
 
+	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/approvals"
 	"errand/integrations/access"
@@ -16,6 +17,7 @@ type Console struct {
 	connect.Flow
 	Directory *access.Directory
 	Limiter   *approvals.Limiter
+	Setup     *setup.Setup
 }
 
 // Mount adds the pages behind a signin.Door.

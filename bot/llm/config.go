@@ -1,6 +1,9 @@
 package llm
 
-import "time"
+import (
+	"net/http"
+	"time"
+)
 
 // Config says how to reach a model. Zero values mean the adapter's defaults.
 type Config struct {
@@ -13,4 +16,6 @@ type Config struct {
 	MaxOutput int
 	// IdleTimeout is how long the provider may stay silent.
 	IdleTimeout time.Duration
+	// Client carries the requests to an address that the operator did not set. It must follow no redirect.
+	Client *http.Client
 }

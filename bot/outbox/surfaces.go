@@ -12,6 +12,7 @@ import (
 type Surfaces struct {
 	mu       sync.RWMutex
 	surfaces map[Place]surface.Surface
+	retired  map[Place]bool
 }
 
 // Place names one workspace's surface.
@@ -20,14 +21,24 @@ type Place struct {
 	Name      string
 }
 
-// Add makes a surface available.
+// Add makes a surface available, in place of any other.
 func (r *Surfaces) Add(at Place, s surface.Surface) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.surfaces == nil {
-		r.surfaces = map[Place]surface.Surface{}
+		r.surfaces, r.retired = map[Place]surface.Surface{}, map[Place]bool{}
 	}
-	r.surfaces[at] = s
+	r.surfaces[at], r.retired[at] = s, false
+}
+
+// Retire takes a surface out of Places, so that no new work is taken up for it.
+// Get still returns it, as the work under way must end somewhere.
+func (r *Surfaces) Retire(at Place) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.surfaces[at] != nil {
+		r.retired[at] = true
+	}
 }
 
 // Get returns a surface, or nil.
@@ -42,7 +53,9 @@ func (r *Surfaces) Places() (places []Place) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	for at := range r.surfaces {
-		places = append(places, at)
+		if !r.retired[at] {
+			places = append(places, at)
+		}
 	}
 	return places
 }

@@ -14,15 +14,20 @@ import (
 	"errand/models/settings"
 )
 
+// IsLocal reports whether only this machine can open an address.
+func IsLocal(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(parsed.Hostname())
+	return ip.IsLoopback() || ip.IsUnspecified() || strings.HasSuffix("."+parsed.Hostname(), ".localhost")
+}
+
 // AddressWarning says so if people must sign in through an address that only
 // this machine can open. It is zero otherwise.
 func (c Courier) AddressWarning(ctx context.Context, workspace models.ID) (locales.Text, error) {
-	public, err := url.Parse(c.PublicURL())
-	if err != nil || len(c.Outbox.Places()) == 0 {
-		return locales.Text{}, err
-	}
-	host := public.Hostname()
-	if ip, _ := netip.ParseAddr(host); !ip.IsLoopback() && !ip.IsUnspecified() && !strings.HasSuffix("."+host, ".localhost") {
+	if len(c.Outbox.Places()) == 0 || !IsLocal(c.PublicURL()) {
 		return locales.Text{}, nil
 	}
 	integrations, err := models.List[models.Integration](c.Store.Read(ctx, workspace).Where("enabled").Select("connection"))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"errand/bot/cards"
@@ -136,7 +137,7 @@ func (c Courier) find(ctx context.Context, person *models.Person) (whereabouts, 
 		return whereabouts{}, err
 	}
 	for _, identity := range identities {
-		if c.Outbox.Get(outbox.Place{Workspace: person.WorkspaceID, Name: identity.Provider}) != nil {
+		if slices.Contains(c.Outbox.Places(), outbox.Place{Workspace: person.WorkspaceID, Name: identity.Provider}) {
 			return whereabouts{identity.Provider, surface.Address{User: identity.ExternalID}}, nil
 		}
 	}

@@ -1,8 +1,10 @@
 package slack
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/url"
+	"strings"
 
 	slackgo "github.com/slack-go/slack"
 
@@ -71,4 +73,12 @@ func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) (
 			SocketModeEnabled:  socketMode,
 		},
 	}, "", "  ")
+}
+
+// CreateLink returns the address of Slack's page for a new app, with a manifest filled in.
+func CreateLink(manifest []byte) (string, error) {
+	var compact bytes.Buffer
+	err := json.Compact(&compact, manifest)
+	// A plus sign is a space only to a reader of forms.
+	return "https://api.slack.com/apps?new_app=1&manifest_json=" + strings.ReplaceAll(url.QueryEscape(compact.String()), "+", "%20"), err
 }

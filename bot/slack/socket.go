@@ -72,9 +72,23 @@ func (s socket) keepOpen(ctx context.Context) error {
 	}
 }
 
+// CheckAppToken asks for a socket's address, and opens no socket. Only ErrBadAppToken is final.
+func (a *App) CheckAppToken(ctx context.Context) error {
+	_, address, err := a.api.StartSocketModeContext(ctx)
+	if refusesAppToken(err) {
+		return ErrBadAppToken
+	}
+	return outcome("apps.connections.open", address, err)
+}
+
+func refusesAppToken(err error) bool {
+	code := refusal(err).Err
+	return code == "missing_scope" || slices.Contains(tokenRefusals, code)
+}
+
 // noteFailure returns an error only if no further attempt can succeed.
 func (s socket) noteFailure(err error) error {
-	if code := refusal(err).Err; code == "missing_scope" || slices.Contains(tokenRefusals, code) {
+	if refusesAppToken(err) {
 		return ErrBadAppToken
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {

@@ -21,21 +21,26 @@ import (
 func linkCommand() *cobra.Command {
 	var email string
 	return asFlag(&cobra.Command{Use: "link", Short: lang.T("cli.link"), Args: positional(0, 0), RunE: wired(func(ctx context.Context, e *errand, _ []string) error {
-		view, err := e.viewOf(ctx, email)
-		if err != nil {
-			return err
-		}
-		actor, secret := e.operator(), ""
-		actor.Person = view.Person
-		err = e.store.Write(ctx, actor, func(tx *models.Tx) (err error) {
-			secret, err = passes.NewLink(tx, models.OperatorLink)
-			return err
-		})
+		link, err := e.signInLink(ctx, email)
 		if err == nil {
-			fmt.Println(e.publicURL() + passes.LinkPath + secret)
+			fmt.Println(link)
 		}
 		return err
 	})}, &email)
+}
+
+func (e *errand) signInLink(ctx context.Context, email string) (string, error) {
+	view, err := e.viewOf(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	actor, secret := e.operator(), ""
+	actor.Person = view.Person
+	err = e.store.Write(ctx, actor, func(tx *models.Tx) (err error) {
+		secret, err = passes.NewLink(tx, models.OperatorLink)
+		return err
+	})
+	return e.setup.PublicURL() + passes.LinkPath + secret, err
 }
 
 func progressCommand() *cobra.Command {

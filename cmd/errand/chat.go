@@ -25,16 +25,16 @@ func chatCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		model, err := e.model()
-		if err != nil {
+		if err := e.setup.CheckFixedModel(); err != nil {
 			return err
 		}
-		runner := e.runner(model)
+		runner := e.runner()
 		chat := terminal.Open(runner, view.Person, &terminal.Screen{Out: os.Stdout, Lang: view.Lang(), Live: isTerminal(os.Stdout)})
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		go runner.Run(ctx)
 		go e.watcher.Run(ctx)
+		go e.setup.Follow(ctx)
 		if len(args) > 0 {
 			return say(ctx, chat, strings.Join(args, " "))
 		}

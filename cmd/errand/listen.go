@@ -33,7 +33,7 @@ func (e *errand) listen() (net.Listener, string, error) {
 }
 
 func (e *errand) tls() (*tls.Config, error) {
-	public, _ := url.Parse(e.publicURL()) // checked with the settings
+	public, _ := url.Parse(e.URL) // checked with the settings
 	switch certFile, keyFile, two := strings.Cut(e.TLS, ","); {
 	case e.TLS == "":
 		return nil, nil
@@ -52,7 +52,8 @@ func isDomain(host string) bool {
 	return notAnAddress != nil && strings.Contains(host, ".")
 }
 
-func (e *errand) mounts() (admin.Options, error) {
+// mounts are the pages, as they are served at an address.
+func (e *errand) mounts(publicURL func() string) (admin.Options, error) {
 	var networks []string
 	for _, network := range e.TrustedProxies {
 		if network = strings.TrimSpace(network); network != "" {
@@ -63,17 +64,22 @@ func (e *errand) mounts() (admin.Options, error) {
 	if err != nil {
 		return admin.Options{}, locales.E("settings.bad_proxies")
 	}
+	flow := e.flow
+	flow.Self = e.selfAt(publicURL)
 	return admin.Options{
-		Store: e.store, PublicURL: e.publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
-		Console: console.Console{Flow: e.flow, Directory: e.directory, Limiter: e.limiter},
+		Store: e.store, PublicURL: publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
+		Console: console.Console{Flow: flow, Directory: e.directory, Limiter: e.limiter, Setup: e.setup},
 	}, nil
 }
 
-// self offers a client ID metadata document only where an issuer could fetch it.
-func (s settings) self() oauth.Self {
-	self := oauth.Self{Name: "Errand", RedirectURL: s.publicURL() + connect.CallbackPath}
-	if public, _ := url.Parse(s.publicURL()); s.ClientDocument && public.Scheme == "https" && isDomain(public.Hostname()) {
-		self.DocumentURL = s.publicURL() + connect.DocumentPath
+// selfAt offers a client ID metadata document only where an issuer could fetch it.
+func (s settings) selfAt(publicURL func() string) func() oauth.Self {
+	return func() oauth.Self {
+		address := publicURL()
+		self := oauth.Self{Name: "Errand", RedirectURL: address + connect.CallbackPath}
+		if public, _ := url.Parse(address); s.ClientDocument && public.Scheme == "https" && isDomain(public.Hostname()) {
+			self.DocumentURL = address + connect.DocumentPath
+		}
+		return self
 	}
-	return self
 }

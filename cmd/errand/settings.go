@@ -12,6 +12,8 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
+	"errand/admin/setup"
+	"errand/bot/slack"
 	"errand/locales"
 )
 
@@ -96,11 +98,16 @@ func (s settings) check() error {
 	return nil
 }
 
-// publicURL has no slash at its end.
-func (s settings) publicURL() string {
-	if s.URL != "" {
-		return strings.TrimRight(s.URL, "/")
+// environment is what admins can also set in the console.
+func (s settings) environment() setup.Environment {
+	return setup.Environment{
+		URL: s.URL, ListenURL: s.listenURL(), Variable: os.Getenv,
+		Model: s.Model, ModelURL: s.ModelURL, ModelKey: s.ModelKey, ModelMaxOutput: int(s.ModelMaxOutput), ModelIdle: s.ModelIdle,
+		Slack: slack.Config{BotToken: s.SlackBotToken, SigningSecret: s.SlackSigningSecret, AppToken: s.SlackAppToken, APIURL: s.SlackAPIURL, AgentView: s.SlackAgentView},
 	}
+}
+
+func (s settings) listenURL() string {
 	host, port, _ := net.SplitHostPort(s.Listen) // check has seen it
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "localhost"

@@ -14,8 +14,8 @@ import (
 
 	"errand/admin"
 	"errand/admin/manifest"
+	"errand/admin/setup"
 	"errand/approvals"
-	"errand/bot/llm"
 	"errand/bot/outbox"
 	"errand/bot/selfservice"
 	"errand/bot/turns"
@@ -43,6 +43,7 @@ type errand struct {
 	demo bool
 
 	store     *models.Store
+	setup     *setup.Setup
 	work      *work.Group
 	mcp       *mcp.Kind
 	flow      connect.Flow
@@ -95,11 +96,14 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 	if err != nil {
 		return err
 	}
+	if e.setup, err = setup.Open(ctx, e.store, guard.Client(), e.environment()); err != nil {
+		return err
+	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
-	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kind.Registry{"mcp": e.mcp}, Self: e.self}
+	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kind.Registry{"mcp": e.mcp}, Self: e.selfAt(e.setup.PublicURL)}
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
-	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.publicURL)
+	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.setup.PublicURL)
 	if sample == nil {
 		return nil
 	}
@@ -107,10 +111,7 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 }
 
 func (e *errand) furnish(ctx context.Context, sample *demo.Demo) error {
-	own := *e
-	own.URL = "http://" + sample.Address
-	own.flow.Self = own.self
-	mounts, err := own.mounts()
+	mounts, err := e.mounts(func() string { return "http://" + sample.Address })
 	if err != nil {
 		return err
 	}
@@ -130,18 +131,13 @@ func (e *errand) finishWork() {
 	}
 }
 
-func (e *errand) runner(model llm.Model) *turns.Runner {
+func (e *errand) runner() *turns.Runner {
 	posts := outbox.New(e.store, e.work)
 	return turns.New(turns.Options{
 		Store: e.store, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Outbox: posts, Work: e.work,
-		Desk:          selfservice.Desk{Flow: e.flow, Outbox: posts, Work: e.work, PublicURL: e.publicURL},
+		Desk:          selfservice.Desk{Flow: e.flow, Outbox: posts, Work: e.work, PublicURL: e.setup.PublicURL},
 		HistoryTokens: int(e.HistoryTokens), ListedTools: int(e.ListedTools),
-		Model: func(workspace models.ID) llm.Model {
-			if workspace != e.store.Home {
-				return nil
-			}
-			return model
-		},
+		Model: e.setup.Model,
 	})
 }
 

@@ -26,6 +26,7 @@ type reply struct {
 	TS        string          `json:"ts,omitempty"`
 	MessageTS string          `json:"message_ts,omitempty"`
 	Team      string          `json:"team_id,omitempty"`
+	TeamName  string          `json:"team,omitempty"`
 	UserID    string          `json:"user_id,omitempty"`
 	BotID     string          `json:"bot_id,omitempty"`
 	URL       string          `json:"url,omitempty"`

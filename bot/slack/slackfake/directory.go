@@ -19,7 +19,7 @@ type member struct {
 }
 
 func (s *Server) authTest(url.Values) reply {
-	return reply{Team: Team, UserID: BotUser, BotID: BotID, User: encode("errand")}
+	return reply{Team: s.team, TeamName: TeamName, UserID: BotUser, BotID: BotID, User: encode("errand")}
 }
 
 func (s *Server) userInfo(args url.Values) reply {
@@ -27,7 +27,7 @@ func (s *Server) userInfo(args url.Values) reply {
 	if user == nil {
 		return reply{Error: "user_not_found"}
 	}
-	found := member{ID: user.ID, Team: Team, RealName: user.Name, Timezone: user.Timezone, Deleted: user.Deactivated, Restricted: user.Guest}
+	found := member{ID: user.ID, Team: s.team, RealName: user.Name, Timezone: user.Timezone, Deleted: user.Deactivated, Restricted: user.Guest}
 	found.Profile.Email = user.Email
 	if user.Outsider {
 		found.Team = "T0OTHER"

@@ -17,6 +17,7 @@ const (
 	AppToken      = "xapp-fake"
 	SigningSecret = "fake-signing-secret"
 	Team          = "T0HOME"
+	TeamName      = "Example Inc"
 	BotUser       = "U0BOT"
 	BotID         = "B0BOT"
 	General       = "C0GENERAL"
@@ -37,6 +38,7 @@ type Server struct {
 	changed  chan struct{}
 	serial   int
 	target   string
+	team     string
 	users    []*User
 	posts    []*Post
 	calls    []Call
@@ -51,6 +53,7 @@ type Server struct {
 func Start(t testing.TB) *Server {
 	s := &Server{
 		t:        t,
+		team:     Team,
 		client:   &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience},
 		changed:  make(chan struct{}),
 		faults:   map[string][]*fault{},
@@ -75,6 +78,9 @@ func (s *Server) Env() []string {
 
 // DeliverTo sets the app's request URL.
 func (s *Server) DeliverTo(url string) { s.change(func() { s.target = url }) }
+
+// BecomeTeam makes the tokens those of another team, which has no users yet and gives out the same ids.
+func (s *Server) BecomeTeam(id string) { s.change(func() { s.team, s.users = id, nil }) }
 
 // change runs edit under the lock, and wakes everyone who waits.
 func (s *Server) change(edit func()) {

@@ -24,6 +24,8 @@ func (m *model) explain(err error) error {
 		return locales.E("llm.cut")
 	case !ok:
 		return locales.E("llm.nonsense", "Host", host)
+	case failure.stopped() != nil:
+		return failure.stopped()
 	case failure.unsent != nil:
 		return locales.E("llm.unreachable", "Host", host, "Detail", m.quote(withoutURL(failure.unsent).Error()))
 	case failure.overflows():

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"errand/locales"
 )
 
 // What can go wrong with a stream.
@@ -117,9 +119,15 @@ func (f *Failure) broken() bool {
 		f.Status == 0 && !f.mentions("invalid")
 }
 
+// stopped returns why the client itself would not send the request, as the egress guard does.
+func (f *Failure) stopped() *locales.Error {
+	reason, _ := errors.AsType[*locales.Error](f.unsent)
+	return reason
+}
+
 // passes reports whether the same request may succeed in a moment.
 func (f *Failure) passes() bool {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](f.unsent); untrusted {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](f.unsent); untrusted || f.stopped() != nil {
 		return false
 	}
 	return !f.final && !f.overflows() && !f.lacksCredit() && !f.refusesKey() && (f.busy() || f.broken())

@@ -56,7 +56,7 @@ type model struct {
 func New(config llm.Config, endpoint Endpoint, dialect Dialect) llm.Model {
 	config.Key = strings.TrimSpace(config.Key)
 	config.IdleTimeout = cmp.Or(max(config.IdleTimeout, 0), defaultIdle)
-	return &model{Config: config, endpoint: endpoint, dialect: dialect, client: pooled}
+	return &model{Config: config, endpoint: endpoint, dialect: dialect, client: cmp.Or(config.Client, pooled)}
 }
 
 func (m *model) Stream(ctx context.Context, prompt llm.Prompt) iter.Seq2[llm.Event, error] {

@@ -1,0 +1,136 @@
+// Package setup holds what an admin sets while Errand runs: the model, Slack and
+// the public address. A value from the environment wins.
+package setup
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"errand/bot/llm"
+	"errand/bot/slack"
+	"errand/locales"
+	"errand/models"
+)
+
+// followEvery is how long another process's change may go unseen.
+const followEvery = time.Second
+
+// Environment is what the operator has set.
+type Environment struct {
+	// URL fixes the public address. ListenURL stands in while there is none.
+	URL, ListenURL string
+	// Model fixes the model, as PROVIDER/ID. ModelURL and ModelKey count only with it.
+	Model, ModelURL, ModelKey string
+	// ModelMaxOutput and ModelIdle hold for any model.
+	ModelMaxOutput int
+	ModelIdle      time.Duration
+	// Slack's secrets fix the app. Its other fields hold for any app.
+	Slack slack.Config
+	// Variable looks up a provider's usual variable for its key.
+	Variable func(name string) string
+}
+
+// Setup is one process's view of the first workspace's settings.
+type Setup struct {
+	store *models.Store
+	// guarded obeys the egress rules.
+	guarded *http.Client
+	env     Environment
+
+	current atomic.Pointer[snapshot]
+	// mu puts changes of current and of the Slack connection in order.
+	mu    sync.Mutex
+	host  *slackHost
+	slack atomic.Pointer[connection]
+}
+
+// snapshot is what is stored at one access version, and the model that follows from it.
+type snapshot struct {
+	version int64
+	address string
+	choice  modelChoice
+	slack   storedSlack
+	model   llm.Model
+}
+
+// Open reads the stored settings. It makes no request.
+func Open(ctx context.Context, store *models.Store, guarded *http.Client, env Environment) (*Setup, error) {
+	s := &Setup{store: store, guarded: guarded, env: env}
+	_, err := s.refresh(ctx)
+	return s, err
+}
+
+// Follow takes up other processes' changes until ctx ends.
+func (s *Setup) Follow(ctx context.Context) {
+	for ticks := time.Tick(followEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		_, err := s.refresh(ctx)
+		if live := s.slack.Load(); err == nil && live != nil {
+			err = live.recordActivity(ctx)
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("follow the settings", "error", err)
+		}
+	}
+}
+
+// refresh costs one query unless the workspace's configuration has changed.
+func (s *Setup) refresh(ctx context.Context) (*snapshot, error) {
+	scope := s.read(ctx)
+	version, err := scope.AccessVersion()
+	if known := s.current.Load(); err != nil || known != nil && known.version == version {
+		return known, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := &snapshot{version: version}
+	if next.address, err = load[string](s.store, scope, addressSetting); err != nil {
+		return nil, err
+	}
+	if next.choice, err = load[modelChoice](s.store, scope, modelSetting); err != nil {
+		return nil, err
+	}
+	if next.slack, err = load[storedSlack](s.store, scope, slackSetting); err != nil {
+		return nil, err
+	}
+	if known := s.current.Load(); known != nil && known.choice == next.choice {
+		next.model = known.model // it has learnt what its server refuses
+	} else {
+		next.model = s.openModel(s.modelInForce(next.choice))
+	}
+	s.current.Store(next)
+	s.followSlack(next.slack)
+	return next, nil
+}
+
+func (s *Setup) read(ctx context.Context) models.Scope { return s.store.Read(ctx, s.store.Home) }
+
+// admit returns the present settings to an admin.
+func (s *Setup) admit(ctx context.Context, actor models.Actor) (*snapshot, error) {
+	if !actor.IsAdmin() || actor.Workspace != s.store.Home {
+		return nil, locales.E("rule.admins_only")
+	}
+	return s.refresh(ctx)
+}
+
+// change writes, and returns once this process acts on it.
+func (s *Setup) change(ctx context.Context, actor models.Actor, write func(*models.Tx) error) error {
+	err := s.store.Write(ctx, actor, func(tx *models.Tx) error {
+		if err := tx.LockSetUp(); err != nil {
+			return err
+		}
+		return write(tx)
+	})
+	if err == nil {
+		_, err = s.refresh(ctx)
+	}
+	return err
+}
