@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"errand/admin/sso"
 	"errand/admin/ui"
 	"errand/locales"
 	"errand/models"
@@ -22,6 +23,10 @@ func (d Door) Mount(pages fiber.Router) {
 	pages.Post(passes.LinkPath+":secret", d.followLink)
 	pages.Get(firstRunPath+":secret", d.firstRun)
 	pages.Post(firstRunPath+":secret", d.firstRun)
+	pages.Get(sso.StartPath, d.toProvider)
+	pages.Get(sso.CallbackPath, d.fromProvider)
+	pages.Get(ConfirmPath, Required, d.askToConfirm)
+	pages.Post(ConfirmPath, Required, d.confirm)
 	pages.Post("/signout", func(c *fiber.Ctx) error { return d.leave(c, Of(c).session) })
 	pages.Post(ForgetPath, func(c *fiber.Ctx) error { return d.leave(c, Of(c).session, Of(c).Browser) })
 }
@@ -49,5 +54,5 @@ func (d Door) followLink(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return c.Redirect("/", fiber.StatusSeeOther)
+	return d.goOn(c)
 }

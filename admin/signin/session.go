@@ -22,7 +22,10 @@ const (
 func (d Door) startSession(c *fiber.Ctx, tx *models.Tx, person *models.Person, browser proof) error {
 	visitor, session := Of(c), passes.NewSecret()
 	tx.Actor.Person = person
-	tx.AfterCommit(func() { d.setCookie(c, sessionCookie, session, passes.Life[models.Session]) })
+	tx.AfterCommit(func() {
+		visitor.Person = person
+		setCookie(c, sessionCookie, session, passes.Life[models.Session])
+	})
 	_, err := passes.End(tx, visitor.session)
 	if browser == proved {
 		err = errors.Join(err, passes.Grant(tx, models.BrowserProof, visitor.Browser, person.ID))
@@ -37,6 +40,6 @@ func (d Door) leave(c *fiber.Ctx, hashes ...models.ID) error {
 			return err
 		}
 	}
-	d.setCookie(c, sessionCookie, "", -1)
+	dropCookie(c, sessionCookie)
 	return c.Redirect(ui.Local(c.FormValue("next")), fiber.StatusSeeOther)
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -14,11 +13,6 @@ import (
 	"errand/locales"
 	"errand/models"
 	"errand/models/passes"
-)
-
-const (
-	browserCookie = "errand_browser"
-	sessionCookie = "errand_session"
 )
 
 // Door stands before every page.
@@ -40,6 +34,8 @@ type Visitor struct {
 	Person *models.Person
 
 	session models.ID
+	door    Door
+	secure  bool
 }
 
 // Actor returns the signed-in person as an actor.
@@ -60,29 +56,14 @@ func Of(c *fiber.Ctx) *Visitor {
 	return visitor
 }
 
-func (d Door) secure() bool { return strings.HasPrefix(strings.ToLower(d.PublicURL()), "https:") }
-
-// The prefix keeps a sibling domain from planting the cookie.
-func (d Door) cookieName(name string) string {
-	if d.secure() {
-		return "__Host-" + name
-	}
-	return name
-}
-
-func (d Door) setCookie(c *fiber.Ctx, name, secret string, life time.Duration) {
-	c.Cookie(&fiber.Cookie{
-		Name: d.cookieName(name), Value: secret, Path: "/", Expires: time.Now().Add(life),
-		Secure: d.secure(), HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,
-	})
-}
-
 // Admit is the middleware that finds the visitor, and refuses a form from elsewhere.
 func (d Door) Admit(c *fiber.Ctx) (err error) {
 	c.Set(fiber.HeaderCacheControl, "no-store")
 	c.Set(fiber.HeaderReferrerPolicy, "same-origin") // addresses hold single-use links
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
-	visitor, secret := Of(c), c.Cookies(d.cookieName(browserCookie))
+	visitor := Of(c)
+	visitor.door, visitor.secure = d, d.secure(c)
+	secret := cookie(c, browserCookie)
 	if !passes.IsSecret(secret) {
 		secret = passes.NewSecret()
 	}
@@ -92,8 +73,8 @@ func (d Door) Admit(c *fiber.Ctx) (err error) {
 			return Refuse(c, fiber.StatusForbidden, locales.T("page.foreign_form"))
 		}
 	}
-	d.setCookie(c, browserCookie, secret, passes.Life[models.BrowserProof])
-	if session := c.Cookies(d.cookieName(sessionCookie)); session != "" {
+	setCookie(c, browserCookie, secret, passes.Life[models.BrowserProof])
+	if session := cookie(c, sessionCookie); session != "" {
 		visitor.session = passes.Hash(session)
 		_, visitor.Person, err = passes.Find(c.UserContext(), d.Store, visitor.session, models.Session)
 	}
@@ -124,12 +105,12 @@ func (v *Visitor) Speak(lang locales.Lang) {
 var crossOrigin http.CrossOriginProtection
 
 func (d Door) fromHere(c *fiber.Ctx) bool {
-	public, _ := url.Parse(d.PublicURL()) // checked at start-up
+	public, err := url.Parse(d.PublicURL())
 	header := http.Header{"Sec-Fetch-Site": {c.Get("Sec-Fetch-Site")}, "Origin": {c.Get(fiber.HeaderOrigin)}}
 	from := func(host string) bool {
 		return crossOrigin.Check(&http.Request{Method: c.Method(), Host: host, URL: &url.URL{}, Header: header}) == nil
 	}
-	return from(string(c.Request().Host())) || from(public.Host) // a proxy may rewrite the host
+	return from(string(c.Request().Host())) || err == nil && from(public.Host) // a proxy may rewrite the host
 }
 
 // Refuse answers with a page that says why the visitor gets no further.
@@ -138,10 +119,21 @@ func Refuse(c *fiber.Ctx, status int, why locales.Text) error {
 	return ui.Render(c.Status(status), ui.Notice(page, ui.Bad, why.In(page.Lang)))
 }
 
-// Required lets only signed-in people through.
+// Required lets only signed-in people through. It must follow Admit.
 func Required(c *fiber.Ctx) error {
-	if Of(c).Person == nil {
-		return ui.Render(c.Status(fiber.StatusUnauthorized), signedOut(Of(c).Titled(locales.T("page.sign_in"))))
+	visitor, next := Of(c), "/"
+	if c.Method() == fiber.MethodGet {
+		next = strings.ReplaceAll(string(c.Request().URI().RequestURI()), "+", "%20")
+	}
+	if visitor.Person == nil {
+		return visitor.door.askToSignIn(c, fiber.StatusUnauthorized, next, locales.Text{})
+	}
+	if c.Method() == fiber.MethodGet && c.Path() == "/" { // the chat sends people here to confirm a new account
+		if links, err := visitor.door.awaited(c); err != nil {
+			return err
+		} else if len(links) > 0 {
+			return c.Redirect(ConfirmPath, fiber.StatusSeeOther)
+		}
 	}
 	return c.Next()
 }

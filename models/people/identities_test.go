@@ -50,7 +50,7 @@ func TestWhoIsAdmitted(t *testing.T) {
 			"an outsider with a member's email":   {profile: people.Profile{Email: "boss@example.com", Outsider: true}, refusal: "people.not_admitted"},
 			"somebody without an email":           {refusal: "people.no_email"},
 			"a second id on one platform":         {profile: people.Profile{Email: "linked@example.com"}, refusal: "people.already_linked"},
-			"a second platform, with accounts":    {profile: people.Profile{Email: "keyholder@example.com"}, refusal: "people.already_linked"},
+			"a second platform, with accounts":    {profile: people.Profile{Email: "keyholder@example.com"}, refusal: "signin.confirm_in_browser"},
 		} {
 			id, refusal := o.admit("slack", who, c.profile)
 			assert.Equal(o, c.refusal, refusal.ID, who)
