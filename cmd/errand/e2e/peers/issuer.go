@@ -27,6 +27,8 @@ type IssuerOptions struct {
 	Scopes []string
 	// Lifetime is that of access tokens, in whole seconds. The default is an hour.
 	Lifetime time.Duration
+	// Callback registers the app "errand", with the secret "errand-secret", for single sign-on. Everybody is in the group Staff.
+	Callback string
 }
 
 // Issuer is npm's oidc-provider, with registration, resource indicators,
@@ -49,7 +51,7 @@ func StartIssuer(t testing.TB, options IssuerOptions) *Issuer {
 	t.Helper()
 	base := serve(t, []string{
 		nodeWith(t, "oidc-provider"), filepath.Join(folder(), "issuer.mjs"),
-		strconv.Itoa(int(cmp.Or(options.Lifetime, time.Hour).Seconds())), cmp.Or(strings.Join(options.Scopes, " "), "read write"),
+		strconv.Itoa(int(cmp.Or(options.Lifetime, time.Hour).Seconds())), cmp.Or(strings.Join(options.Scopes, " "), "read write"), options.Callback,
 	})
 	return &Issuer{URL: base, Address: strings.TrimPrefix(base, "http://"), t: t}
 }

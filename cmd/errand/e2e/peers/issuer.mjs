@@ -1,22 +1,25 @@
-// Runs oidc-provider as the issuer of MCP servers: node issuer.mjs LIFETIME_SECONDS SCOPES
+// Runs oidc-provider as the issuer of MCP servers, or for single sign-on: node issuer.mjs LIFETIME_SECONDS SCOPES CALLBACK
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
 
-const [lifetime, serverScopes] = process.argv.slice(2);
+const [lifetime, serverScopes, callback] = process.argv.slice(2);
 const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
 
 const day = 24 * 60 * 60;
 const provider = new Provider(`http://127.0.0.1:${server.address().port}`, {
-  clients: [{ client_id: "mcp-server", client_secret: "mcp-server", redirect_uris: [], response_types: [], grant_types: [] }],
+  clients: [
+    { client_id: "mcp-server", client_secret: "mcp-server", redirect_uris: [], response_types: [], grant_types: [] },
+    ...(callback ? [{ client_id: "errand", client_secret: "errand-secret", redirect_uris: [callback] }] : []),
+  ],
   jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
   cookies: { keys: [randomUUID()] },
-  claims: { email: ["email", "email_verified"], profile: ["name"] },
+  claims: { email: ["email", "email_verified"], profile: ["name"], ...(callback && { groups: ["groups"] }) },
   findAccount: (_context, name) => ({
     accountId: name,
-    claims: () => ({ sub: name, name: name[0].toUpperCase() + name.slice(1), email: `${name}@example.com`, email_verified: true }),
+    claims: () => ({ sub: name, name: name[0].toUpperCase() + name.slice(1), email: `${name}@example.com`, email_verified: true, groups: ["Staff"] }),
   }),
   pkce: { required: () => true },
   rotateRefreshToken: true,
