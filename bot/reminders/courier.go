@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"errand/bot/cards"
@@ -24,7 +25,7 @@ type Courier struct {
 	Store     *models.Store
 	Directory *access.Directory
 	Outbox    *outbox.Outbox
-	PublicURL string
+	PublicURL func() string
 }
 
 // whereabouts is zero for a person who is in no chat app.
@@ -147,7 +148,7 @@ func (c Courier) redraw(tx *models.Tx, view *access.View, where whereabouts) err
 }
 
 func (c Courier) draw(tx *models.Tx, view *access.View, where whereabouts, post models.ID) error {
-	m, err := cards.Reminder(tx.Scope, view, post, c.PublicURL)
+	m, err := cards.Reminder(tx.Scope, view, post, c.PublicURL())
 	if err != nil {
 		return err
 	}
@@ -161,7 +162,7 @@ func (c Courier) find(ctx context.Context, person *models.Person) (whereabouts, 
 		return whereabouts{}, err
 	}
 	for _, identity := range identities {
-		if c.Outbox.Get(outbox.Place{Workspace: person.WorkspaceID, Name: identity.Provider}) != nil {
+		if slices.Contains(c.Outbox.Places(), outbox.Place{Workspace: person.WorkspaceID, Name: identity.Provider}) {
 			return whereabouts{identity.Provider, surface.Address{User: identity.ExternalID}}, nil
 		}
 	}
