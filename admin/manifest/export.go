@@ -85,7 +85,7 @@ func listed[T any](list []T) *[]T {
 func (e exporter) people(scope models.Scope) ([]Person, error) {
 	persons, err1 := models.List[models.Person](scope.All().Order("id"))
 	groups, err2 := models.List[models.Group](scope.All())
-	memberships, err3 := models.List[models.Membership](scope.All().Order("group_id"))
+	memberships, err3 := models.List[models.Membership](scope.Where("NOT claimed").Order("group_id"))
 	identities, err4 := models.List[models.Identity](scope.Where("provider = ?", slackProvider))
 	groupNames, groupsOf, slackIDs := map[models.ID]string{}, map[models.ID][]string{}, map[models.ID]string{}
 	for _, group := range groups {

@@ -17,6 +17,7 @@ import (
 	"errand/cmd/errand/demo"
 	"errand/locales"
 	"errand/models/jobs"
+	"errand/models/usage"
 )
 
 func serveCommand() *cobra.Command {
@@ -45,6 +46,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	e.gate.Schedule(background)
 	e.flow.Discoverer.Schedule(background)
 	e.flow.Schedule(background)
+	usage.Schedule(background, e.store)
 	courier := reminders.Courier{Store: e.store, Directory: e.directory, Outbox: runner.Outbox, PublicURL: e.setup.PublicURL}
 	(&reminders.Reminders{Courier: courier}).Schedule(background)
 	parts.Go(func() error { courier.Run(ctx); return nil })

@@ -32,10 +32,11 @@ type settings struct {
 	TrustedProxies []string `env:"ERRAND_TRUSTED_PROXIES"`
 	ClientDocument bool     `env:"ERRAND_CLIENT_DOCUMENT" envDefault:"true"`
 
-	EgressAllow []string      `env:"ERRAND_EGRESS_ALLOW"`
-	Programs    []string      `env:"ERRAND_PROGRAMS"`
-	RateLimit   uint32        `env:"ERRAND_RATE_LIMIT" envDefault:"600"`
-	CallTimeout time.Duration `env:"ERRAND_CALL_TIMEOUT" envDefault:"2m"`
+	EgressAllow    []string      `env:"ERRAND_EGRESS_ALLOW"`
+	Programs       []string      `env:"ERRAND_PROGRAMS"`
+	TemplateFolder string        `env:"ERRAND_TEMPLATES"`
+	RateLimit      uint32        `env:"ERRAND_RATE_LIMIT" envDefault:"600"`
+	CallTimeout    time.Duration `env:"ERRAND_CALL_TIMEOUT" envDefault:"2m"`
 
 	Model          string        `env:"ERRAND_MODEL"`
 	ModelURL       string        `env:"ERRAND_MODEL_URL"`

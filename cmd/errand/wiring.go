@@ -28,6 +28,7 @@ import (
 	"errand/integrations/egress"
 	"errand/integrations/kind"
 	"errand/integrations/kinds/mcp"
+	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -44,6 +45,7 @@ type errand struct {
 
 	store     *models.Store
 	setup     *setup.Setup
+	templates templates.Shelf
 	work      *work.Group
 	mcp       *mcp.Kind
 	flow      connect.Flow
@@ -96,6 +98,9 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 	if err != nil {
 		return err
 	}
+	if e.templates, err = templates.Load(e.TemplateFolder); err != nil {
+		return err
+	}
 	if e.setup, err = setup.Open(ctx, e.store, guard.Client(), e.environment()); err != nil {
 		return err
 	}
@@ -146,7 +151,7 @@ func (e *errand) operator() models.Actor {
 }
 
 func (e *errand) applying() manifest.Options {
-	return manifest.Options{Actor: e.operator(), Discoverer: e.flow.Discoverer, Variable: os.Getenv, MayRun: e.mcp.Allows}
+	return manifest.Options{Actor: e.operator(), Discoverer: e.flow.Discoverer, Templates: e.templates, Variable: os.Getenv, MayRun: e.mcp.Allows}
 }
 
 // asFlag adds --as, which only the demo can do without.

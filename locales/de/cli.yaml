@@ -72,3 +72,4 @@ settings.bad_proxies: "ERRAND_TRUSTED_PROXIES ist nicht lesbar. Nenne Adressen o
 settings.bad_tls: "ERRAND_TLS ist nicht lesbar. Schreib acme oder ZERTIFIKATSDATEI,SCHLÜSSELDATEI."
 settings.url_has_path: "Errand lässt sich nicht unter einem Pfad betreiben. Gib ERRAND_URL einen eigenen Host wie https://errand.example.com."
 terminal.how_to_press: "{{.Label}}: Tippe „{{.Command}}“"
+cli.templates: "Die fertigen Integrationen auflisten"

@@ -72,3 +72,4 @@ settings.bad_proxies: "ERRAND_TRUSTED_PROXIES cannot be read. List addresses or 
 settings.bad_tls: "ERRAND_TLS cannot be read. Write acme, or CERT_FILE,KEY_FILE."
 settings.url_has_path: "Errand cannot be served under a path. Give ERRAND_URL a host of its own, such as https://errand.example.com."
 terminal.how_to_press: "{{.Label}}: type “{{.Command}}”"
+cli.templates: "List the ready-made integrations"

@@ -37,7 +37,7 @@ func (f Filter) apply(scope models.Scope) *gorm.DB {
 		query = query.Where("tool = ? OR tool = subject || ?", f.AnyTool, "_"+f.AnyTool)
 	}
 	if !f.Since.IsZero() {
-		query = query.Where("id >= ?", models.IDAt(f.Since))
+		query = query.Where("id >= ? AND created_at >= ?", models.IDAt(f.Since), f.Since.UnixMicro())
 	}
 	if !f.Until.IsZero() {
 		query = query.Where("id < ?", models.IDAt(f.Until))

@@ -48,12 +48,12 @@ func mayName(actor models.Actor, group string) error {
 	return nil
 }
 
-// SetGroups lets an admin say which groups a person is in.
+// SetGroups lets an admin say which groups a person is in, besides those that their sign-in claims.
 func SetGroups(tx *models.Tx, person *models.Person, groups []*models.Group) (changed bool, err error) {
 	if !tx.Actor.IsAdmin() {
 		return false, locales.E("rule.admins_only")
 	}
-	have, err := models.List[models.Membership](tx.Where("person_id = ?", person.ID))
+	have, err := models.List[models.Membership](tx.Where("person_id = ? AND NOT claimed", person.ID))
 	if err != nil {
 		return false, err
 	}
@@ -61,6 +61,9 @@ func SetGroups(tx *models.Tx, person *models.Person, groups []*models.Group) (ch
 	var names []string
 	for _, group := range groups {
 		want, names = append(want, group.ID), append(names, group.Name)
+	}
+	if err := tx.Where("person_id = ? AND claimed AND group_id IN ?", person.ID, want).Delete(&models.Membership{}).Error; err != nil {
+		return false, err
 	}
 	changed, err = models.Reconcile(tx, have, func(m *models.Membership) models.ID { return m.GroupID }, want,
 		func(group models.ID) *models.Membership {

@@ -177,7 +177,7 @@ func TestWithoutAnAppSignInIsNotSetUp(t *testing.T) {
 
 	assert.Contains(t, c.Apply(calendarWith("auth: {type: oauth, client_id: another}")).Stderr, "1 account of calendar will have to sign in again")
 	assert.Contains(t, promptIn(t, c.Ana.Says(findEvents)).Text, "another sign-in app")
-	assert.Contains(t, c.Ana.Asks("disconnect calendar").Text, "Withdraw its access at")
+	assert.Contains(t, c.Ana.Asks("disconnect calendar").Text, "Withdraw that app's access")
 }
 
 func TestAFormFromElsewhereIsRefused(t *testing.T) {
