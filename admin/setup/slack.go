@@ -22,8 +22,8 @@ const (
 type SlackState struct {
 	Mode SlackMode
 	// Fixed is set if the environment names the app.
-	Fixed     bool
-	Team, Bot string
+	Fixed             bool
+	Team, TeamID, Bot string
 	// Problem is why messages can't come in or go out, as this process sees it.
 	Problem locales.Text
 	// FirstEvent and LastEvent are zero until somebody has written or clicked with these secrets in force.
@@ -92,7 +92,8 @@ func (s *Setup) SlackState(ctx context.Context, actor models.Actor) (SlackState,
 		app.Team, err = load[slack.Team](s.store, s.read(ctx), teamSetting)
 	}
 	seen, unread := s.activityOf(s.read(ctx), app.Secrets)
-	state.Team, state.Bot, state.FirstEvent, state.LastEvent = app.Team.Name, app.Team.Bot, seen.First, seen.Last
+	state.Team, state.TeamID, state.Bot = app.Team.Name, app.Team.ID, app.Team.Bot
+	state.FirstEvent, state.LastEvent = seen.First, seen.Last
 	return state, errors.Join(err, unread)
 }
 

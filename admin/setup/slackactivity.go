@@ -47,7 +47,8 @@ func (c *connection) recordActivity(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		seen.First, seen.Last = cmp.Or(seen.First, models.Time(c.firstEvent.Load())), max(seen.Last, last)
+		first := models.Time(c.firstEvent.Load())
+		seen.First, seen.Last = min(cmp.Or(seen.First, first), first), max(seen.Last, last)
 		return put(tx, activitySetting, seen)
 	})
 	if err == nil {

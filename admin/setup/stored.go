@@ -60,7 +60,7 @@ func tidySecret(pasted string) string {
 		}
 		return r
 	}, secret)
-	if name, value, _ := strings.Cut(secret, "="); strings.HasSuffix(name, "_KEY") || strings.HasPrefix(name, "SLACK_") {
+	if name, value, _ := strings.Cut(secret, "="); strings.HasSuffix(name, "_KEY") || strings.Contains(name, "SLACK_") {
 		secret = value
 	}
 	return strings.Trim(secret, "\"'`“”„")
