@@ -108,9 +108,9 @@ func (t *turn) listen(ctx context.Context, model llm.Model, prompt llm.Prompt, a
 	if answer == nil {
 		return nil, locales.E("chat.no_answer")
 	}
-	t.row.InputTokens += int64(answer.Usage.Input)
-	t.row.CachedTokens += int64(answer.Usage.Cached)
-	t.row.OutputTokens += int64(answer.Usage.Output)
+	t.row.InputTokens += answer.Usage.Input
+	t.row.CachedTokens += answer.Usage.Cached
+	t.row.OutputTokens += answer.Usage.Output
 	return answer, nil
 }
 
