@@ -197,6 +197,11 @@ type Parameter struct {
 	Value string `json:"value,omitempty"`
 }
 
+// Suits reports whether the parameter can travel on a connection.
+func (p Parameter) Suits(c Connection) bool {
+	return p.In == InArgument || p.In == InAddress || (p.In == InEnv) == (c.URL == "")
+}
+
 // Place is where a parameter travels.
 type Place string
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"sync"
 	"time"
+
+	"errand/locales"
 )
 
 // zones spares reading a zone's file for each person.
@@ -21,4 +23,12 @@ func (p *Person) Zone(in *Workspace) *time.Location {
 	}
 	zones.Store(name, location)
 	return location
+}
+
+// CheckZone says why a name is no time zone. An empty one is none set.
+func CheckZone(name string) error {
+	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
+		return locales.E("manifest.bad_timezone", "Value", name)
+	}
+	return nil
 }

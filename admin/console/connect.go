@@ -48,7 +48,7 @@ func (k Console) invitation(c *fiber.Ctx) error {
 		c.Status(fiber.StatusUnprocessableEntity)
 	}
 	page := visitor.Titled(prompts.Title(i.Prompt, i.Of))
-	inputs, problem := form(page.Lang, i.Fields, typed, err)
+	inputs, problem := inputsOf(page.Lang, i.Fields, typed, err)
 	return ui.RenderLeaving(c, invitationPage(page, i, inputs, problem))
 }
 
@@ -59,8 +59,8 @@ func (k Console) start(c *fiber.Ctx, i connect.Invitation, typed map[string]stri
 	return k.Start(c.UserContext(), i, signin.Of(c).Browser, typed)
 }
 
-// form puts a refusal beside its field, or else returns it for the whole form.
-func form(lang locales.Lang, fields []connect.Field, typed map[string]string, refusal error) (inputs []ui.Input, problem string) {
+// inputsOf puts a refusal beside its field, or else returns it for the whole form.
+func inputsOf(lang locales.Lang, fields []connect.Field, typed map[string]string, refusal error) (inputs []ui.Input, problem string) {
 	blamed, _ := errors.AsType[catalog.FieldError](refusal)
 	if refusal != nil {
 		problem = locales.Of(refusal).In(lang)
@@ -98,9 +98,9 @@ func (k Console) progress(c *fiber.Ctx) error {
 		return err
 	}
 	visitor.Speak(p.Lang)
-	c.Set("Errand-Step", string(p.Step))
+	c.Set(stepHeader, string(p.Step))
 	page := visitor.Titled(locales.T("page.step." + string(p.Step)))
-	return ui.Render(c, progressPage(page, p, visitor.Person != nil))
+	return ui.Render(c, progressPage(page, p))
 }
 
 func (k Console) review(c *fiber.Ctx) error {

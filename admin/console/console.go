@@ -2,6 +2,8 @@
 package console
 
 import (
+	"strings"
+
 	"github.com/gofiber/fiber/v2"
 
 	"errand/admin/setup"
@@ -10,26 +12,50 @@ import (
 	"errand/integrations/access"
 	"errand/integrations/connect"
 	"errand/integrations/prompts"
+	"errand/integrations/templates"
 )
 
 // Console serves the pages.
 type Console struct {
 	connect.Flow
 	Directory *access.Directory
+	Gate      *approvals.Gate
 	Limiter   *approvals.Limiter
 	Setup     *setup.Setup
+	Templates templates.Shelf
+	// MayRun says why a program is not allowed.
+	MayRun func(command []string) error
+}
+
+type handler func(*request) error
+
+// page is an address with the forms on it. Each form posts to the address followed by its name.
+type page struct {
+	path string
+	// admit turns people away, and loads what the address names.
+	admit handler
+	show  handler
+	acts  map[string]handler
+}
+
+func pages() (all []page) {
+	for _, some := range [][]page{homePages(), overviewPages(), accountPages(), editorPages(), accessPages(), wizardPages(), auditPages(), peoplePages(), groupPages(), settingsPages()} {
+		all = append(all, some...)
+	}
+	return all
 }
 
 // Mount adds the pages behind a signin.Door.
-func (k Console) Mount(pages fiber.Router) {
-	pages.Get(prompts.LinkPath+":link", k.invitation)
-	pages.Post(prompts.LinkPath+":link", k.invitation)
-	pages.Get(connect.CallbackPath, k.callback)
-	pages.Get(progressPath+":attempt", k.progress)
-	pages.Post(progressPath+":attempt", k.review)
-
-	pages.Get("/", signin.Required, k.home)
-	pages.Post("/integrations/:id/connect", signin.Required, k.addAccount)
-	pages.Post("/accounts/:id/renew", signin.Required, k.renewAccount)
-	pages.Post("/accounts/:id/test", signin.Required, k.testAccount)
+func (k Console) Mount(routes fiber.Router) {
+	routes.Get(prompts.LinkPath+":link", k.invitation)
+	routes.Post(prompts.LinkPath+":link", k.invitation)
+	routes.Get(connect.CallbackPath, k.callback)
+	routes.Get(progressPath+":attempt", k.progress)
+	routes.Post(progressPath+":attempt", k.review)
+	for _, p := range pages() {
+		routes.Get(p.path, signin.Required, func(c *fiber.Ctx) error { return k.serve(c, p, "") })
+		for name := range p.acts {
+			routes.Post(strings.TrimSuffix(p.path, "/")+"/"+name, signin.Required, func(c *fiber.Ctx) error { return k.serve(c, p, name) })
+		}
+	}
 }

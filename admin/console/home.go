@@ -1,79 +1,96 @@
 package console
 
 import (
-	"github.com/gofiber/fiber/v2"
+	"errors"
+	"slices"
 
-	"errand/admin/signin"
+	"github.com/a-h/templ"
+
+	"errand/admin/attention"
 	"errand/admin/ui"
 	"errand/integrations/access"
-	"errand/integrations/accounts"
-	"errand/integrations/connect"
-	"errand/integrations/prompts"
-	"errand/locales"
+	"errand/integrations/templates"
 	"errand/models"
+	"errand/models/usage"
 )
 
-var tones = map[access.Mood]ui.Tone{access.Unused: ui.Neutral, access.Well: ui.Good, access.Unwell: ui.Warning}
-
-func (k Console) viewOf(c *fiber.Ctx) (*access.View, error) {
-	person := signin.Of(c).Person
-	return k.Directory.View(c.UserContext(), person.WorkspaceID, person.ID)
+func homePages() []page {
+	return []page{
+		{"/", anyone, home, map[string]handler{"dismiss": only(admins, dismissRequests)}},
+		{"/setup", admins, showChecklist, nil},
+	}
 }
 
-func (k Console) home(c *fiber.Ctx) error { return k.showAccounts(c, connect.Verdict{}) }
-
-func (k Console) showAccounts(c *fiber.Ctx, tested connect.Verdict) error {
-	view, err := k.viewOf(c)
-	if err != nil {
+func home(r *request) error {
+	if !r.actor.IsAdmin() {
+		r.Path = "/integrations"
+		return overview(r)
+	}
+	matters, err1 := attention.Gather(r.scope, r.Templates)
+	days, err2 := usage.ByDay(r.scope, r.Zone)
+	tasks, err3 := r.checklist()
+	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	holdings, err := access.Holdings(k.Store.Read(c.UserContext(), view.Workspace.ID), view)
-	if err != nil {
-		return err
-	}
-	return ui.Render(c, homePage(signin.Of(c).Titled(locales.T("desk.accounts")), signin.Of(c).Actor(), holdings, tested))
+	matters, more := pageOf(matters, r.Paging())
+	return r.render(r.T("nav.home"), func() templ.Component {
+		return homePage(r, matters, more, days, len(slices.DeleteFunc(tasks, func(t task) bool { return t.done })))
+	})
 }
 
-func (k Console) addAccount(c *fiber.Ctx) error {
-	view, err := k.viewOf(c)
-	if err != nil {
-		return err
+func matterAddress(m attention.Matter) string {
+	switch m.Kind {
+	case attention.Requested:
+		return "/add/template/" + m.Subject
+	case attention.PendingLink:
+		return "/people/" + m.Subject
+	case attention.Failing, attention.Unvetted:
+		return "/integrations/" + m.Subject + "/general"
+	case attention.ChangedTools:
+		return "/integrations/" + m.Subject + "/tools"
 	}
-	source := view.SourceByID(models.ID(c.Params("id")))
-	if source == nil {
-		return fiber.ErrNotFound
-	}
-	return k.offer(c, source.Integration, accounts.Name{Owner: view.Person})
+	return "/integrations/" + m.Subject + "/access"
 }
 
-func (k Console) account(c *fiber.Ctx) (accounts.Held, error) {
-	return accounts.Load(k.Store.Read(c.UserContext(), signin.Of(c).Person.WorkspaceID), models.ID(c.Params("id")))
+func (r *request) bars(days []usage.Day, of func(models.Totals) int64) (bars []ui.Bar) {
+	layout := r.T("format.day")
+	for _, day := range days {
+		bars = append(bars, ui.Bar{Label: day.Date.Format(layout), Value: of(day.Totals)})
+	}
+	return bars
 }
 
-func (k Console) renewAccount(c *fiber.Ctx) error {
-	h, err := k.account(c)
-	if err != nil {
-		return err
-	}
-	return k.offer(c, h.Of, h.Label())
+func dismissRequests(r *request) error {
+	return r.write(func(tx *models.Tx) error { return templates.Dismiss(tx, r.value("template")) })
 }
 
-func (k Console) offer(c *fiber.Ctx, of *models.Integration, name accounts.Name) error {
-	prompt, err := k.Offer(c.UserContext(), signin.Of(c).Actor(), connect.Asker{}, of, name)
-	if err != nil {
-		return err
-	}
-	return c.Redirect(prompts.LinkPath+prompt.Link, fiber.StatusSeeOther)
+// task is one step of the first run.
+type task struct {
+	name, address string
+	done          bool
 }
 
-func (k Console) testAccount(c *fiber.Ctx) error {
-	h, err := k.account(c)
+func (r *request) checklist() ([]task, error) {
+	address, err1 := r.Setup.AddressState(r.ctx, r.actor)
+	slack, err2 := r.Setup.SlackState(r.ctx, r.actor)
+	shared, err3 := access.AnyShared(r.scope)
+	sharing, stocks := "/integrations", r.view.Stocks()
+	if len(stocks) > 0 {
+		sharing = addressOf(stocks[0].Integration, "access")
+	}
+	return []task{
+		{"address", "/settings/address", address.Checked},
+		{"model", "/settings/model", r.Setup.Model(r.scope.Workspace) != nil},
+		{"slack", "/settings/slack", slack.FirstEvent != 0},
+		{"integration", "/integrations", len(stocks) > 0},
+		{"share", sharing, shared},
+	}, errors.Join(err1, err2, err3)
+}
+
+func showChecklist(r *request) error {
+	tasks, err := r.checklist()
 	if err != nil {
 		return err
 	}
-	verdict, err := k.Test(c.UserContext(), signin.Of(c).Actor(), h)
-	if err != nil {
-		return err
-	}
-	return k.showAccounts(c, verdict)
+	return r.render(r.T("checklist.title"), func() templ.Component { return checklistPage(r, tasks) })
 }

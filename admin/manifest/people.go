@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"strings"
-	"time"
 
 	"errand/integrations/access"
 	"errand/integrations/assignments"
@@ -71,8 +70,8 @@ func locale(at spot, language, timezone *string) (lang *locales.Lang, zone *stri
 		}
 	}
 	if timezone != nil {
-		if _, err := time.LoadLocation(*timezone); err != nil || *timezone == "Local" {
-			return nil, nil, at.key("timezone").blame(locales.E("manifest.bad_timezone", "Value", *timezone))
+		if err := models.CheckZone(*timezone); err != nil {
+			return nil, nil, at.key("timezone").blame(err)
 		}
 	}
 	return lang, timezone, nil

@@ -34,11 +34,7 @@ func (a *application) share(of *models.Integration, spec Integration, at spot) (
 	}
 	changed, added, err := assignments.Assign(a.tx, of, shared, assigned)
 	if len(added) > 0 {
-		var emails []string
-		for _, person := range added {
-			emails = append(emails, person.Email)
-		}
-		a.Consequences = append(a.Consequences, locales.T("manifest.will_remind", "Name", of.Name, "Count", len(added), "People", some(emails)))
+		a.Consequences = append(a.Consequences, assignments.WillRemind(of.Name, added))
 	}
 	if len(assigned) > 0 {
 		return changed, len(shared) + len(assigned), at.key("assign").blame(err)

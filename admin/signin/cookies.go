@@ -69,3 +69,14 @@ func setCookie(c *fiber.Ctx, name, value string, life time.Duration) {
 }
 
 func dropCookie(c *fiber.Ctx, name string) { setCookie(c, name, "", -365*24*time.Hour) }
+
+// Origin returns the scheme and host by which the browser came.
+func Origin(c *fiber.Ctx) string {
+	if origin := c.Get(fiber.HeaderOrigin); origin != "" && origin != "null" {
+		return origin // Admit has checked it
+	}
+	if Of(c).secure {
+		return "https://" + string(c.Request().Host())
+	}
+	return "http://" + string(c.Request().Host())
+}

@@ -224,9 +224,8 @@ func (v Visit) reregister(ctx context.Context, of *models.Integration, rest stri
 	case !of.EditableBy(v.Actor):
 		return m, locales.E("rule.editors_only")
 	case commands.Parse(rest).Verb != commands.Confirm:
-		var count int64
-		err := v.scope(ctx).Where("integration_id = ?", of.ID).Model(&models.Account{}).Count(&count).Error
-		return v.markdown(locales.T("desk.reregister", "Count", int(count), "Name", of.Name)), err
+		count, err := accounts.Count(v.scope(ctx), of)
+		return v.markdown(locales.T("desk.reregister", "Count", count, "Name", of.Name)), err
 	}
 	_, err = v.SetUpSignIn(ctx, v.Actor, of, true)
 	return v.status(message.Good, locales.T("desk.reregistered", "Integration", of.Title)), err

@@ -43,7 +43,7 @@ func (t *turn) suggest(text string) reply {
 // It returns "" for any other result.
 func (t *turn) offers(result item) string {
 	source, tool := t.view.Tool(result.Outcome.Handle)
-	if tool == nil || tool.Role != kind.ListResources && tool.Role != kind.ListPrompts || result.Outcome.State != models.Done || result.Outcome.Long != nil {
+	if tool == nil || !tool.Role.Lists() || result.Outcome.State != models.Done || result.Outcome.Long != nil {
 		return ""
 	}
 	var list strings.Builder

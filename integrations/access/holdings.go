@@ -72,13 +72,22 @@ const (
 	Unwell
 )
 
-// Condition says how an account stands for the person.
-func (h Holding) Condition(account accounts.Held) (Mood, locales.Text) {
+// HealthOf says how an account stands, whoever uses it.
+func HealthOf(account accounts.Held) Standing {
 	switch obstacle := account.Hindrance(); {
 	case !obstacle.IsZero():
-		return Unwell, obstacle.Cause
+		return Standing{Unwell, obstacle.Cause}
 	case account.Health.Fault != "":
-		return Unwell, account.Health.Cause
+		return Standing{Unwell, account.Health.Cause}
+	}
+	return Standing{Well, locales.T("access.condition.connected")}
+}
+
+// Condition says how an account stands for the person.
+func (h Holding) Condition(account accounts.Held) (Mood, locales.Text) {
+	switch health := HealthOf(account); {
+	case health.Mood == Unwell:
+		return Unwell, health.Text
 	case h.Find(account.ID).Account == nil && account.OwnerID != h.Reader:
 		return Unused, locales.T("access.condition.not_shared")
 	case h.Find(account.ID).Account == nil:

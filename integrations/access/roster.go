@@ -1,9 +1,9 @@
 package access
 
 import (
-	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -158,15 +158,38 @@ func (r Roster) Named() (count int64, err error) {
 	return count, err
 }
 
-// Accounts returns the accounts of a person, or with nil the company's, that the viewer keeps or may revoke.
-func (r Roster) Accounts(owner *models.Person) (held []accounts.Held, err error) {
-	id := cmp.Or(owner, &models.Person{}).ID
-	if !r.Viewer.IsAdmin() && !(&models.Account{OwnerID: id}).KeptBy(r.Viewer, r.Of) {
-		return nil, nil
-	}
-	rows, err := models.List[models.Account](r.Scope.Where("integration_id = ? AND owner_id = ?", r.Of.ID, id).Order("id"))
+// Company returns the company's accounts, and those of them that are shared with nobody. They are for editors.
+func (r Roster) Company() (all, unshared []accounts.Held, err error) {
+	var shared []models.ID
+	rows, err1 := models.List[models.Account](r.Scope.Where("integration_id = ? AND owner_id = '' AND ?", r.Of.ID, r.Of.EditableBy(r.Viewer)).Order("id"))
+	err2 := r.Scope.Where("integration_id = ? AND account_id <> ''", r.Of.ID).Model(&models.Share{}).Distinct().Pluck("account_id", &shared).Error
 	for _, account := range rows {
-		held = append(held, accounts.Held{Account: account, Of: r.Of, Owner: owner})
+		if all = append(all, accounts.Held{Account: account, Of: r.Of}); !slices.Contains(shared, account.ID) {
+			unshared = append(unshared, all[len(all)-1])
+		}
 	}
-	return held, err
+	return all, unshared, errors.Join(err1, err2)
+}
+
+// Loss says who loses what if the integration is deleted.
+func (r Roster) Loss() (effects []locales.Text, err error) {
+	const mostNames = 12
+	blocks, err1 := r.Blocks()
+	seats, _, err2 := r.Seats("", models.Paging{})
+	count, err3 := accounts.Count(r.Scope, r.Of)
+	var names []string
+	for _, block := range blocks {
+		names = append(names, block.Name)
+	}
+	for _, seat := range seats {
+		names = append(names, seat.Person.Called())
+	}
+	if len(names) > mostNames {
+		names = append(names[:mostNames], "…")
+	}
+	effects = []locales.Text{locales.T("editor.delete_who", "Names", strings.Join(names, ", "))}
+	if count > 0 {
+		effects = append(effects, locales.T("editor.delete_accounts", "Count", count))
+	}
+	return effects, errors.Join(err1, err2, err3)
 }

@@ -158,3 +158,9 @@ func deleteShare(tx *models.Tx, id models.ID) error {
 	}
 	return errors.Join(err, tx.All().Delete(share).Error)
 }
+
+// AnyShared reports whether anything is shared with anybody.
+func AnyShared(scope models.Scope) (bool, error) {
+	share, err := models.Optional[models.Share](scope.All())
+	return share != nil, err
+}

@@ -101,3 +101,24 @@ func History(scope models.Scope, actor models.Actor, h Held) ([]*models.AuditEve
 	}
 	return models.List[models.AuditEvent](scope.Where("account_id = ? AND account_id <> ''", h.ID).Order("id DESC").Limit(most))
 }
+
+// OwnedBy returns a person's accounts in every finished integration.
+func OwnedBy(scope models.Scope, owner *models.Person) (owned []Held, err error) {
+	rows, err1 := models.List[models.Account](scope.Where("owner_id = ?", owner.ID).Order("id"))
+	integrations, err2 := models.List[models.Integration](scope.Where("draft_until = 0 AND id IN (?)", scope.Where("owner_id = ?", owner.ID).Model(&models.Account{}).Select("integration_id")).Order("name"))
+	for _, of := range integrations {
+		for _, account := range rows {
+			if account.IntegrationID == of.ID {
+				owned = append(owned, Held{account, of, owner})
+			}
+		}
+	}
+	return owned, errors.Join(err1, err2)
+}
+
+// Count returns how many accounts an integration has.
+func Count(scope models.Scope, of *models.Integration) (int, error) {
+	var count int64
+	err := scope.Where("integration_id = ?", of.ID).Model(&models.Account{}).Count(&count).Error
+	return int(count), err
+}

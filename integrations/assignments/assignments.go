@@ -161,3 +161,16 @@ func answer(tx *models.Tx, id models.ID, event string, edit func(*models.Assigne
 		prompts.Redraw(tx, prompt),
 	)
 }
+
+// WillRemind names the people whom assigning an integration writes to.
+func WillRemind(integration string, persons []*models.Person) locales.Text {
+	const most = 12
+	var emails []string
+	for _, person := range persons[:min(len(persons), most)] {
+		emails = append(emails, person.Email)
+	}
+	if len(persons) > most {
+		emails = append(emails, "…")
+	}
+	return locales.T("manifest.will_remind", "Name", integration, "Count", len(persons), "People", strings.Join(emails, ", "))
+}

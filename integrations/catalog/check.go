@@ -92,7 +92,7 @@ func checkParameter(c models.Connection, p models.Parameter, earlier []models.Pa
 	switch {
 	case p.Name == "" || slices.ContainsFunc(earlier, sameName), p.In == models.InEnv && !validVariable.MatchString(p.Name):
 		return locales.E("catalog.bad_parameter", "Name", p.Name)
-	case p.In != models.InArgument && p.In != models.InAddress && (p.In == models.InEnv) != (c.URL == ""):
+	case !p.Suits(c):
 		return locales.E("catalog.misplaced_parameter", "Name", p.Name)
 	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && strings.EqualFold(p.Name, cmp.Or(c.Auth.Header, "Authorization"))):
 		return locales.E("catalog.bad_header", "Name", p.Name)

@@ -19,9 +19,9 @@ import (
 const draftLife = time.Hour
 
 // Draft lets a builder begin an integration that only they see, until Publish.
-func Draft(tx *models.Tx, edit func(*models.Integration), secrets map[string]string) (*models.Integration, error) {
+func Draft(tx *models.Tx, edit func(*models.Integration)) (*models.Integration, error) {
 	id := models.NewID()
-	draft, _, err := Put(tx, "draft-"+string(id[len(id)-8:]), secrets, func(i *models.Integration) {
+	draft, _, err := Put(tx, "draft-"+string(id[len(id)-8:]), nil, func(i *models.Integration) {
 		i.Kind, i.OwnerID = "mcp", tx.Actor.Person.ID
 		edit(i)
 		i.Enabled, i.DraftUntil = false, tx.Now.Add(draftLife)
@@ -136,4 +136,9 @@ func (d Discoverer) dropDrafts(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// SwitchedOff returns the finished integrations that are off, as far as the actor edits them.
+func SwitchedOff(scope models.Scope, actor models.Actor) ([]*models.Integration, error) {
+	return models.List[models.Integration](scope.Where("NOT enabled AND draft_until = 0 AND (? OR owner_id = ?)", actor.IsAdmin(), actor.Person.ID))
 }

@@ -125,3 +125,13 @@ func EnterApp(tx *models.Tx, of *models.Integration, id, secret string) (changed
 	}
 	return true, tx.Reconfigured(of.Event("integration.app_entered", id))
 }
+
+// DetectAuth says how a server that wants a sign-in most likely takes one.
+func (d Discoverer) DetectAuth(ctx context.Context, of *models.Integration) models.AuthType {
+	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
+	defer cancel()
+	if provider, err := d.OAuthFor(of).Discover(ctx, of.Connection.URL, oauth.Challenge{}, oauth.Quirks{SkipPKCECheck: true}); err == nil && !provider.Guessed {
+		return models.OAuth
+	}
+	return models.TokenAuth
+}

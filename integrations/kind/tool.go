@@ -2,6 +2,9 @@ package kind
 
 import (
 	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
 
 	"errand/locales"
 )
@@ -28,6 +31,22 @@ const (
 	ListPrompts   Role = "list_prompts"   // no arguments
 	GetPrompt     Role = "get_prompt"     // {"name": …, "arguments": {…}}
 )
+
+// Lists reports whether the role is to list resources or prompts.
+func (r Role) Lists() bool { return r == ListResources || r == ListPrompts }
+
+// CommandLine writes a program's words as a person would type them.
+func CommandLine(command []string) string {
+	words := slices.Clone(command)
+	for i, word := range words {
+		if !bareWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+var bareWord = regexp.MustCompile(`^[\w@%+=:./{}-]+$`)
 
 // Offer is what a source offers.
 type Offer struct {

@@ -26,3 +26,9 @@ func Dismiss(tx *models.Tx, template string) error {
 		tx.Audit(models.AuditEvent{Event: "template.dismissed", Subject: template, Outcome: string(models.Done)}),
 	)
 }
+
+// RequestedBy returns the templates that a person has asked for.
+func RequestedBy(scope models.Scope, person models.ID) (ids []string, err error) {
+	err = scope.Where("person_id = ?", person).Model(&models.TemplateRequest{}).Pluck("template", &ids).Error
+	return ids, err
+}

@@ -1,7 +1,6 @@
 format.tag: "de"
 page.accept_identity: "Diese Identität nutzen"
 page.reject_identity: "Falsche Identität"
-page.accounts_purpose: "Mit einem davon arbeitet Errand im jeweiligen System."
 page.back_to_chat: "Du kannst diese Seite schließen. Falls du Errand um etwas gebeten hast, geht es im Chat weiter."
 page.try_from_chat: "Die Schaltfläche im Chat startet einen neuen Versuch."
 page.checking: "Der Link wird geprüft …"

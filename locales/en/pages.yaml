@@ -1,7 +1,6 @@
 format.tag: "en"
 page.accept_identity: "Use this identity"
 page.reject_identity: "Wrong identity"
-page.accounts_purpose: "Errand works in each system with one of these."
 page.back_to_chat: "You can close this page. If you asked Errand for something, it goes on in the chat."
 page.try_from_chat: "The button in the chat starts a new try."
 page.checking: "Checking the link…"

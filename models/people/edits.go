@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"errand/locales"
 	"errand/models"
@@ -11,6 +12,10 @@ import (
 
 // SetOwn lets a person change their name, language and time zone.
 func SetOwn(tx *models.Tx, name string, language locales.Lang, zone string) error {
+	const longest = 100
+	if utf8.RuneCountInString(name) > longest || strings.Contains(name, "\n") {
+		return locales.E("rule.too_long", "Field", locales.T("people.name"), "Limit", longest)
+	}
 	before, err := models.Lock[models.Person](tx, tx.Actor.Person.ID)
 	if err != nil {
 		return err

@@ -1,6 +1,8 @@
 package people
 
 import (
+	"errors"
+	"maps"
 	"slices"
 
 	"gorm.io/gorm"
@@ -73,4 +75,55 @@ func AudiencesOf(scope models.Scope, persons []*models.Person) (map[models.ID][]
 		audiences[m.PersonID] = append(audiences[m.PersonID], m.GroupID)
 	}
 	return audiences, err
+}
+
+// List returns a page of the people that a query finds, by email.
+func List(query *gorm.DB, page models.Paging) ([]*models.Person, bool, error) {
+	return models.Page[models.Person](Matching(query, page.Search).Order("email"), page)
+}
+
+// Groups returns all groups, by name.
+func Groups(scope models.Scope) ([]*models.Group, error) {
+	return models.List[models.Group](scope.All().Order("name"))
+}
+
+// GroupNames returns the names of each person's groups.
+func GroupNames(scope models.Scope, persons []*models.Person) (map[models.ID][]string, error) {
+	audiences, err1 := AudiencesOf(scope, persons)
+	groups, err2 := models.List[models.Group](scope.Where("id IN ?", slices.Concat(slices.Collect(maps.Values(audiences))...)).Order("name"))
+	names := map[models.ID][]string{}
+	for _, group := range groups {
+		for person, ids := range audiences {
+			if slices.Contains(ids, group.ID) {
+				names[person] = append(names[person], group.Name)
+			}
+		}
+	}
+	return names, errors.Join(err1, err2)
+}
+
+// MembershipsOf returns a person's memberships, by group.
+func MembershipsOf(scope models.Scope, person models.ID) (map[models.ID]*models.Membership, error) {
+	rows, err := models.List[models.Membership](scope.Where("person_id = ?", person))
+	byGroup := map[models.ID]*models.Membership{}
+	for _, row := range rows {
+		byGroup[row.GroupID] = row
+	}
+	return byGroup, err
+}
+
+// MemberIDs returns a group's members, or only those whose sign-in claims it.
+func MemberIDs(scope models.Scope, group models.ID, claimed bool) (map[models.ID]bool, error) {
+	var ids []models.ID
+	err := scope.Where("group_id = ? AND (claimed OR NOT ?)", group, claimed).Model(&models.Membership{}).Pluck("person_id", &ids).Error
+	members := make(map[models.ID]bool, len(ids))
+	for _, id := range ids {
+		members[id] = true
+	}
+	return members, err
+}
+
+// IdentitiesOf returns the ids by which a person is known.
+func IdentitiesOf(scope models.Scope, person models.ID) ([]*models.Identity, error) {
+	return models.List[models.Identity](scope.Where("person_id = ?", person).Order("id"))
 }

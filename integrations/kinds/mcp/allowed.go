@@ -4,11 +4,11 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
 
+	"errand/integrations/kind"
 	"errand/locales"
 )
 
@@ -20,7 +20,7 @@ func (k *Kind) Allows(command []string) error {
 			return nil
 		}
 	}
-	return locales.E("mcp.program_not_allowed", "Command", commandLine(command))
+	return locales.E("mcp.program_not_allowed", "Command", kind.CommandLine(command))
 }
 
 // wordsOf gives nothing for a line that needs a shell. The parser would stop
@@ -32,18 +32,6 @@ func wordsOf(line string) []string {
 		return nil
 	}
 	return words
-}
-
-var bareWord = regexp.MustCompile(`^[\w@%+=:./-]+$`)
-
-func commandLine(command []string) string {
-	words := slices.Clone(command)
-	for i, word := range words {
-		if !bareWord.MatchString(word) {
-			words[i] = strconv.Quote(word)
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // choosesCode matches the settings that would make an allowed command run other code.

@@ -17,7 +17,7 @@ import (
 )
 
 func callerOf(t *testing.T, command []string, env ...string) caller {
-	return caller{t, newKind(t, commandLine(command[:2])), kind.Conn{Session: "ana", Integration: "desk", Command: command, Env: env}}
+	return caller{t, newKind(t, kind.CommandLine(command[:2])), kind.Conn{Session: "ana", Integration: "desk", Command: command, Env: env}}
 }
 
 func TestServerEverything(t *testing.T) {

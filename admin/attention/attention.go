@@ -1,0 +1,90 @@
+// Package attention finds what an admin should look into.
+package attention
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"errand/integrations/templates"
+	"errand/locales"
+	"errand/models"
+)
+
+// Kind is a sort of matter.
+type Kind int
+
+// The kinds, the most urgent first.
+const (
+	Failing Kind = iota
+	BrokenAccounts
+	StalledRollout
+	ChangedTools
+	Unvetted
+	PendingLink
+	Requested
+)
+
+// Matter is one thing that needs attention.
+type Matter struct {
+	Kind Kind
+	// Subject is the id of an integration, a person or a template.
+	Subject, Title string
+	Text           locales.Text
+}
+
+// stalledAfter is how long somebody may leave a first reminder unanswered.
+const stalledAfter = 7 * 24 * time.Hour
+
+// Gather reads a workspace's matters, in as many queries for any size.
+func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {
+	const perIntegration = "integration_id, COUNT(*)"
+	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "unvetted").Order("name"))
+	broken, err2 := models.Counts(scope.Where("health <> '{}'").Model(&models.Account{}).Select(perIntegration).Group("integration_id"))
+	stalled, err3 := models.Counts(scope.Where("declined = '' AND (unreachable OR first_at < ?)", models.Now().Add(-stalledAfter)).Model(&models.Assignee{}).
+		Where("NOT EXISTS (SELECT 1 FROM accounts WHERE accounts.integration_id = assignees.integration_id AND owner_id = person_id)").Select(perIntegration).Group("integration_id"))
+	changed, err4 := models.Counts(scope.Where("offered <> '' AND offered <> accepted").Model(&models.Tool{}).Select(perIntegration).Group("integration_id"))
+	for kind := Failing; kind <= Unvetted; kind++ {
+		for _, of := range integrations {
+			var text locales.Text
+			switch {
+			case kind == Failing && of.LastCheck.State == models.Failing:
+				text = of.LastCheck.Problem
+			case kind == BrokenAccounts && broken[of.ID] > 0:
+				text = locales.T("home.broken", "Count", broken[of.ID])
+			case kind == StalledRollout && stalled[of.ID] > 0:
+				text = locales.T("home.stalled", "Count", stalled[of.ID])
+			case kind == ChangedTools && changed[of.ID] > 0:
+				text = locales.T("home.changed", "Count", changed[of.ID])
+			case kind == Unvetted && of.Unvetted:
+				text = locales.T("home.unvetted")
+			default:
+				continue
+			}
+			matters = append(matters, Matter{kind, string(of.ID), of.Title, text})
+		}
+	}
+	waiting, err5 := models.List[models.Person](scope.Where("id IN (?)", scope.All().Model(&models.PendingLink{}).Select("person_id")).Order("email").Limit(models.PageSize))
+	for _, person := range waiting {
+		matters = append(matters, Matter{PendingLink, string(person.ID), person.Called(), locales.T("home.pending_link")})
+	}
+	wishes, err6 := requests(scope, shelf)
+	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6)
+}
+
+func requests(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {
+	const mostNames = 3
+	var rows []struct{ Template, Email string }
+	err = scope.All().Model(&models.TemplateRequest{}).Select("template, (SELECT email FROM people WHERE people.id = person_id) AS email").Order("id").Scan(&rows).Error
+	askers := map[string][]string{}
+	for _, row := range rows {
+		askers[row.Template] = append(askers[row.Template], row.Email)
+	}
+	for _, template := range shelf {
+		if names := askers[template.ID]; len(names) > 0 {
+			text := locales.T("home.requested", "Count", len(names), "Names", strings.Join(names[:min(len(names), mostNames)], ", "))
+			matters = append(matters, Matter{Requested, template.ID, template.Title, text})
+		}
+	}
+	return matters, err
+}

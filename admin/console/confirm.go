@@ -1,0 +1,74 @@
+package console
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/a-h/templ"
+
+	"errand/admin/ui"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+const confirmedField = "confirmed"
+
+// question undoes a change, and asks whether to make it.
+type question struct {
+	title, button locales.Text
+	effects       []locales.Text
+	destroys      bool
+}
+
+func (question) Error() string { return "not confirmed" }
+
+// confirm returns nil once the person has agreed, or if there is no effect to agree to.
+func (r *request) confirm(q question) error {
+	if r.confirmed || len(q.effects) == 0 {
+		return nil
+	}
+	return q
+}
+
+// pending binds a form that waits for a yes to its browser and its address.
+func (r *request) pending() models.Row {
+	return models.Row{WorkspaceID: r.actor.Workspace, ID: models.DeriveID("confirm", r.Token, r.c.Path())}
+}
+
+// ask carries the form along sealed, as it may hold secrets.
+func (r *request) ask(q question) error {
+	post := ui.Post{Action: r.c.OriginalURL(), Class: "actions", Hidden: []string{confirmedField, r.Store.Seal(r.pending(), []byte(r.form.Encode()))}}
+	r.Flash = ui.Flash{}
+	return r.render(q.title.In(r.Lang), func() templ.Component { return questionPage(r, q, post) })
+}
+
+func (r *request) resume() error {
+	if !r.form.Has(confirmedField) {
+		return nil
+	}
+	form, err := r.Store.Unseal(r.pending(), r.form.Get(confirmedField))
+	if err != nil {
+		return locales.E("page.foreign_form")
+	}
+	r.form, r.confirmed = valuesOf(form), true
+	return nil
+}
+
+var errConflict = errors.New("changed by somebody else")
+
+// digest stands for a value that a form showed.
+func digest[T any](value T) string {
+	encoded, _ := json.Marshal(value) // plain data always encodes
+	return string(models.DeriveID(string(encoded)))
+}
+
+// unchanged refuses a form if the value that it showed is not the present one, which it quotes.
+func (r *request) unchanged(field, present, quoted string) error {
+	const longest = 600
+	if r.form.Get(ui.WasField) == present {
+		return nil
+	}
+	return catalog.FieldError{Field: field, Cause: errors.Join(locales.E("console.conflict", "Value", fmt.Sprintf("%.*s", longest, quoted)), errConflict)}
+}

@@ -1,0 +1,162 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"errand/admin/ui"
+	"errand/integrations/access"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+func editorPages() []page {
+	general := map[string]handler{
+		"switch": switchOnOrOff, "vet": only(admins, vet), "rename": rename, "delete": deleteIntegration,
+		"connection": saveConnection, "check": checkNow, "health": saveHealthURL, "parameter": saveParameter, "remove-parameter": removeParameter,
+		"title":       saveText("title", func(i *models.Integration) *string { return &i.Title }),
+		"description": saveText("description", func(i *models.Integration) *string { return &i.Description }),
+		"notes":       saveText("notes", func(i *models.Integration) *string { return &i.Notes }),
+	}
+	return []page{
+		{"/integrations/:id/general", users, generalTab, editorsOnly(general)},
+		{"/integrations/:id/guide", editors, guideTab, nil},
+		{"/integrations/:id/tools", editors, toolsTab, map[string]handler{"permit": permit, "discover": checkNow, "accept": acceptTool, "list": listOffers}},
+	}
+}
+
+func editorsOnly(acts map[string]handler) map[string]handler {
+	for name, do := range acts {
+		acts[name] = only(editors, do)
+	}
+	return acts
+}
+
+func (r *request) editorHeading(narrow bool) ui.Heading {
+	of := r.source.Integration
+	heading := ui.Heading{Up: ui.Link{Address: "/integrations", Label: r.T("nav.integrations")}, Purpose: r.describe(of), Actions: editorActions(r), Narrow: narrow}
+	for _, tab := range []string{"general", "access", "guide", "tools", "audit"} {
+		if r.edits() && (tab != "guide" || r.guide(r.Templates.Find(of.Template)) != nil) {
+			heading.Tabs = append(heading.Tabs, ui.Link{Address: addressOf(of, tab), Label: r.T("editor.tab." + tab)})
+		}
+	}
+	return heading
+}
+
+func generalTab(r *request) error {
+	if !r.edits() {
+		return r.c.Redirect(addressOf(r.source.Integration, "access"))
+	}
+	return r.render(r.source.Title, func() templ.Component { return generalPage(r) })
+}
+
+func guideTab(r *request) error {
+	guide := r.guide(r.Templates.Find(r.source.Template))
+	if guide == nil {
+		return models.ErrNotFound
+	}
+	return r.render(r.source.Title, func() templ.Component { return guidePage(r, guide) })
+}
+
+func saveText(field string, in func(*models.Integration) *string) handler {
+	return func(r *request) error {
+		return r.change(func(tx *models.Tx, of *models.Integration) error {
+			if err := r.unchanged(field, digest(*in(of)), *in(of)); err != nil {
+				return err
+			}
+			_, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { *in(i) = r.value(field) })
+			return at(field, err)
+		})
+	}
+}
+
+func switchOnOrOff(r *request) error {
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		return catalog.Switch(tx, of, r.value("on") == "true")
+	})
+}
+
+func vet(r *request) error { return r.change(catalog.Vet) }
+
+func rename(r *request) error {
+	name := strings.ToLower(r.value("name"))
+	r.say(ui.Good, locales.T("editor.renamed", "Name", name))
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		if err := r.unchanged("name", of.Name, of.Name); err != nil {
+			return err
+		}
+		return at("name", access.Rename(tx, of, name))
+	})
+}
+
+func deleteIntegration(r *request) error {
+	loss, err := r.roster().Loss()
+	if err = cmp.Or(err, r.confirm(question{locales.T("editor.delete_title", "Title", r.source.Title), locales.T("editor.delete"), loss, true})); err != nil {
+		return err
+	}
+	r.say(ui.Good, locales.T("editor.deleted", "Title", r.source.Title))
+	r.next = "/integrations"
+	return r.Delete(r.ctx, r.actor, r.source.ID)
+}
+
+func checkNow(r *request) error {
+	if signsIn(r.source.Integration) && !r.source.TakesSignIns() {
+		r.SetUpIfEditor(r.ctx, r.actor, r.source.Integration)
+	}
+	if err := r.load(r.source.ID); err != nil {
+		return err
+	}
+	e, err := r.Examine(r.ctx, r.actor, r.source.Integration)
+	tone, text := r.verdict(e.Check)
+	if r.Flash = (ui.Flash{Tone: tone, Text: text}); e.Failure == nil {
+		r.Flash.Text += " " + r.T("connect.tools_found", "Count", len(e.Offer.Tools))
+	}
+	return err
+}
+
+func (r *request) verdict(check models.Check) (ui.Tone, string) {
+	switch check.State {
+	case models.Healthy:
+		return ui.Good, r.T("check.working", "Millis", r.Number(check.Millis))
+	case models.Unproven:
+		return ui.Neutral, r.T("check.unproven")
+	case models.Failing:
+		return ui.Bad, r.T("check.failed", "Cause", check.Problem)
+	}
+	return ui.Neutral, r.T("check.never")
+}
+
+func saveHealthURL(r *request) error {
+	err := saveText("health_url", func(i *models.Integration) *string { return &i.HealthURL })(r)
+	if err != nil {
+		return err
+	}
+	return checkNow(r)
+}
+
+func toolsTab(r *request) error { return r.showTools(nil) }
+
+func (r *request) showTools(offers []offer) error {
+	rows, err := catalog.Pending(r.scope, r.source.Integration)
+	rows = rows[:min(len(rows), models.PageSize)]
+	pending := make([]pendingTool, len(rows))
+	for i, row := range rows {
+		err = errors.Join(err, pending[i].read(row))
+	}
+	if err != nil {
+		return err
+	}
+	listings := slices.DeleteFunc(slices.Clone(r.source.Tools), func(t *access.Tool) bool { return !t.Role.Lists() })
+	return r.render(r.source.Title, func() templ.Component { return toolsPage(r, pending, listings, offers) })
+}
+
+func acceptTool(r *request) error {
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		return catalog.AcceptTool(tx, of, r.form.Get("tool"), models.ID(r.value(ui.WasField)))
+	})
+}

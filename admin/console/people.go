@@ -1,0 +1,174 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/gofiber/fiber/v2"
+
+	"errand/admin/ui"
+	"errand/integrations/accounts"
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+)
+
+func peoplePages() []page {
+	return []page{
+		{"/people", admins, peopleList, map[string]handler{"add": addPerson}},
+		{"/people/:id", aPerson, personDetails, map[string]handler{"save": savePerson, "switch": switchPerson, "link": settleLink}},
+		{"/profile", anyone, profile, map[string]handler{"save": saveProfile}},
+	}
+}
+
+var roles = []models.Role{models.Member, models.Builder, models.Admin}
+
+func aPerson(r *request) (err error) {
+	if err = admins(r); err == nil {
+		r.person, err = models.Get[models.Person](r.scope, r.param())
+	}
+	return err
+}
+
+func peopleList(r *request) error {
+	persons, more, err := people.List(r.scope.All(), r.Paging())
+	if err != nil {
+		return err
+	}
+	groups, err := people.GroupNames(r.scope, persons)
+	if err != nil {
+		return err
+	}
+	return r.render(r.T("nav.people"), func() templ.Component { return peoplePage(r, persons, groups, more) })
+}
+
+func (r *request) role() (models.Role, error) {
+	if role := models.Role(r.value("role")); slices.Contains(roles, role) {
+		return role, nil
+	}
+	return "", at("role", locales.E("connect.field_empty"))
+}
+
+func addPerson(r *request) error {
+	role, err := r.role()
+	if err != nil {
+		return err
+	}
+	return r.write(func(tx *models.Tx) error {
+		person, change, err := people.Put(tx, r.value("email"), func(p *models.Person) { p.Name, p.Role, p.Guest = r.value("name"), role, r.form.Has("guest") })
+		if err == nil && !change.Created {
+			err = locales.E("people.exists", "Email", person.Email)
+		} else if err == nil {
+			r.next = r.personAddress(person)
+		}
+		return at("email", err)
+	})
+}
+
+// personFacts is what a person's page shows besides the person.
+type personFacts struct {
+	groups      []*models.Group
+	memberships map[models.ID]*models.Membership
+	accounts    []accounts.Held
+	identities  []*models.Identity
+	pending     []*models.PendingLink
+}
+
+func (f personFacts) digest(person *models.Person) string {
+	return digest(*person) + digest(f.memberships)
+}
+
+func personDetails(r *request) error {
+	var f personFacts
+	var errs [5]error
+	f.groups, errs[0] = people.Groups(r.scope)
+	f.memberships, errs[1] = people.MembershipsOf(r.scope, r.person.ID)
+	f.accounts, errs[2] = accounts.OwnedBy(r.scope, r.person)
+	f.identities, errs[3] = people.IdentitiesOf(r.scope, r.person.ID)
+	f.pending, errs[4] = people.PendingLinks(r.scope, r.person.ID)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	return r.render(r.person.Called(), func() templ.Component { return personPage(r, f) })
+}
+
+func (r *request) locale() (lang locales.Lang, zone string, err error) {
+	if known, ok := locales.Parse(r.value("language")); ok {
+		lang = known
+	}
+	return lang, r.value("timezone"), at("timezone", models.CheckZone(r.value("timezone")))
+}
+
+func savePerson(r *request) error {
+	role, err1 := r.role()
+	lang, zone, err2 := r.locale()
+	if err := cmp.Or(err1, err2); err != nil {
+		return err
+	}
+	r.say(ui.Good, locales.T("console.saved"))
+	return r.write(func(tx *models.Tx) error {
+		present, err1 := models.Get[models.Person](tx.Scope, r.person.ID)
+		memberships, err2 := people.MembershipsOf(tx.Scope, r.person.ID)
+		groups, err3 := models.List[models.Group](tx.Where("id IN ?", r.ids("groups")))
+		if err := errors.Join(err1, err2, err3); err != nil {
+			return err
+		}
+		if err := r.unchanged("name", personFacts{memberships: memberships}.digest(present), present.Called()+", "+r.T("role."+string(present.Role))); err != nil {
+			return err
+		}
+		person, _, err := people.Put(tx, present.Email, func(p *models.Person) {
+			p.Name, p.Role, p.Guest, p.Language, p.Timezone = r.value("name"), role, r.form.Has("guest"), lang, zone
+		})
+		if err == nil {
+			_, err = people.SetGroups(tx, person, groups)
+		}
+		if r.actor.Is(present.ID) && role != models.Admin {
+			r.next = "/"
+		}
+		return at("role", err)
+	})
+}
+
+func switchPerson(r *request) error {
+	active := r.value("on") == "true"
+	return r.write(func(tx *models.Tx) error {
+		if _, _, err := people.Put(tx, r.person.Email, func(p *models.Person) { p.Active = active }); err != nil || active {
+			return err
+		}
+		return r.confirm(question{locales.T("people.deactivate_title", "Name", r.person.Called()), locales.T("people.deactivate"), []locales.Text{locales.T("people.deactivate_effect")}, true})
+	})
+}
+
+func settleLink(r *request) error {
+	return r.write(func(tx *models.Tx) error {
+		if r.value("answer") == "accept" {
+			return people.ConfirmLink(tx, models.ID(r.value("link")))
+		}
+		return people.DismissLink(tx, models.ID(r.value("link")))
+	})
+}
+
+func profile(r *request) error {
+	own, err := accounts.OwnedBy(r.scope, r.Viewer)
+	if err != nil {
+		return err
+	}
+	return r.render(r.T("profile.title"), func() templ.Component { return profilePage(r, own) })
+}
+
+func saveProfile(r *request) error {
+	lang, zone, err := r.locale()
+	if err != nil {
+		return err
+	}
+	theme := &fiber.Cookie{Name: ui.ThemeCookie, Path: "/", Expires: time.Now().AddDate(1, 0, 0), HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode}
+	if chosen := r.value("theme"); chosen == "light" || chosen == "dark" {
+		theme.Value = chosen
+	}
+	r.c.Cookie(theme)
+	r.Flash = ui.Flash{Tone: ui.Good, Text: cmp.Or(lang, r.view.Workspace.Language).T("console.saved")}
+	return r.write(func(tx *models.Tx) error { return at("name", people.SetOwn(tx, r.value("name"), lang, zone)) })
+}

@@ -1,0 +1,158 @@
+package console
+
+import (
+	"cmp"
+
+	"errand/admin/ui"
+	"errand/approvals"
+	"errand/approvals/policy"
+	"errand/integrations/access"
+	"errand/locales"
+	"errand/models"
+)
+
+// custom is what a group shows whose tools differ.
+const custom = "custom"
+
+// permissions are an integration's tools, as its editors or as one person set them.
+type permissions struct {
+	personal bool
+	// preferred is set if the person has set any.
+	preferred bool
+	groups    [2]toolGroup
+	total     int
+	more      bool
+}
+
+type toolGroup struct {
+	actions bool
+	count   int
+	value   string
+	tools   []toolRow
+}
+
+type toolRow struct {
+	*access.Tool
+	policy.Facts
+	value string
+}
+
+func (r *request) permissions(personal bool) permissions {
+	return permissionsOf(r.source, personal, r.Paging())
+}
+
+func permissionsOf(source *access.Source, personal bool, paging models.Paging) permissions {
+	own := source.Preferred
+	p := permissions{personal: personal, preferred: own.Reads != "" || own.Actions != "" || len(own.Tools) > 0}
+	p.groups[1].actions = true
+	groupOf := map[bool]*toolGroup{true: &p.groups[0], false: &p.groups[1]}
+	var found []toolRow
+	for _, tool := range source.Tools {
+		row := toolRow{Tool: tool, Facts: approvals.Facts(source, tool)}
+		if row.value = string(row.Set()); personal {
+			row.value = string(row.Wish())
+		}
+		if personal && row.without().Effect == policy.Refuse {
+			continue
+		}
+		group := groupOf[tool.ReadOnly]
+		if group.count++; group.count == 1 {
+			group.value = row.value
+		} else if group.value != row.value {
+			group.value = custom
+		}
+		if p.total++; paging.Search == "" || fits(tool.Name+" "+tool.Called()+" "+tool.Gist(), paging.Search) {
+			found = append(found, row)
+		}
+	}
+	found, p.more = pageOf(found, paging)
+	for _, row := range found {
+		groupOf[row.ReadOnly].tools = append(groupOf[row.ReadOnly].tools, row)
+	}
+	return p
+}
+
+// without rules as if the person had set nothing.
+func (t toolRow) without() policy.Ruling { return t.wishing("") }
+
+func (t toolRow) wishing(wish models.Permission) policy.Ruling {
+	t.Preferred = models.Permissions{Reads: wish, Actions: wish}
+	return policy.Rule(t.Facts)
+}
+
+func (r *request) permissionName(value models.Permission) string {
+	return r.T("permission." + string(value))
+}
+
+// permissionOptions are for a tool or, without one, for a group.
+func (r *request) permissionOptions(p permissions, row *toolRow, value string) (options []ui.Option) {
+	values := []models.Permission{models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}
+	if value == custom {
+		options = append(options, ui.Option{Value: custom, Label: r.T("permissions.custom"), Disabled: true})
+	}
+	if p.personal {
+		standard := ui.Option{Label: r.T("permissions.default")}
+		if row != nil {
+			standard.Label = r.T("permissions.default_is", "Value", r.permissionName(row.without().Permission))
+		}
+		options, values = append(options, standard), []models.Permission{models.Allow, models.Confirm, models.Deny}
+	}
+	for _, v := range values {
+		futile := p.personal && row != nil && v == models.Allow && !row.wishing(v).Runs()
+		options = append(options, ui.Option{Value: string(v), Label: r.permissionName(v), Disabled: futile})
+	}
+	return options
+}
+
+// note says why a tool's value is not the last word.
+func (r *request) permissionNote(row toolRow) string {
+	if floor := row.Floor(); floor != "" && models.Stricter(floor, row.Set()) != row.Set() {
+		return r.T("permissions.by_rule", "Value", r.permissionName(floor))
+	}
+	if row.Tool.Drifted {
+		return r.T("permissions.drifted")
+	}
+	return ""
+}
+
+func (r *request) target() access.Target {
+	return access.Target{Tool: r.form.Get("tool"), Actions: r.value("actions") == "true"}
+}
+
+func prefer(r *request) error {
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		return at("value", access.Prefer(tx, of, r.target(), models.Permission(r.value("value"))))
+	})
+}
+
+func resetPreferences(r *request) error {
+	r.say(ui.Good, locales.T("permissions.was_reset"))
+	return r.change(access.ResetPreferences)
+}
+
+func permit(r *request) error {
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		source, err := r.view.Lookup(tx.Scope, of)
+		if err != nil {
+			return err
+		}
+		target, groups := r.target(), permissionsOf(source, false, models.Paging{}).groups
+		present := groups[0].value
+		if target.Actions {
+			present = groups[1].value
+		}
+		for _, tool := range source.Tools {
+			if tool.Name == target.Tool {
+				present = string(approvals.Facts(source, tool).Set())
+			}
+		}
+		quoted := r.T("permissions.custom")
+		if present != custom {
+			quoted = r.permissionName(models.Permission(cmp.Or(present, string(models.Allow))))
+		}
+		if err := r.unchanged("value", present, quoted); err != nil {
+			return err
+		}
+		return at("value", access.SetPermission(tx, of, target, models.Permission(r.value("value"))))
+	})
+}

@@ -1,0 +1,253 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"errand/admin/ui"
+	"errand/integrations/access"
+	"errand/integrations/catalog"
+	"errand/integrations/kind"
+	"errand/integrations/oauth"
+	"errand/integrations/templates"
+	"errand/locales"
+	"errand/models"
+)
+
+func wizardPages() []page {
+	ends := func(acts map[string]handler) map[string]handler {
+		acts["finish"], acts["cancel"] = finish, cancel
+		return acts
+	}
+	return []page{
+		{"/add/server", builders, serverStep, map[string]handler{"next": addServer}},
+		{"/add/json", builders, pasteStep, map[string]handler{"next": addPasted}},
+		{"/add/template/:template", builders, templateStep, map[string]handler{"next": addFromTemplate}},
+		{"/add/:id/sign-in", drafter, signInStep, ends(map[string]handler{"next": chooseSignIn})},
+		{"/add/:id/account", drafter, accountStep, ends(map[string]handler{"connect": addAccount})},
+	}
+}
+
+func (r *request) step(name string) string { return "/add/" + string(r.source.ID) + "/" + name }
+
+func serverStep(r *request) error {
+	return r.render(r.T("wizard.add_server"), func() templ.Component { return serverPage(r) })
+}
+
+func pasteStep(r *request) error {
+	servers, _ := catalog.ReadPasted(r.form.Get("json")) // the refusal says what is wrong with it
+	return r.render(r.T("wizard.add_server"), func() templ.Component { return pastePage(r, servers) })
+}
+
+func (r *request) template() (*templates.Template, error) {
+	if template := r.Templates.Find(r.c.Params("template")); template != nil {
+		return template, nil
+	}
+	return nil, models.ErrNotFound
+}
+
+func templateStep(r *request) error {
+	template, err := r.template()
+	if err != nil {
+		return err
+	}
+	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return templatePage(r, template) })
+}
+
+func (r *request) draft(edit func(*models.Integration)) error {
+	var draft *models.Integration
+	err := r.write(func(tx *models.Tx) (err error) {
+		draft, err = catalog.Draft(tx, edit)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.load(draft.ID)
+}
+
+// examine checks a new draft, and drops it again unless the person may go on with it.
+func (r *request) examine(field string) (e catalog.Examination, err error) {
+	if e, err = r.Examine(r.ctx, r.actor, r.source.Integration); err != nil {
+		return e, err
+	}
+	r.failed, r.unreachable = e.Check, errors.Is(e.Failure, kind.ErrUnreachable)
+	// A program may refuse to start without the key that the next step asks for.
+	lacksKey := len(r.source.Connection.Command) > 0 && r.source.Connection.NeedsAccount()
+	switch {
+	case r.form.Has("try") && e.Failure == nil:
+		r.tried = &e.Offer
+	case e.State != models.Failing || lacksKey || r.unreachable && r.form.Has("anyway"):
+		return e, r.load(r.source.ID)
+	}
+	return e, errors.Join(at(field, &locales.Error{Text: e.Problem}), r.Delete(r.ctx, r.actor, r.source.ID))
+}
+
+func addServer(r *request) error {
+	c := models.Connection{Auth: models.Auth{Type: models.NoAuth}}
+	if err := r.readAddress(&c); err != nil {
+		return err
+	}
+	err := r.draft(func(i *models.Integration) { i.Title, i.Connection = r.value("title"), c })
+	if err != nil {
+		return err
+	}
+	e, err := r.examine(map[bool]string{true: "command", false: "url"}[c.URL == ""])
+	if r.tried != nil {
+		r.say(ui.Good, locales.Join(locales.T("wizard.tried"), locales.T("connect.tools_found", "Count", len(r.tried.Tools))))
+		r.Refusal = &ui.Refusal{Action: r.c.Path(), Field: "-", Values: r.form} // it keeps what was typed
+		return serverStep(r)
+	}
+	if err != nil {
+		return err
+	}
+	return r.afterCheck(e)
+}
+
+// afterCheck asks about sign-in only if the server does, or could not be asked.
+func (r *request) afterCheck(e catalog.Examination) error {
+	switch of := r.source.Integration; {
+	case of.Connection.NeedsAccount():
+		r.next = r.step("account")
+	case e.Failure == nil:
+		return finish(r)
+	default:
+		detected := models.NoAuth
+		if !r.unreachable {
+			detected = r.DetectAuth(r.ctx, of)
+		}
+		r.next = r.step("sign-in") + "?detected=" + string(detected)
+	}
+	return nil
+}
+
+func addPasted(r *request) error {
+	servers, err := catalog.ReadPasted(r.value("json"))
+	chosen := slices.IndexFunc(servers, func(s catalog.Pasted) bool { return len(servers) == 1 || s.Title == r.form.Get("server") })
+	if err != nil {
+		return at("json", err)
+	} else if chosen < 0 {
+		return at("server", locales.E("wizard.pick_server"))
+	}
+	server := servers[chosen]
+	if command := server.Connection.Command; len(command) > 0 {
+		err = r.mayRun(command)
+	}
+	if err == nil {
+		err = r.draft(func(i *models.Integration) {
+			i.Title, i.Connection = cmp.Or(server.Title, hostOf(server.Connection.Address())), server.Connection
+		})
+	}
+	if err != nil {
+		return at("json", err)
+	}
+	e, err := r.examine("json")
+	if err != nil {
+		return err
+	}
+	if err := r.afterCheck(e); err != nil || server.Key == "" && len(server.Values) == 0 {
+		return err
+	}
+	return r.connectPasted(server)
+}
+
+// connectPasted makes the pasted credentials the person's own account, as sharing the integration must not share them.
+func (r *request) connectPasted(server catalog.Pasted) error {
+	r.form.Set(backField, r.next)
+	r.form.Set("secret", server.Key)
+	for _, p := range server.Connection.Parameters {
+		r.form.Set("value."+p.Name, server.Values[p.Name])
+	}
+	err := addAccount(r)
+	if refusal, refused := errors.AsType[*locales.Error](err); refused {
+		r.say(ui.Bad, locales.T("wizard.pasted_key", "Cause", refusal.Text))
+		return nil
+	}
+	return err
+}
+
+func addFromTemplate(r *request) error {
+	template, err := r.template()
+	if err != nil {
+		return err
+	}
+	typed := map[string]string{}
+	for _, setting := range template.Settings {
+		typed[setting.Name] = r.value(setting.Name)
+	}
+	address, err := template.Address(typed)
+	if err != nil {
+		return err
+	}
+	if err := r.draft(func(i *models.Integration) { template.Shape(i, address) }); err != nil {
+		return err
+	}
+	e, err := r.examine("address")
+	if err != nil {
+		return err
+	}
+	if of := r.SetUpIfEditor(r.ctx, r.actor, r.source.Integration); !of.TakesSignIns() {
+		r.next = r.step("sign-in")
+		return nil
+	}
+	return r.afterCheck(e)
+}
+
+func signInStep(r *request) error {
+	auth := r.source.Connection.Auth
+	if detected := models.AuthType(r.Query.Get("detected")); auth.Type == models.NoAuth && slices.Contains(authTypes, detected) {
+		auth = models.NewAuth(detected, "", nil)
+	}
+	return r.render(r.T("wizard.add", "Title", r.source.Title), func() templ.Component { return signInPage(r, auth) })
+}
+
+func chooseSignIn(r *request) error {
+	err := r.change(func(tx *models.Tx, of *models.Integration) error {
+		c := of.Connection
+		if err := r.readAuth(&c); err != nil {
+			return err
+		}
+		after, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { i.Connection = c })
+		if err == nil && signsIn(after) {
+			_, err = catalog.EnterApp(tx, after, r.value("client_id"), r.value("client_secret"))
+		}
+		return err
+	})
+	if err = cmp.Or(err, r.load(r.source.ID)); err != nil {
+		return err
+	}
+	if r.next = r.step("account"); !r.source.Connection.NeedsAccount() || r.form.Has("later") {
+		return finish(r)
+	}
+	if signsIn(r.source.Integration) {
+		_, err = r.SetUpSignIn(r.ctx, r.actor, r.source.Integration, false)
+	}
+	return at(map[bool]string{true: "client_id", false: "auth"}[errors.Is(err, oauth.ErrNeedsApp)], err)
+}
+
+func accountStep(r *request) error {
+	holding, err := access.HoldingIn(r.scope, r.actor, r.source.Integration, r.source.Reach)
+	if err != nil {
+		return err
+	}
+	return r.render(r.T("wizard.add", "Title", r.source.Title), func() templ.Component { return accountStepPage(r, holding) })
+}
+
+func finish(r *request) error {
+	r.next = addressOf(r.source.Integration, "access")
+	r.say(ui.Good, locales.T("wizard.added", "Title", r.source.Title))
+	return r.change(func(tx *models.Tx, draft *models.Integration) error {
+		if err := catalog.Publish(tx, draft); err != nil || draft.Template == "" || !r.actor.IsAdmin() {
+			return err
+		}
+		return templates.Dismiss(tx, draft.Template)
+	})
+}
+
+func cancel(r *request) error {
+	r.next = "/integrations"
+	return r.Delete(r.ctx, r.actor, r.source.ID)
+}
