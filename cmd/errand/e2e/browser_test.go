@@ -74,6 +74,7 @@ func TestEnterAKeyWithARealBrowser(t *testing.T) {
 	o.Slack.WaitPost(slackfake.In(o.Cleo.Channel), slackfake.Containing("Printer on fire"))
 	o.Apply(helpdeskWith(`accounts: [{owner: company, name: Front desk, secret: "${ANA_KEY}", share: [everyone]}]`))
 	browser.Open(o.URL)
+	browser.Press("Helpdesk")
 	browser.Press("Testen")
 	browser.Await("4 Werkzeuge")
 	browser.Look("home")

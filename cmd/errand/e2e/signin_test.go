@@ -190,7 +190,7 @@ func TestAFormFromElsewhereIsRefused(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, browser.Post(address, form, "Origin", "https://other.example").Status)
 	assert.Equal(t, http.StatusForbidden, browser.Post(address, form, "Sec-Fetch-Site", "same-site").Status)
 	assert.Equal(t, http.StatusForbidden, o.NewBrowser().Post(address, form).Status)
-	assert.Contains(t, browser.Open(o.URL).Press("Test").Text, "It offers 4 tools")
+	assert.Contains(t, browser.Open(o.URL).Follow("Helpdesk").Press("Test").Text, "It offers 4 tools")
 
 	form.Set("next", "//other.example")
 	signedOut := browser.Post(address, form, "Origin", o.URL)
@@ -204,7 +204,7 @@ func TestALinkFromTheChatOpensOneSessionAndProvesNoBrowser(t *testing.T) {
 	link, browser := o.Ana.Asks("link").Button("open", "").URL, o.NewBrowser()
 	o.NewBrowser().Open(link) // a scanner
 
-	home := browser.Open(link).Press("Continue")
+	home := browser.Open(link).Press("Continue").Follow("Helpdesk")
 	assert.Contains(t, home.Text, "Connected · your default")
 	assert.Contains(t, o.NewBrowser().Open(link).Text, "has been used")
 	assert.Regexp(t, sixDigits, home.Press("Replace key").Press("Connect", "secret", harness.TeamKey).Text)
