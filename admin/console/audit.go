@@ -2,6 +2,7 @@ package console
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -77,11 +78,7 @@ func auditDetails(r *request) error {
 		return err
 	}
 	last := story[len(story)-1]
-	title := last.Tool
-	if title == "" {
-		title = last.Event
-	}
-	return r.render(title, func() templ.Component { return storyPage(r, story) })
+	return r.render(cmp.Or(last.Tool, r.T("event."+last.Event)), func() templ.Component { return storyPage(r, story) })
 }
 
 func exportAudit(r *request) error {

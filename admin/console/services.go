@@ -3,7 +3,7 @@ package console
 import (
 	"cmp"
 	"errors"
-	"strconv"
+	"fmt"
 	"strings"
 	"time"
 
@@ -59,8 +59,12 @@ func slackSettings(r *request) error {
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	r.c.Set(stepHeader, strconv.FormatBool(state.FirstEvent != 0))
+	r.c.Set(stepHeader, slackStep(state))
 	return r.render(r.T("nav.settings"), func() templ.Component { return slackPage(r, state, links) })
+}
+
+func slackStep(state setup.SlackState) string {
+	return fmt.Sprint(state.Problem.IsZero(), state.FirstEvent != 0)
 }
 
 func saveSlack(r *request) error {

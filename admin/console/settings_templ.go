@@ -650,14 +650,14 @@ func slackStatus(r *request, state setup.SlackState) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if r.Refusal == nil {
-				templ_7745c5c3_Err = ui.Waiting(r.Page, "false").Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-			}
 		default:
 			templ_7745c5c3_Err = ui.Alert(ui.Good, r.T("slack.works", "Time", r.Ago(state.LastEvent))).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		}
+		if r.Refusal == nil && (!state.Problem.IsZero() || state.FirstEvent == 0) {
+			templ_7745c5c3_Err = ui.Waiting(r.Page, slackStep(state)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -237,6 +237,11 @@ func accountStep(r *request) error {
 }
 
 func finish(r *request) error {
+	if r.source.Connection.NeedsAccount() && r.source.ToolsRevision != 0 { // the first check had no account to prove it with
+		if _, err := r.Examine(r.ctx, r.actor, r.source.Integration); err != nil {
+			return err
+		}
+	}
 	r.next = addressOf(r.source.Integration, "access")
 	r.say(ui.Good, locales.T("wizard.added", "Title", r.source.Title))
 	return r.change(func(tx *models.Tx, draft *models.Integration) error {

@@ -183,7 +183,7 @@ func (v Visit) history(ctx context.Context, h accounts.Held, _ string) (message.
 		if event.Operator && event.Person == "" {
 			who = lang.T("cli.operator")
 		}
-		what := lang.T("history." + event.Event)
+		what := lang.T("event." + event.Event)
 		if event.Detail != "" && event.Event != "account.changed" {
 			what += " (" + event.Detail + ")"
 		}

@@ -26,14 +26,15 @@ const (
 )
 
 var (
-	errSocketOpening = locales.E("slack.socket_opening")
+	// ErrSocketOpening is the state before the first try has ended.
+	ErrSocketOpening = locales.E("slack.socket_opening")
 	errSocketLost    = locales.E("slack.socket_lost")
 )
 
 // Listen takes events over Socket Mode, and replaces sockets that close or go
 // silent. It returns nil once ctx has ended, and ErrBadAppToken at once.
 func (a *App) Listen(ctx context.Context, inbox surface.Inbox) error {
-	a.health.noteSockets(socketCount, errSocketOpening)
+	a.health.noteSockets(socketCount, ErrSocketOpening)
 	sockets, listening := errgroup.WithContext(ctx)
 	for slot := range socketCount {
 		s := socket{app: a, inbox: inbox, slot: slot, client: socketmode.New(a.api,

@@ -50,8 +50,6 @@ func check(i *models.Integration) error {
 		return FieldError{"title", locales.E("connect.field_empty")}
 	case utf8.RuneCountInString(i.Description) > maxDescription:
 		return FieldError{"description", locales.E("rule.too_long", "Field", "description", "Limit", maxDescription)}
-	case utf8.RuneCountInString(i.AssignNote) > maxDescription:
-		return FieldError{"assign_note", locales.E("rule.too_long", "Field", "assign_note", "Limit", maxDescription)}
 	case i.HealthURL != "" && !isWebAddress(i.HealthURL):
 		return FieldError{"health_url", locales.E("catalog.bad_url")}
 	case utf8.RuneCountInString(i.Notes) > maxNotes:

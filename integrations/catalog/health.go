@@ -43,7 +43,7 @@ func (d Discoverer) Examine(ctx context.Context, actor models.Actor, of *models.
 		e.Offer, failure = d.Ask(ctx, inquiry)
 	}
 	switch e.Failure, e.Check = failure, checkOf(of, start, nil); {
-	case anonymous && (failure == nil || errors.Is(failure, kind.ErrUnauthorized)), errors.As(failure, new(*accounts.Broken)):
+	case anonymous && failure == nil, (anonymous || of.DraftUntil != 0) && errors.Is(failure, kind.ErrUnauthorized), errors.As(failure, new(*accounts.Broken)):
 		e.State = models.Unproven
 	case failure != nil:
 		e.Check = checkOf(of, start, failure)

@@ -130,7 +130,7 @@ func EnterApp(tx *models.Tx, of *models.Integration, id, secret string) (changed
 func (d Discoverer) DetectAuth(ctx context.Context, of *models.Integration) models.AuthType {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
-	if provider, err := d.OAuthFor(of).Discover(ctx, of.Connection.URL, oauth.Challenge{}, oauth.Quirks{SkipPKCECheck: true}); err == nil && !provider.Guessed {
+	if d.OAuthFor(of).Announced(ctx, of.Connection.URL) {
 		return models.OAuth
 	}
 	return models.TokenAuth

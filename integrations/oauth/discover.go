@@ -41,6 +41,16 @@ func (c Client) Discover(ctx context.Context, serverURL string, challenge Challe
 	return p, nil
 }
 
+// Announced tells whether a server says that it uses OAuth, even if its provider cannot be reached.
+func (c Client) Announced(ctx context.Context, serverURL string) bool {
+	challenge, err := c.probe(ctx, serverURL)
+	if err != nil || challenge.ResourceMetadata != "" {
+		return err == nil
+	}
+	provider, err := c.Discover(ctx, serverURL, challenge, Quirks{SkipPKCECheck: true})
+	return err == nil && !provider.Guessed
+}
+
 // nameFor keeps a server from asking for tokens that are meant for another.
 func (m resourceMetadata) nameFor(server *url.URL) (string, error) {
 	if len(m.Resource) == 0 {

@@ -1,10 +1,15 @@
 package harness
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
+
+	"errand/models"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
@@ -35,6 +40,17 @@ func (o *Office) BrowserOf(email string) *Browser {
 	return b
 }
 
+// Token returns what ties a form to this browser.
+func (b *Browser) Token() string {
+	address, err := url.Parse(b.office.URL)
+	require.NoError(b.office.t, err)
+	if len(b.client.Jar.Cookies(address)) == 0 {
+		b.Open(b.office.URL)
+	}
+	cookies := b.client.Jar.Cookies(address)
+	return string(models.DeriveID("form", cookies[slices.IndexFunc(cookies, func(c *http.Cookie) bool { return c.Name == "errand_browser" })].Value))
+}
+
 // Open loads an address.
 func (b *Browser) Open(address string) Page {
 	b.office.t.Helper()
@@ -57,7 +73,9 @@ func (b *Browser) read(response *http.Response, err error) Page {
 	b.office.t.Helper()
 	require.NoError(b.office.t, err)
 	defer response.Body.Close()
-	root, err := html.Parse(response.Body)
+	body, err := io.ReadAll(response.Body)
 	require.NoError(b.office.t, err)
-	return Page{URL: response.Request.URL.String(), Status: response.StatusCode, Header: response.Header, Text: textOf(root), Away: response.Header.Get("Location"), browser: b, root: root}
+	root, err := html.Parse(bytes.NewReader(body))
+	require.NoError(b.office.t, err)
+	return Page{URL: response.Request.URL.String(), Status: response.StatusCode, Header: response.Header, Body: string(body), Text: textOf(root), Away: response.Header.Get("Location"), browser: b, root: root}
 }

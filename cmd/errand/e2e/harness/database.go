@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"github.com/libtnb/sqlite"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"errand/cmd/errand/e2e/peers"
+	"errand/locales"
 )
 
 // MasterKey is a valid ERRAND_KEY.
@@ -42,9 +44,19 @@ func (o *Office) database() *sql.DB {
 	}
 	db, err := sql.Open(driver, source)
 	require.NoError(o.t, err)
-	o.t.Cleanup(func() { _ = db.Close() })
+	o.t.Cleanup(func() {
+		o.judgeEvents()
+		_ = db.Close()
+	})
 	o.db = db
 	return db
+}
+
+// judgeEvents fails a test that recorded an event which the console has no words for.
+func (o *Office) judgeEvents() {
+	for _, event := range o.Column("SELECT DISTINCT event FROM audit_events") {
+		assert.NotEqual(o.t, "event."+event, locales.English.T("event."+event), "add it to the locales")
+	}
 }
 
 // Exec changes the database behind Errand's back, as to let time pass.

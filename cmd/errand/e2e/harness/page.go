@@ -17,6 +17,7 @@ type Page struct {
 	Header http.Header
 	// Text is what shows. Away is where a redirect leaves Errand.
 	Text, Away string
+	Body       string
 
 	browser *Browser
 	root    *html.Node
@@ -54,12 +55,8 @@ func elements(parent *html.Node, tags ...string) (found []*html.Node) {
 	return found
 }
 
-// HTML returns the page's source.
-func (p Page) HTML() string {
-	var source strings.Builder
-	require.NoError(p.browser.office.t, html.Render(&source, p.root))
-	return source.String()
-}
+// Browser returns the one that loaded the page.
+func (p Page) Browser() *Browser { return p.browser }
 
 // Within narrows the page to the smallest row, form or section that holds some words.
 func (p Page) Within(words string) Page {

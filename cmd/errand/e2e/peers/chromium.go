@@ -61,7 +61,22 @@ func (c *Chromium) Type(name, text string) {
 func (c *Chromium) Replace(name, text string) {
 	c.t.Helper()
 	c.act(fmt.Sprintf("//*[@name=%q]", name), "(node.focus(), node.select())")
-	c.do(chromedp.KeyEvent(kb.Backspace + text))
+	c.Keys(kb.Backspace + text)
+}
+
+// Keys types wherever the focus is.
+func (c *Chromium) Keys(text string) { c.t.Helper(); c.do(chromedp.KeyEvent(text)) }
+
+// Windows counts those that show a page.
+func (c *Chromium) Windows() (count int) {
+	targets, err := chromedp.Targets(c.ctx)
+	require.NoError(c.t, err)
+	for _, info := range targets {
+		if info.Type == "page" && info.URL != "about:blank" {
+			count++
+		}
+	}
+	return count
 }
 
 // Choose picks a value in the list with a label.
@@ -113,7 +128,7 @@ func (c *Chromium) Popup(label string) *Chromium {
 // Until returns what a script gives, once that is not empty.
 func (c *Chromium) Until(script string) string {
 	c.t.Helper()
-	const patience = time.Minute // it only ends a test that would hang
+	const patience = 20 * time.Second // it only ends a test that would hang
 	for ticks, began := time.Tick(25*time.Millisecond), time.Now(); ; <-ticks {
 		if text, _ := chromedp.Run(c.ctx, chromedp.Evaluate[string](script)); text != "" { // it fails during a reload
 			return text

@@ -1,0 +1,137 @@
+package e2e
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"errand/admin"
+	"errand/admin/console"
+	"errand/admin/setup"
+	"errand/cmd/errand/e2e/harness"
+)
+
+// Who gets past a route's door. Bea is a builder who owns the helpdesk and a draft. Ana and Ben use
+// the helpdesk, and the account in an address is Ana's. Cleo has nothing, and Dan is a builder with nothing.
+const (
+	onlyAdmins = "olga"
+	editing    = "olga bea"
+	building   = "olga bea dan"
+	using      = "olga bea ana ben"
+	holdingIt  = "olga ana"
+	drafting   = "bea"
+	signedIn   = "olga bea ana ben cleo dan"
+	// Each of these is public or checks a secret of its own, and has its own tests.
+	bySecret = "anybody"
+)
+
+// doors has each address with the forms on it. A form that is for fewer people has a line of its own.
+var doors = map[string]string{
+	"/":                     signedIn,
+	"/dismiss":              onlyAdmins,
+	"/setup":                onlyAdmins,
+	"/profile save":         signedIn,
+	"/audit export":         signedIn,
+	"/audit/:id":            holdingIt,
+	"/integrations request": signedIn,
+	"/integrations/:id connect accept prefer reset": using,
+	"/integrations/:id/general":                     using,
+	"/integrations/:id/general/ switch rename delete connection check health parameter remove-parameter title description notes": editing,
+	"/integrations/:id/general/vet":                                      onlyAdmins,
+	"/integrations/:id/access":                                           using,
+	"/integrations/:id/access/ role owner app register":                  editing,
+	"/integrations/:id/access/ nudge assign_note":                        onlyAdmins,
+	"/integrations/:id/people role":                                      editing,
+	"/integrations/:id/guide":                                            editing,
+	"/integrations/:id/tools permit discover accept list":                editing,
+	"/integrations/:id/audit export":                                     editing,
+	"/accounts/:id test renew default address share unshare give delete": holdingIt,
+	"/add/server next":                                                   building,
+	"/add/json next":                                                     building,
+	"/add/template/:template next":                                       building,
+	"/add/:id/sign-in next finish cancel":                                drafting,
+	"/add/:id/account connect finish cancel":                             drafting,
+	"/people add":                                                        onlyAdmins,
+	"/people/:id save switch link":                                       onlyAdmins,
+	"/groups add":                                                        onlyAdmins,
+	"/groups/:id rename leave delete":                                    onlyAdmins,
+	"/groups/:id/people join":                                            onlyAdmins,
+	"/settings name instructions timezone language working_hours reminder_days":                   onlyAdmins,
+	"/settings/access groups add remove":                                                          onlyAdmins,
+	"/settings/model save remove":                                                                 onlyAdmins,
+	"/settings/slack save remove":                                                                 onlyAdmins,
+	"/settings/sign-in save remove":                                                               onlyAdmins,
+	"/settings/address check":                                                                     onlyAdmins,
+	"/ healthz readyz assets/:name oauth/client.json slack/events":                                bySecret,
+	"/ signin/:secret signout forget first-run/:secret sso/start sso/callback identities/confirm": bySecret,
+	"/ address-check/:secret connect/:link connecting/:attempt oauth/callback":                    bySecret,
+}
+
+func doorOf(path string) (who string, known bool) {
+	for line, who := range doors {
+		page, forms, _ := strings.Cut(line, " ")
+		form, under := strings.CutPrefix(path, strings.TrimSuffix(page, "/")+"/")
+		if path == page && (page != "/" || forms == "") || under && slices.Contains(strings.Fields(forms), form) {
+			return who, true
+		}
+	}
+	return "", false
+}
+
+func TestEveryRouteChecksTheRoleAndTheWorkspace(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t, "ERRAND_RATE_LIMIT=0")
+	withTemplate(t, o, o.Desk.URL)
+	o.Open(`
+people: [{email: bea@example.com, role: builder}, {email: dan@example.com, role: builder}, {email: eve@example.com, role: admin}]
+integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` + o.Desk.URL + `", auth: {type: token}, owner: bea@example.com}]`)
+	o.Ana.Asks(readTicket)
+	o.Exec("UPDATE integrations SET template = 'desk' WHERE name = 'helpdesk'")
+	o.Exec("UPDATE integrations SET draft_until = 9000000000000000 WHERE name = 'draft'")
+	browsers := map[string]*harness.Browser{"nobody": o.NewBrowser()}
+	for _, name := range append(strings.Fields(signedIn), "eve") {
+		browsers[name] = o.BrowserOf(name + "@example.com")
+	}
+	o.Exec("INSERT INTO workspaces (id, workspace_id, created_at, name, instructions, language, timezone, working_hours, access_version, key_check) VALUES ('other', 'other', 1, '', '', '', '', '', 1, '')")
+	o.Exec("UPDATE people SET workspace_id = 'other' WHERE email = 'eve@example.com'")
+	o.Exec("UPDATE passes SET workspace_id = 'other' WHERE person_id IN (SELECT id FROM people WHERE workspace_id = 'other')")
+	one := func(query string) string { return o.Column(query)[0] }
+	ids := map[string]string{
+		"integrations": one("SELECT id FROM integrations WHERE name = 'helpdesk'"), "add": one("SELECT id FROM integrations WHERE name = 'draft'"),
+		"accounts": one("SELECT a.id FROM accounts a, people p WHERE p.id = owner_id AND email = 'ana@example.com'"),
+		"audit":    one("SELECT id FROM audit_events WHERE tool <> ''"), "people": one("SELECT id FROM people WHERE name = 'Cleo'"), "groups": one("SELECT id FROM groups"),
+	}
+
+	for _, route := range admin.New(admin.Options{Console: console.Console{Setup: &setup.Setup{}}}).GetRoutes(true) {
+		who, known := doorOf(route.Path)
+		if !assert.True(t, known, "say who may use %s", route.Path) || who == bySecret || route.Method == http.MethodHead {
+			continue
+		}
+		address := o.URL + strings.NewReplacer(":id", ids[strings.Split(route.Path, "/")[1]], ":template", "desk").Replace(route.Path)
+		for name, browser := range browsers {
+			admitted := strings.Contains(who, name) || name == "eve" && strings.Contains(who, "olga") && !strings.Contains(route.Path, ":id")
+			page, form := harness.Page{}, url.Values{"csrf": {browser.Token()}}
+			if admitted {
+				form.Set("confirmed", "made-up") // it stops the form just past the door, so that nothing changes for the next
+			}
+			if route.Method == http.MethodGet {
+				page = browser.Open(address)
+			} else {
+				page = browser.Post(address, form)
+			}
+			turnedAway := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, page.Status)
+			assert.Equal(t, admitted, !turnedAway, "%s %s as %s: %d", route.Method, route.Path, name, page.Status)
+			require.Less(t, page.Status, http.StatusInternalServerError, "%s %s as %s", route.Method, route.Path, name)
+			assert.NotContains(t, page.Header.Get("Content-Security-Policy"), "unsafe")
+			assert.NotRegexp(t, `<script[^>]*>[^<]| style="| on\w+="`, page.Body)
+			if name == "eve" {
+				assert.NotRegexp(t, "ana@|bea@|support", page.Text, route.Path)
+			}
+		}
+	}
+}
