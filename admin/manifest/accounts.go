@@ -10,13 +10,14 @@ import (
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
+	"errand/models/yamlfile"
 )
 
-func (a *application) applyAccounts(of *models.Integration, whole Integration, list spot) error {
+func (a *application) applyAccounts(of *models.Integration, whole Integration, list yamlfile.Spot) error {
 	named := map[string]bool{}
 	for index, spec := range whole.Accounts {
 		spec.Share = orNobody(whole, spec.Share)
-		at, name := list.item(index), accounts.Name{Label: spec.Name}
+		at, name := list.Item(index), accounts.Name{Label: spec.Name}
 		var err error
 		if spec.Owner == "" {
 			err = locales.E("manifest.missing", "Key", "owner")
@@ -27,7 +28,7 @@ func (a *application) applyAccounts(of *models.Integration, whole Integration, l
 			err = locales.E("manifest.twice", "Name", name.String())
 		}
 		if err != nil {
-			return at.key("owner").blame(err)
+			return at.Key("owner").Blame(err)
 		}
 		named[name.String()] = true
 		if err := a.applyAccount(of, name, spec, at); err != nil {
@@ -37,11 +38,11 @@ func (a *application) applyAccounts(of *models.Integration, whole Integration, l
 	return nil
 }
 
-func (a *application) applyAccount(of *models.Integration, name accounts.Name, spec Account, at spot) error {
+func (a *application) applyAccount(of *models.Integration, name accounts.Name, spec Account, at yamlfile.Spot) error {
 	what := locales.T("manifest.account", "Name", name.String(), "Integration", of.Name)
 	signsIn := of.Connection.Auth.Type == models.OAuth
 	if signsIn && spec.Secret != nil {
-		return at.key("secret").blame(locales.E("manifest.signs_in", "Name", of.Name))
+		return at.Key("secret").Blame(locales.E("manifest.signs_in", "Name", of.Name))
 	}
 	if spec.Remove || signsIn || spec.Secret == nil && spec.Values == nil { // as in an export
 		switch existing, err := accounts.Find(a.tx.Scope, of, name); {
@@ -54,7 +55,7 @@ func (a *application) applyAccount(of *models.Integration, name accounts.Name, s
 			held := accounts.Held{Account: existing, Of: of, Owner: name.Owner}
 			a.removed = append(a.removed, held)
 			a.report(what, models.Change{Removed: true}, nil)
-			return at.blame(accounts.Remove(a.tx, held))
+			return at.Blame(accounts.Remove(a.tx, held))
 		}
 	}
 	credentials, err := a.credentials(of, spec, at)
@@ -63,22 +64,22 @@ func (a *application) applyAccount(of *models.Integration, name accounts.Name, s
 	}
 	held, change, err := accounts.Put(a.tx, of, name, credentials, nil)
 	if err != nil {
-		return at.blame(err)
+		return at.Blame(err)
 	}
 	parts := map[string]bool{}
 	if spec.Share != nil {
-		if parts["share"], err = a.shareAccount(held, spec.Share, at.key("share")); err != nil {
+		if parts["share"], err = a.shareAccount(held, spec.Share, at.Key("share")); err != nil {
 			return err
 		}
 	}
 	for index, email := range spec.DefaultFor {
-		a.choices = append(a.choices, choice{held, email, what, at.key("default_for").item(index)})
+		a.choices = append(a.choices, choice{held, email, what, at.Key("default_for").Item(index)})
 	}
 	a.reportShared(what, change, parts, len(spec.Share))
 	return nil
 }
 
-func (a *application) shareAccount(h accounts.Held, specs []Loan, list spot) (changed bool, err error) {
+func (a *application) shareAccount(h accounts.Held, specs []Loan, list yamlfile.Spot) (changed bool, err error) {
 	workspace, err := a.workspace()
 	loans := make([]access.Loan, len(specs))
 	for index, spec := range specs {
@@ -94,11 +95,11 @@ func (a *application) shareAccount(h accounts.Held, specs []Loan, list spot) (ch
 			loan.Terms.EndsAt, err = access.ParseEnd(spec.Until, new(models.Person).Zone(workspace))
 		}
 		if err != nil {
-			return false, list.item(index).blame(err)
+			return false, list.Item(index).Blame(err)
 		}
 	}
 	changed, err = access.ShareAccount(a.tx, h, loans)
-	return changed, list.blame(err)
+	return changed, list.Blame(err)
 }
 
 // choice waits until every share is in place.
@@ -106,14 +107,14 @@ type choice struct {
 	account accounts.Held
 	email   string
 	what    locales.Text
-	at      spot
+	at      yamlfile.Spot
 }
 
 func (a *application) applyChoices(*File) error {
 	for _, c := range a.choices {
 		person, err := people.ByEmail(a.tx.Scope, c.email)
 		if err != nil {
-			return c.at.blame(err)
+			return c.at.Blame(err)
 		}
 		changed, err := access.Choose(a.tx, c.account, person)
 		if _, refused := errors.AsType[*locales.Error](err); refused {
@@ -126,17 +127,17 @@ func (a *application) applyChoices(*File) error {
 	return nil
 }
 
-func (a *application) credentials(of *models.Integration, spec Account, at spot) (c accounts.Credentials, err error) {
+func (a *application) credentials(of *models.Integration, spec Account, at yamlfile.Spot) (c accounts.Credentials, err error) {
 	c = accounts.Credentials{Values: map[string]string{}}
 	if c.Username, err = a.resolve(spec.Username); err != nil {
-		return c, at.key("username").blame(err)
+		return c, at.Key("username").Blame(err)
 	}
 	if spec.Secret != nil {
 		if c.Secret, err = a.resolve(*spec.Secret); err == nil && strings.TrimSpace(c.Secret) == "" {
 			err = locales.E("accounts.lacks", "Field", "secret")
 		}
 		if err != nil {
-			return c, at.key("secret").blame(err)
+			return c, at.Key("secret").Blame(err)
 		}
 	}
 	for name, value := range spec.Values {
@@ -144,10 +145,10 @@ func (a *application) credentials(of *models.Integration, spec Account, at spot)
 			return p.From == models.FromAccount && strings.EqualFold(p.Name, name)
 		})
 		if known < 0 {
-			return c, at.key("values").key(name).blame(locales.E("manifest.no_such_parameter", "Name", name))
+			return c, at.Key("values").Key(name).Blame(locales.E("manifest.no_such_parameter", "Name", name))
 		}
 		if c.Values[of.Connection.Parameters[known].Name], err = a.resolve(value); err != nil {
-			return c, at.key("values").key(name).blame(err)
+			return c, at.Key("values").Key(name).Blame(err)
 		}
 	}
 	return c, nil

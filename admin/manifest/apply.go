@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"errand/approvals/policy"
 	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
@@ -171,6 +172,13 @@ func (a *application) recordTools(of *models.Integration, d discovery) error {
 	for _, name := range slices.Sorted(maps.Keys(of.Permissions.Tools)) {
 		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool { return t.Name == name || access.Handle(of.Name, t.Name) == name }) {
 			a.warn(locales.T("manifest.no_such_tool", "Name", of.Name, "Tool", name))
+		}
+	}
+	for _, name := range of.Locks {
+		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool {
+			return policy.Facts{Locks: []string{name}, Tool: t.Name, Handle: access.Handle(of.Name, t.Name)}.Locked()
+		}) {
+			a.warn(locales.T("manifest.no_such_lock", "Name", of.Name, "Tool", name))
 		}
 	}
 	return err

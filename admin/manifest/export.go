@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"errand/integrations/access"
+	"errand/integrations/catalog"
 	"errand/models"
 )
 
@@ -156,7 +157,7 @@ func (e exporter) integration(i *models.Integration) Integration {
 		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
 		Description: given(i.Description), Template: i.Template, HealthURL: given(i.HealthURL), Locks: listed(i.Locks),
 	}
-	if c.Auth.Type != models.NoAuth {
+	if c.Auth.Type != models.NoAuth || i.Template != "" { // what is left out would be the template's
 		q := c.Auth.Quirks
 		spec.Auth = &Auth{
 			Type: c.Auth.Type, Header: c.Auth.Header, ClientID: i.SignIn.ClientID,
@@ -166,7 +167,7 @@ func (e exporter) integration(i *models.Integration) Integration {
 	if c.Auth.Type == models.TokenAuth {
 		spec.Auth.Prefix = &c.Auth.Prefix
 	}
-	if p := Permissions(i.Permissions); p.Reads != "" || p.Actions != "" || len(p.Tools) > 0 {
+	if p := catalog.Permissions(i.Permissions); i.Template != "" || p.Reads != "" || p.Actions != "" || len(p.Tools) > 0 {
 		spec.Permissions = &p
 	}
 	var parameters []Parameter

@@ -1,16 +1,30 @@
 // Package manifest reads and writes a workspace as one YAML file.
 package manifest
 
-import "errand/models"
+import (
+	"io"
 
-// File is the YAML file. A nil field is one that the file leaves as it is. An
-// "of" tag lists the words that a field takes.
+	"errand/integrations/catalog"
+	"errand/models"
+	"errand/models/yamlfile"
+)
+
+// File is the YAML file. A nil field is one that the file leaves as it is.
 type File struct {
 	Workspace    *Workspace    `yaml:"workspace,omitempty"`
 	People       []Person      `yaml:"people,omitempty"`
 	Integrations []Integration `yaml:"integrations,omitempty"`
 
-	source source
+	top yamlfile.Spot
+}
+
+// Read parses a file and checks its shape. Errors name the line.
+func Read(name string, from io.Reader) (file *File, err error) {
+	file = &File{}
+	if file.top, err = yamlfile.Read(name, from, file); err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 // Workspace holds for everyone.
@@ -46,29 +60,29 @@ type Person struct {
 
 // Integration is a system that offers tools.
 type Integration struct {
-	Name        string            `yaml:"name"`
-	Title       *string           `yaml:"title,omitempty"`
-	Description *string           `yaml:"description,omitempty"`
-	Template    string            `yaml:"template,omitempty"`
-	Settings    map[string]string `yaml:"settings,omitempty"`
-	Kind        *string           `yaml:"kind,omitempty" of:"mcp"`
-	Enabled     *bool             `yaml:"enabled,omitempty"`
-	URL         string            `yaml:"url,omitempty"`
-	HealthURL   *string           `yaml:"health_url,omitempty"`
-	Transport   *string           `yaml:"transport,omitempty" of:"auto streamable-http sse"`
-	Command     []string          `yaml:"command,omitempty,flow"`
-	Env         map[string]string `yaml:"env,omitempty"`
-	Owner       string            `yaml:"owner,omitempty"`
-	Notes       *string           `yaml:"notes,omitempty"`
-	Auth        *Auth             `yaml:"auth,omitempty,flow"`
-	Parameters  *[]Parameter      `yaml:"parameters,omitempty"`
-	Share       []string          `yaml:"share,omitempty,flow"`
-	Assign      []string          `yaml:"assign,omitempty,flow"`
-	AssignNote  *string           `yaml:"assign_note,omitempty"`
-	OpenAnswers *[]string         `yaml:"open_answers,omitempty,flow"`
-	Permissions *Permissions      `yaml:"permissions,omitempty"`
-	Locks       *[]string         `yaml:"locks,omitempty,flow"`
-	Accounts    []Account         `yaml:"accounts,omitempty"`
+	Name        string               `yaml:"name"`
+	Title       *string              `yaml:"title,omitempty"`
+	Description *string              `yaml:"description,omitempty"`
+	Template    string               `yaml:"template,omitempty"`
+	Settings    map[string]string    `yaml:"settings,omitempty"`
+	Kind        *string              `yaml:"kind,omitempty" of:"mcp"`
+	Enabled     *bool                `yaml:"enabled,omitempty"`
+	URL         string               `yaml:"url,omitempty"`
+	HealthURL   *string              `yaml:"health_url,omitempty"`
+	Transport   *string              `yaml:"transport,omitempty" of:"auto streamable-http sse"`
+	Command     []string             `yaml:"command,omitempty,flow"`
+	Env         map[string]string    `yaml:"env,omitempty"`
+	Owner       string               `yaml:"owner,omitempty"`
+	Notes       *string              `yaml:"notes,omitempty"`
+	Auth        *Auth                `yaml:"auth,omitempty,flow"`
+	Parameters  *[]Parameter         `yaml:"parameters,omitempty"`
+	Share       []string             `yaml:"share,omitempty,flow"`
+	Assign      []string             `yaml:"assign,omitempty,flow"`
+	AssignNote  *string              `yaml:"assign_note,omitempty"`
+	OpenAnswers *[]string            `yaml:"open_answers,omitempty,flow"`
+	Permissions *catalog.Permissions `yaml:"permissions,omitempty"`
+	Locks       *[]string            `yaml:"locks,omitempty,flow"`
+	Accounts    []Account            `yaml:"accounts,omitempty"`
 }
 
 // Auth says how an account's secret is presented.
@@ -95,13 +109,6 @@ type Parameter struct {
 	Value  string               `yaml:"value,omitempty"`
 }
 
-// Permissions say what happens when a tool is called.
-type Permissions struct {
-	Reads   models.Permission            `yaml:"reads,omitempty" of:"allow confirm always-confirm deny"`
-	Actions models.Permission            `yaml:"actions,omitempty" of:"allow confirm always-confirm deny"`
-	Tools   map[string]models.Permission `yaml:"tools,omitempty" of:"allow confirm always-confirm deny"`
-}
-
 // Account is a person's or the company's credentials.
 type Account struct {
 	Owner      string            `yaml:"owner"`
@@ -122,6 +129,9 @@ type Loan struct {
 	Tools     []string `yaml:"tools,omitempty,flow"`
 	Until     string   `yaml:"until,omitempty"`
 }
+
+// ShortKey implements yamlfile.Shorthand.
+func (Loan) ShortKey() string { return "with" }
 
 // MarshalYAML writes the short form where there is one.
 func (l Loan) MarshalYAML() (any, error) {

@@ -14,29 +14,30 @@ import (
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
+	"errand/models/yamlfile"
 )
 
 func (a *application) applyIntegrations(file *File) error {
-	list, named := file.top().key("integrations"), map[string]bool{}
+	list, named := file.top.Key("integrations"), map[string]bool{}
 	for index, spec := range file.Integrations {
 		switch spec.Name = strings.ToLower(spec.Name); {
 		case spec.Name == "":
-			return list.item(index).blame(locales.E("manifest.missing", "Key", "name"))
+			return list.Item(index).Blame(locales.E("manifest.missing", "Key", "name"))
 		case named[spec.Name]:
-			return list.item(index).blame(locales.E("manifest.twice", "Name", spec.Name))
+			return list.Item(index).Blame(locales.E("manifest.twice", "Name", spec.Name))
 		}
 		named[spec.Name] = true
-		if err := a.applyIntegration(spec, list.item(index)); err != nil {
+		if err := a.applyIntegration(spec, list.Item(index)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *application) applyIntegration(spec Integration, at spot) error {
+func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error {
 	owner, err := a.owner(spec)
 	if err != nil {
-		return at.key("owner").blame(err)
+		return at.Key("owner").Blame(err)
 	}
 	parameters, secrets, err := a.parameters(spec, at)
 	if err != nil {
@@ -44,7 +45,7 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 	}
 	channels, err := openChannels(spec.OpenAnswers)
 	if err != nil {
-		return at.key("open_answers").blame(err)
+		return at.Key("open_answers").Blame(err)
 	}
 	var hindered map[models.Need]int
 	existing, err := catalog.Find(a.tx.Scope, spec.Name)
@@ -63,7 +64,6 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 			template.Shape(i, spec.URL)
 		}
 		if spec.edit(i); template != nil {
-			i.Template = template.ID
 			i.Locks = append(slices.Clone(template.Locks), slices.DeleteFunc(slices.Clone(i.Locks), func(name string) bool { return slices.Contains(template.Locks, name) })...)
 		}
 		i.Locks = nilIfEmpty(i.Locks)
@@ -72,20 +72,25 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 		set(&i.OpenAnswers, channels)
 	})
 	if field, ok := errors.AsType[catalog.FieldError](err); ok {
-		return at.key(field.Field).blame(err)
+		return at.Key(field.Field).Blame(err)
 	} else if err != nil {
-		return at.blame(err)
+		return at.Blame(err)
+	}
+	for index, p := range orZero(spec.Parameters) {
+		if p.In == models.InAddress && !slices.Contains(catalog.Markers(integration.Connection.Address()), p.Name) {
+			return at.Key("parameters").Item(index).Blame(locales.E("catalog.not_in_address", "Name", p.Name, "Marker", "{"+p.Name+"}"))
+		}
 	}
 	if len(spec.Command) > 0 {
 		if err := a.MayRun(spec.Command); err != nil {
-			return at.key("command").blame(err)
+			return at.Key("command").Blame(err)
 		}
 	}
 	parts, audiences, reported := map[string]bool{}, 0, len(a.Changes)
-	if parts["app"], err = a.enterApp(integration, spec.Auth, at.key("auth")); err != nil {
+	if parts["app"], err = a.enterApp(integration, spec.Auth, at.Key("auth")); err != nil {
 		return err
 	}
-	if err := a.applyAccounts(integration, spec, at.key("accounts")); err != nil {
+	if err := a.applyAccounts(integration, spec, at.Key("accounts")); err != nil {
 		return err
 	}
 	if parts["share"], audiences, err = a.share(integration, spec, at); err != nil {
@@ -100,23 +105,23 @@ func (a *application) applyIntegration(spec Integration, at spot) error {
 }
 
 // template also works out the address from the settings.
-func (a *application) template(spec *Integration, existing *models.Integration, at spot) (template *templates.Template, err error) {
-	for key, address := range map[string]string{"url": spec.URL, "command": strings.Join(spec.Command, " ")} {
-		if variable.MatchString(address) {
-			return nil, at.key(key).blame(locales.E("manifest.variable_in_address"))
-		}
-	}
+func (a *application) template(spec *Integration, existing *models.Integration, at yamlfile.Spot) (template *templates.Template, err error) {
+	hasAddress := spec.URL != "" || len(spec.Command) > 0
 	switch template = a.Templates.Find(spec.Template); {
 	case spec.Template == "" && spec.Settings != nil:
-		return nil, at.blame(locales.E("manifest.missing", "Key", "template"))
-	case spec.Template == "" || template == nil && existing != nil && existing.Template == spec.Template:
+		return nil, at.Blame(locales.E("manifest.missing", "Key", "template"))
+	case spec.Template == "" || template == nil && spec.Settings == nil && existing != nil && strings.EqualFold(existing.Template, spec.Template):
 		return nil, nil
 	case template == nil:
-		return nil, at.key("template").blame(locales.E("manifest.unknown_template", "Name", spec.Template))
-	case spec.URL == "" && len(spec.Command) == 0 && (existing == nil || spec.Settings != nil):
+		return nil, at.Key("template").Blame(locales.E("manifest.unknown_template", "Name", spec.Template))
+	case existing != nil && existing.Template != template.ID:
+		return nil, at.Key("template").Blame(locales.E("manifest.other_template", "Name", spec.Name, "Template", template.ID))
+	case hasAddress && spec.Settings != nil:
+		err = locales.E("manifest.settings_or_address")
+	case !hasAddress && (existing == nil || spec.Settings != nil):
 		spec.URL, err = template.Address(spec.Settings)
 	}
-	return template, at.key("settings").blame(err)
+	return template, at.Key("settings").Blame(err)
 }
 
 func (spec Integration) edit(i *models.Integration) {
@@ -141,11 +146,7 @@ func (spec Integration) edit(i *models.Integration) {
 		c.Auth = spec.Auth.stored()
 	}
 	if spec.Permissions != nil {
-		given := models.Permissions(*spec.Permissions)
-		if len(given.Tools) == 0 {
-			given.Tools = nil
-		}
-		if !reflect.DeepEqual(given, i.Permissions) {
+		if given := spec.Permissions.Stored(); !reflect.DeepEqual(given, i.Permissions) {
 			i.Permissions, i.Unvouched = given, nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
+	"errand/models/yamlfile"
 )
 
 var (
@@ -34,13 +35,13 @@ func (a *application) resolve(secret string) (resolved string, err error) {
 
 // parameters joins "parameters" and "env", and takes the secrets' values out.
 // It returns nil if the file gives neither.
-func (a *application) parameters(spec Integration, at spot) (*[]models.Parameter, map[string]string, error) {
+func (a *application) parameters(spec Integration, at yamlfile.Spot) (*[]models.Parameter, map[string]string, error) {
 	if spec.Parameters == nil && spec.Env == nil {
 		return nil, nil, nil
 	}
 	var all []models.Parameter
 	secrets := map[string]string{}
-	add := func(p Parameter, at spot) (err error) {
+	add := func(p Parameter, at yamlfile.Spot) (err error) {
 		p.Type, p.From = cmp.Or(p.Type, models.TextParameter), cmp.Or(p.From, models.FromIntegration)
 		p.Secret = p.Secret || catalog.LooksSecret(p.Name, p.Value)
 		switch {
@@ -55,11 +56,11 @@ func (a *application) parameters(spec Integration, at spot) (*[]models.Parameter
 			err = locales.E("manifest.variable_not_secret", "Name", p.Name)
 		}
 		all = append(all, models.Parameter(p))
-		return at.blame(err)
+		return at.Blame(err)
 	}
 	if spec.Parameters != nil {
 		for index, p := range *spec.Parameters {
-			if err := add(p, at.key("parameters").item(index)); err != nil {
+			if err := add(p, at.Key("parameters").Item(index)); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -67,7 +68,7 @@ func (a *application) parameters(spec Integration, at spot) (*[]models.Parameter
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		value := spec.Env[name]
 		p := Parameter{Name: name, In: models.InEnv, Value: value, Secret: variable.MatchString(value)}
-		if err := add(p, at.key("env").key(name)); err != nil {
+		if err := add(p, at.Key("env").Key(name)); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -9,10 +9,11 @@ import (
 	"errand/models"
 	"errand/models/people"
 	"errand/models/settings"
+	"errand/models/yamlfile"
 )
 
 func (a *application) applyWorkspace(file *File) error {
-	spec, at := file.Workspace, file.top().key("workspace")
+	spec, at := file.Workspace, file.top.Key("workspace")
 	if spec == nil {
 		return nil
 	}
@@ -22,16 +23,23 @@ func (a *application) applyWorkspace(file *File) error {
 	}
 	for key, w := range map[string]*models.Workspace{"working_hours": {WorkingHours: orZero(spec.WorkingHours)}, "reminder_days": {ReminderDays: orZero(spec.ReminderDays)}} {
 		if _, err := assignments.ScheduleOf(w); err != nil {
-			return at.key(key).blame(err)
+			return at.Key(key).Blame(err)
 		}
 	}
 	var groups []models.ID
 	for index, name := range orZero(spec.OnlyGroups) {
 		group, err := people.GroupByName(a.tx.Scope, strings.TrimPrefix(name, access.GroupPrefix))
 		if err != nil {
-			return at.key("only_groups").item(index).blame(err)
+			return at.Key("only_groups").Item(index).Blame(err)
 		}
 		groups = append(groups, group.ID)
+	}
+	var rules []models.ToolRule
+	for index, rule := range orZero(spec.ToolRules) {
+		rules = append(rules, models.ToolRule(rule))
+		if err := settings.CheckRule(rules[index]); err != nil {
+			return at.Key("tool_rules").Item(index).Blame(err)
+		}
 	}
 	change, err := settings.Change(a.tx, func(w *models.Workspace) {
 		set(&w.Name, spec.Name)
@@ -45,33 +53,30 @@ func (a *application) applyWorkspace(file *File) error {
 			w.OnlyGroups = groups
 		}
 		if spec.ToolRules != nil {
-			w.ToolRules = nil
-		}
-		for _, rule := range orZero(spec.ToolRules) {
-			w.ToolRules = append(w.ToolRules, models.ToolRule(rule))
+			w.ToolRules = rules
 		}
 	})
 	a.report(locales.T("manifest.workspace"), change, nil)
-	return at.blame(err)
+	return at.Blame(err)
 }
 
 func (a *application) workspace() (*models.Workspace, error) {
 	return models.Get[models.Workspace](a.tx.Scope, a.tx.Workspace)
 }
 
-func locale(at spot, language, timezone *string) (lang *locales.Lang, zone *string, err error) {
+func locale(at yamlfile.Spot, language, timezone *string) (lang *locales.Lang, zone *string, err error) {
 	if language != nil {
 		lang = new(locales.Lang)
 		known, ok := locales.Parse(*language)
 		if ok {
 			*lang = known
 		} else if *language != "" {
-			return nil, nil, at.key("language").blame(locales.E("manifest.not_a_choice", "Key", "language", "Value", *language, "Choices", "en, de"))
+			return nil, nil, at.Key("language").Blame(locales.E("manifest.not_a_choice", "Key", "language", "Value", *language, "Choices", "en, de"))
 		}
 	}
 	if timezone != nil {
 		if err := models.CheckZone(*timezone); err != nil {
-			return nil, nil, at.key("timezone").blame(err)
+			return nil, nil, at.Key("timezone").Blame(err)
 		}
 	}
 	return lang, timezone, nil
@@ -79,7 +84,7 @@ func locale(at spot, language, timezone *string) (lang *locales.Lang, zone *stri
 
 // applyPeople takes admins first, so that one file can hand the role over.
 func (a *application) applyPeople(file *File) error {
-	list, named, groups := file.top().key("people"), map[string]bool{}, map[string]*models.Group{}
+	list, named, groups := file.top.Key("people"), map[string]bool{}, map[string]*models.Group{}
 	for _, admins := range []bool{true, false} {
 		for index, spec := range file.People {
 			if isAdmin := spec.Role != nil && *spec.Role == models.Admin && (spec.Active == nil || *spec.Active); isAdmin != admins {
@@ -87,11 +92,11 @@ func (a *application) applyPeople(file *File) error {
 			}
 			for _, name := range []string{people.Email(spec.Email), strings.ToUpper(spec.SlackID)} {
 				if name != "" && named[name] {
-					return list.item(index).blame(locales.E("manifest.twice", "Name", name))
+					return list.Item(index).Blame(locales.E("manifest.twice", "Name", name))
 				}
 				named[name] = true
 			}
-			if err := a.applyPerson(spec, list.item(index), groups); err != nil {
+			if err := a.applyPerson(spec, list.Item(index), groups); err != nil {
 				return err
 			}
 		}
@@ -99,9 +104,9 @@ func (a *application) applyPeople(file *File) error {
 	return nil
 }
 
-func (a *application) applyPerson(spec Person, at spot, groups map[string]*models.Group) error {
+func (a *application) applyPerson(spec Person, at yamlfile.Spot, groups map[string]*models.Group) error {
 	if spec.Email == "" {
-		return at.blame(locales.E("manifest.missing", "Key", "email"))
+		return at.Blame(locales.E("manifest.missing", "Key", "email"))
 	}
 	lang, zone, err := locale(at, spec.Language, spec.Timezone)
 	if err != nil {
@@ -116,17 +121,17 @@ func (a *application) applyPerson(spec Person, at spot, groups map[string]*model
 		set(&p.Active, spec.Active)
 	})
 	if err != nil {
-		return at.blame(err)
+		return at.Blame(err)
 	}
 	parts := map[string]bool{}
 	if spec.Groups != nil {
 		if parts["groups"], err = a.applyGroups(person, *spec.Groups, groups); err != nil {
-			return at.key("groups").blame(err)
+			return at.Key("groups").Blame(err)
 		}
 	}
 	if spec.SlackID != "" {
 		if parts["slack_id"], err = people.Link(a.tx, person, slackProvider, strings.ToUpper(spec.SlackID)); err != nil {
-			return at.key("slack_id").blame(err)
+			return at.Key("slack_id").Blame(err)
 		}
 	}
 	a.report(locales.T("manifest.person", "Name", person.Email), change, parts)

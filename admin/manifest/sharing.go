@@ -5,6 +5,7 @@ import (
 	"errand/integrations/assignments"
 	"errand/locales"
 	"errand/models"
+	"errand/models/yamlfile"
 )
 
 // orNobody reads an omitted list of people. An entry with an address defines the
@@ -17,17 +18,17 @@ func orNobody[T any](spec Integration, given []T) []T {
 }
 
 // share returns how many audiences the integration has afterwards.
-func (a *application) share(of *models.Integration, spec Integration, at spot) (changed bool, audiences int, err error) {
+func (a *application) share(of *models.Integration, spec Integration, at yamlfile.Spot) (changed bool, audiences int, err error) {
 	spec.Share, spec.Assign = orNobody(spec, spec.Share), orNobody(spec, spec.Assign)
 	if spec.Share == nil && spec.Assign == nil {
 		return false, 0, nil
 	}
 	shared, assigned, err := access.AudiencesOf(a.tx.Scope, of)
 	if err == nil && spec.Share != nil {
-		shared, err = a.audiences(spec.Share, at.key("share"))
+		shared, err = a.audiences(spec.Share, at.Key("share"))
 	}
 	if err == nil && spec.Assign != nil {
-		assigned, err = a.audiences(spec.Assign, at.key("assign"))
+		assigned, err = a.audiences(spec.Assign, at.Key("assign"))
 	}
 	if err != nil {
 		return false, 0, err
@@ -37,9 +38,9 @@ func (a *application) share(of *models.Integration, spec Integration, at spot) (
 		a.Consequences = append(a.Consequences, assignments.WillRemind(of.Name, added))
 	}
 	if len(assigned) > 0 {
-		return changed, len(shared) + len(assigned), at.key("assign").blame(err)
+		return changed, len(shared) + len(assigned), at.Key("assign").Blame(err)
 	}
-	return changed, len(shared), at.key("share").blame(err)
+	return changed, len(shared), at.Key("share").Blame(err)
 }
 
 func (a *application) reportShared(what locales.Text, change models.Change, parts map[string]bool, audiences int) {
@@ -49,12 +50,12 @@ func (a *application) reportShared(what locales.Text, change models.Change, part
 	}
 }
 
-func (a *application) audiences(names []string, at spot) ([]access.Audience, error) {
+func (a *application) audiences(names []string, at yamlfile.Spot) ([]access.Audience, error) {
 	audiences := make([]access.Audience, len(names))
 	for index, name := range names {
 		var err error
 		if audiences[index], err = access.ParseAudience(a.tx.Scope, name); err != nil {
-			return nil, at.item(index).blame(err)
+			return nil, at.Item(index).Blame(err)
 		}
 	}
 	return audiences, nil

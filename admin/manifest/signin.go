@@ -7,27 +7,28 @@ import (
 	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
+	"errand/models/yamlfile"
 )
 
-func (a *application) enterApp(of *models.Integration, spec *Auth, at spot) (changed bool, err error) {
+func (a *application) enterApp(of *models.Integration, spec *Auth, at yamlfile.Spot) (changed bool, err error) {
 	switch {
 	case spec == nil:
 		return false, nil
 	case spec.Type != models.OAuth && (spec.ClientID+spec.ClientSecret != "" || len(spec.Scopes)+len(spec.AuthorizeParams) > 0):
-		return false, at.blame(locales.E("manifest.needs_oauth"))
+		return false, at.Blame(locales.E("manifest.needs_oauth"))
 	case spec.ClientID == "" && spec.ClientSecret != "":
-		return false, at.blame(locales.E("manifest.missing", "Key", "client_id"))
+		return false, at.Blame(locales.E("manifest.missing", "Key", "client_id"))
 	}
 	id, err := a.resolve(spec.ClientID)
 	if err != nil {
-		return false, at.key("client_id").blame(err)
+		return false, at.Key("client_id").Blame(err)
 	}
 	secret, err := a.resolve(spec.ClientSecret)
 	if err != nil {
-		return false, at.key("client_secret").blame(err)
+		return false, at.Key("client_secret").Blame(err)
 	}
 	changed, err = catalog.EnterApp(a.tx, of, id, secret)
-	return changed, at.blame(err)
+	return changed, at.Blame(err)
 }
 
 // enquiry returns the look at an integration's provider that it still needs, or nil.

@@ -121,7 +121,11 @@ func (l *Line) add(p models.Parameter, value string) {
 		}
 		l.Conn.Query.Set(p.Name, value)
 	case models.InAddress:
-		l.Conn.URL, l.Conn.Command = strings.ReplaceAll(l.Conn.URL, "{"+p.Name+"}", url.PathEscape(value)), slices.Clone(l.Conn.Command)
+		path, query, hasQuery := strings.Cut(l.Conn.URL, "?")
+		if l.Conn.URL = strings.ReplaceAll(path, "{"+p.Name+"}", url.PathEscape(value)); hasQuery {
+			l.Conn.URL += "?" + strings.ReplaceAll(query, "{"+p.Name+"}", url.QueryEscape(value))
+		}
+		l.Conn.Command = slices.Clone(l.Conn.Command)
 		for at := 1; at < len(l.Conn.Command); at++ {
 			l.Conn.Command[at] = strings.ReplaceAll(l.Conn.Command[at], "{"+p.Name+"}", value)
 		}

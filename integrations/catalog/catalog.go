@@ -31,12 +31,18 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	}
 	was := *after
 	edit(after)
+	if err := checkVariables(after); err != nil { // before one is sealed as a secret
+		return nil, models.Change{}, err
+	}
 	secrets = extractSecrets(&after.Connection, secrets)
 	if err := mayPut(tx.Actor, before, after); err != nil {
 		return nil, models.Change{}, err
 	}
-	if before == nil || was.Connection.URL != after.Connection.URL || was.HealthURL != after.HealthURL && !tx.Actor.IsAdmin() {
-		after.Connection.PublicOnly, after.LastCheck = !tx.Actor.IsAdmin(), models.Check{}
+	if before == nil || was.Connection.URL != after.Connection.URL || after.HealthURL != "" && was.HealthURL != after.HealthURL && !tx.Actor.IsAdmin() {
+		after.Connection.PublicOnly = !tx.Actor.IsAdmin()
+	}
+	if was.Connection.Address() != after.Connection.Address() || was.HealthURL != after.HealthURL {
+		after.LastCheck = models.Check{}
 	}
 	after.Unvetted = after.Unvetted || before == nil && !tx.Actor.IsAdmin()
 	if after.Name != name {
@@ -44,7 +50,7 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 			return nil, models.Change{}, cmp.Or[error](err, FieldError{"name", locales.E("catalog.name_taken", "Name", after.Name)})
 		}
 	}
-	if err := check(after); err != nil {
+	if err := Check(after); err != nil {
 		return nil, models.Change{}, err
 	}
 	if err := sealSecrets(tx, &was, after, secrets); err != nil {
@@ -60,6 +66,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 		}
 	}
 	change, err := models.Put(tx, "integration", after.Event("", ""), before, after)
+	if err == nil && change.Created && after.Unvetted { // its maker has accepted it, and a later owner has not
+		err = models.Insert(tx, &models.Preference{PersonID: after.OwnerID, IntegrationID: after.ID, Accepted: true})
+	}
 	return after, change, err
 }
 

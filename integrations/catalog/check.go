@@ -26,6 +26,7 @@ const (
 var (
 	validName     = regexp.MustCompile(`^[a-z][a-z0-9-]{1,39}$`)
 	validVariable = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	variable      = regexp.MustCompile(`\$\{[^{}]*\}`)
 	// The protocols set these themselves.
 	reservedHeaders = []string{"Accept", "Connection", "Content-Length", "Content-Type", "Host", "Mcp-Protocol-Version", "Mcp-Session-Id", "Transfer-Encoding"}
 )
@@ -39,8 +40,12 @@ type FieldError struct {
 func (e FieldError) Error() string { return e.Cause.Error() }
 func (e FieldError) Unwrap() error { return e.Cause }
 
-func check(i *models.Integration) error {
+// Check returns a FieldError if an integration cannot be stored as it is.
+func Check(i *models.Integration) error {
 	c := i.Connection
+	if err := cmp.Or(checkVariables(i), checkMarkers(c)); err != nil {
+		return err
+	}
 	switch {
 	case !validName.MatchString(i.Name):
 		return FieldError{"name", locales.E("catalog.bad_name", "Name", i.Name)}
@@ -52,6 +57,8 @@ func check(i *models.Integration) error {
 		return FieldError{"description", locales.E("rule.too_long", "Field", "description", "Limit", maxDescription)}
 	case i.HealthURL != "" && !isWebAddress(i.HealthURL):
 		return FieldError{"health_url", locales.E("catalog.bad_url")}
+	case len(extractSecrets(&models.Connection{URL: i.HealthURL}, nil)) > 0:
+		return FieldError{"health_url", locales.E("catalog.health_secret")}
 	case utf8.RuneCountInString(i.Notes) > maxNotes:
 		return FieldError{"notes", locales.E("rule.too_long", "Field", "notes", "Limit", maxNotes)}
 	case utf8.RuneCountInString(i.AssignNote) > maxAssignNote:
@@ -70,6 +77,34 @@ func check(i *models.Integration) error {
 	for at, p := range c.Parameters {
 		if err := checkParameter(c, p, c.Parameters[:at]); err != nil {
 			return FieldError{"parameters", err}
+		}
+	}
+	return nil
+}
+
+// checkVariables refuses what a shell or another client would resolve, as it would be sent as it stands.
+func checkVariables(i *models.Integration) error {
+	texts := [][2]string{{"url", i.Connection.URL}, {"command", strings.Join(i.Connection.Command, " ")}, {"health_url", i.HealthURL}}
+	for _, p := range i.Connection.Parameters {
+		texts = append(texts, [2]string{"parameters", p.Value})
+	}
+	for _, text := range texts {
+		if found := variable.FindString(text[1]); found != "" {
+			return FieldError{text[0], locales.E("catalog.variable", "Variable", found)}
+		}
+	}
+	return nil
+}
+
+// checkMarkers refuses a {name} that no parameter fills. In a command, others than Errand's may be the program's own.
+func checkMarkers(c models.Connection) error {
+	for _, name := range Markers(c.Address()) {
+		switch {
+		case slices.ContainsFunc(c.Parameters, func(p models.Parameter) bool { return p.In == models.InAddress && p.Name == name }):
+		case len(c.Command) == 0:
+			return FieldError{"url", locales.E("catalog.unfilled", "Name", name)}
+		case strings.TrimRight(name, "0123456789") == secretName:
+			return FieldError{"command", locales.E("catalog.unfilled", "Name", name)}
 		}
 	}
 	return nil

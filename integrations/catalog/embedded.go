@@ -12,21 +12,39 @@ import (
 )
 
 var (
-	passwordInURL = regexp.MustCompile(`(://[^/@:]*:)([^/@]+)(@)`)
-	marker        = regexp.MustCompile(`^\{[\w.-]+\}$`)
+	passwordInURL = regexp.MustCompile(`://[^/@:]*:([^/]+)@`)
+	marker        = regexp.MustCompile(`\{([\w.-]+)\}`)
 	tokenLike     = regexp.MustCompile(`^[\w=-]{32,}$`)
+	// These find a name and its value in one word of a command.
+	assignment = regexp.MustCompile(`^(?:--env=)?([\w.-]+)=(.+)$`)
+	queryPair  = regexp.MustCompile(`(?:^|[?&;])([\w.-]+)=([^?&;]+)`)
+	headerLine = regexp.MustCompile(`^(?:--\w+=)?([\w-]+): ?(?:[A-Za-z]+ )?(.+)$`)
 )
+
+// secretName, with a number, names a secret that has no name of its own.
+const secretName = "secret"
+
+// Markers returns the names that an address holds as {name}.
+func Markers(address string) (names []string) {
+	for _, match := range marker.FindAllStringSubmatch(address, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func isMarker(value string) bool { return marker.FindString(value) == value }
 
 // embedded moves the secrets that were typed into an address or a command line to
 // parameters, where they are sealed. In their place stays {name}.
 type embedded struct {
 	*models.Connection
 	secrets map[string]string
+	named   map[string]bool
 }
 
 // extractSecrets returns the given secrets together with those that it found.
 func extractSecrets(c *models.Connection, given map[string]string) map[string]string {
-	e := embedded{c, map[string]string{}}
+	e := embedded{c, map[string]string{}, map[string]bool{}}
 	maps.Copy(e.secrets, given)
 	c.Parameters, c.Command = slices.Clone(c.Parameters), slices.Clone(c.Command)
 	e.fromURL()
@@ -42,9 +60,19 @@ func extractSecrets(c *models.Connection, given map[string]string) map[string]st
 	return e.secrets
 }
 
+// freeName numbers a secret by its position, unless one that has moved from there holds that name.
+func (e embedded) freeName(position int) string {
+	name := secretName + strconv.Itoa(position)
+	if slices.Contains(Markers(e.Address()), name) || e.named[name] {
+		return e.freeName(position + 1)
+	}
+	e.named[name] = true
+	return name
+}
+
 func (e embedded) keep(name string, in models.Place, value string) string {
 	parameter := models.Parameter{Name: name, In: in, Type: models.TextParameter, From: models.FromIntegration, Secret: true}
-	if at := slices.IndexFunc(e.Parameters, func(p models.Parameter) bool { return p.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(e.Parameters, func(p models.Parameter) bool { return p.Name == name && p.In == in && p.From == models.FromIntegration }); at >= 0 {
 		e.Parameters[at] = parameter
 	} else {
 		e.Parameters = append(e.Parameters, parameter)
@@ -59,13 +87,13 @@ func (e embedded) fromURL() {
 	for at, segment := range segments {
 		mixed := segment != strings.ToLower(segment) && segment != strings.ToUpper(segment) && strings.ContainsAny(segment, "0123456789")
 		if at > 2 && mixed && tokenLike.MatchString(segment) && e.Auth.Type != models.OAuth {
-			segments[at] = e.keep("secret"+strconv.Itoa(at-2), models.InAddress, segment)
+			segments[at] = e.keep(e.freeName(at-2), models.InAddress, segment)
 		}
 	}
 	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
 		name, escaped, _ := strings.Cut(pair, "=")
 		value, err := url.QueryUnescape(escaped)
-		if err == nil && value != "" && !marker.MatchString(value) && LooksSecret(name, value) {
+		if err == nil && !isMarker(value) && LooksSecret(name, value) {
 			e.keep(name, models.InQuery, value)
 			return true
 		}
@@ -77,20 +105,34 @@ func (e embedded) fromURL() {
 }
 
 func (e embedded) fromArgument(at int) {
-	word, name := &e.Command[at], "secret"+strconv.Itoa(at)
-	if parts := passwordInURL.FindStringSubmatchIndex(*word); parts != nil {
-		if password := (*word)[parts[4]:parts[5]]; !marker.MatchString(password) {
-			*word = (*word)[:parts[4]] + e.keep(name, models.InAddress, password) + (*word)[parts[5]:]
+	word, option := &e.Command[at], e.Command[at-1]
+	// hide replaces a part of the word.
+	hide := func(from, to int) {
+		if value := (*word)[from:to]; !isMarker(value) {
+			*word = (*word)[:from] + e.keep(e.freeName(at), models.InAddress, value) + (*word)[to:]
 		}
+	}
+	if strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && !strings.HasPrefix(*word, "-") && isCredential(option, *word) && !strings.Contains(*word, "://") {
+		hide(0, len(*word))
 		return
 	}
-	option, value, joined := strings.Cut(*word, "=")
-	if !joined {
-		if option, value = e.Command[at-1], *word; !strings.HasPrefix(option, "-") || strings.Contains(option, "=") || strings.HasPrefix(value, "-") {
-			return
+	if parts := passwordInURL.FindStringSubmatchIndex(*word); parts != nil {
+		hide(parts[2], parts[3])
+	}
+	pairs := assignment
+	if strings.Contains(*word, "://") {
+		pairs = queryPair
+	} else if headerLine.MatchString(*word) {
+		pairs = headerLine
+	}
+	for _, parts := range slices.Backward(pairs.FindAllStringSubmatchIndex(*word, -1)) {
+		if isCredential((*word)[parts[2]:parts[3]], (*word)[parts[4]:parts[5]]) {
+			hide(parts[4], parts[5])
 		}
 	}
-	if value != "" && !marker.MatchString(value) && endsAsCredential.MatchString(option) && LooksSecret(option, value) {
-		*word = strings.TrimSuffix(*word, value) + e.keep(name, models.InAddress, value)
-	}
+}
+
+// isCredential is narrower than LooksSecret, as options such as --token-file name no secret.
+func isCredential(name, value string) bool {
+	return value != "" && endsAsCredential.MatchString(name) && LooksSecret(name, value)
 }

@@ -82,8 +82,10 @@ func checkOf(of *models.Integration, start time.Time, failure error) models.Chec
 	return check
 }
 
+// note keeps a check, unless the health address has changed while it ran.
 func note(tx *models.Tx, of *models.Integration, check models.Check) error {
-	return models.Save(tx, &models.Integration{Row: models.Row{ID: of.ID}, LastCheck: check}, "last_check")
+	_, err := models.Update(tx, &models.Integration{Row: models.Row{ID: of.ID}, LastCheck: check}, []string{"last_check"}, "health_url = ?", of.HealthURL)
+	return err
 }
 
 // poll asks the health address, with no credentials.

@@ -131,7 +131,7 @@ func (d Discoverer) dropDrafts(ctx context.Context) error {
 			}
 			return nil
 		})
-		if !errors.Is(failure, errPublished) {
+		if !errors.Is(failure, errPublished) && !errors.Is(failure, models.ErrNotFound) {
 			err = errors.Join(err, failure)
 		}
 	}

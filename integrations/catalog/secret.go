@@ -10,7 +10,7 @@ const credentialWords = `(?i)(key|token|secret|passw(or)?d|credentials?|authoriz
 var (
 	endsAsCredential   = regexp.MustCompile(credentialWords + `[_-]?\d*$`)
 	mentionsCredential = regexp.MustCompile(credentialWords + `[_-]`)
-	urlWithPassword    = regexp.MustCompile(`://[^/@]*:[^/@]*@`)
+	holdsCredential    = regexp.MustCompile(`://[^/@]*:[^/@]*@|\bBearer \S`)
 )
 
 // LooksSecret reports whether a named value should be sealed although nobody said so.
@@ -20,5 +20,5 @@ func LooksSecret(name, value string) bool {
 	if _, err := strconv.ParseBool(value); err == nil {
 		return false
 	}
-	return endsAsCredential.MatchString(name) || len(value) >= long && mentionsCredential.MatchString(name) || urlWithPassword.MatchString(value)
+	return endsAsCredential.MatchString(name) || len(value) >= long && mentionsCredential.MatchString(name) || holdsCredential.MatchString(value)
 }

@@ -2,18 +2,17 @@
 package templates
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
 	"io/fs"
 	"os"
-	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"errand/locales"
+	"errand/models/yamlfile"
 )
 
 //go:embed shipped/*.yaml
@@ -21,6 +20,9 @@ var shipped embed.FS
 
 // Categories are in the order in which they are shown.
 var Categories = []string{"projects", "knowledge", "development", "customers", "data", "other"}
+
+// An id is a part of the console's addresses.
+var validID = regexp.MustCompile(`^[\w.-]+$`)
 
 // Shelf is the templates by category, the recommended first.
 type Shelf []*Template
@@ -48,31 +50,39 @@ func (s Shelf) read(folder fs.FS, shown string) (Shelf, error) {
 	if err != nil {
 		return nil, locales.E("templates.no_folder", "Folder", shown)
 	}
+	files := map[string]string{}
 	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
-		if extension := path.Ext(name); extension != ".yaml" && extension != ".yml" || strings.HasPrefix(name, ".") {
+		name, file := strings.ToLower(entry.Name()), filepath.Join(shown, entry.Name())
+		extension := filepath.Ext(name)
+		if extension != ".yaml" && extension != ".yml" || strings.HasPrefix(name, ".") {
 			continue
 		}
-		template := &Template{ID: strings.TrimSuffix(name, path.Ext(name))}
-		if err := template.read(folder, entry.Name()); err != nil {
-			return nil, locales.E("templates.bad_file", "File", path.Join(shown, entry.Name()), "Cause", err)
+		template := &Template{ID: strings.TrimSuffix(name, extension)}
+		if !validID.MatchString(template.ID) {
+			return nil, locales.E("templates.bad_id", "File", file)
+		} else if other, twice := files[template.ID]; twice {
+			return nil, locales.E("templates.same_id", "File", file, "Other", other)
+		}
+		files[template.ID] = file
+		if err := template.read(folder, entry.Name(), file); err != nil {
+			return nil, err
 		}
 		s = append(slices.DeleteFunc(s, func(other *Template) bool { return other.ID == template.ID }), template)
 	}
 	return s, nil
 }
 
-func (t *Template) read(folder fs.FS, name string) error {
-	text, err := fs.ReadFile(folder, name)
+func (t *Template) read(folder fs.FS, name, shown string) error {
+	file, err := folder.Open(name)
+	if err != nil {
+		return locales.E("manifest.unreadable", "Cause", err)
+	}
+	defer file.Close()
+	top, err := yamlfile.Read(shown, file, t)
 	if err != nil {
 		return err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(t); err != nil {
-		return err
-	}
-	return t.check()
+	return t.check(top)
 }
 
 // Find returns the template with an id, or nil.

@@ -30,12 +30,20 @@ func Change(tx *models.Tx, edit func(*models.Workspace)) (models.Change, error) 
 		return models.Change{}, locales.E("rule.too_long", "Field", "instructions", "Limit", MaxInstructions)
 	}
 	for _, rule := range after.ToolRules {
-		if !validPattern.MatchString(rule.Pattern) {
-			return models.Change{}, locales.E("settings.bad_pattern", "Value", rule.Pattern)
-		}
-		if !slices.Contains([]models.Permission{models.Confirm, models.AlwaysConfirm, models.Deny}, rule.Permission) {
-			return models.Change{}, locales.E("access.bad_permission", "Value", rule.Permission)
+		if err := CheckRule(rule); err != nil {
+			return models.Change{}, err
 		}
 	}
 	return models.Put(tx, "workspace", models.AuditEvent{Subject: after.Name}, before, &after)
+}
+
+// CheckRule says why a tool rule cannot be used.
+func CheckRule(rule models.ToolRule) error {
+	switch {
+	case !validPattern.MatchString(rule.Pattern):
+		return locales.E("settings.bad_pattern", "Value", rule.Pattern)
+	case !slices.Contains([]models.Permission{models.Confirm, models.AlwaysConfirm, models.Deny}, rule.Permission):
+		return locales.E("manifest.not_a_choice", "Key", "permission", "Value", rule.Permission, "Choices", "confirm, always-confirm, deny")
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-package manifest
+package yamlfile
 
 import (
 	"reflect"
@@ -12,7 +12,7 @@ import (
 	"errand/locales"
 )
 
-// shaper checks a document against File's types, and evens out how people type:
+// shaper checks a document against a struct's types, and evens out how people type:
 // letter case, stray spaces, and a single value in place of a list.
 type shaper struct {
 	source
@@ -31,6 +31,9 @@ type field struct {
 	choices []string
 }
 
+// Shorthand is a mapping that may be written as the value of one of its keys alone.
+type Shorthand interface{ ShortKey() string }
+
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
 func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
@@ -43,11 +46,12 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 		}
 		s.seen[visit{n, as}] = true
 	}
-	if as == reflect.TypeFor[Loan]() && n.Kind == yaml.ScalarNode && !isNull(n) {
-		*n = yaml.Node{Kind: yaml.MappingNode, Line: n.Line, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "with"}, new(*n)}}
+	if n.Kind == yaml.ScalarNode && !isNull(n) && as.Implements(reflect.TypeFor[Shorthand]()) {
+		key := reflect.Zero(as).Interface().(Shorthand).ShortKey()
+		*n = yaml.Node{Kind: yaml.MappingNode, Line: n.Line, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: key}, new(*n)}}
 	}
 	switch wrong := func(want string) error {
-		return s.on(n.Line, locales.E("manifest.expected."+want, "Key", under.name))
+		return s.on(n.Line, locales.E("manifest.expected."+want, "Key", under.name, "Known", keysOf(as)))
 	}; {
 	case isNull(n):
 		return nil
@@ -97,7 +101,7 @@ func (s shaper) fitText(n *yaml.Node, under field) error {
 }
 
 func (s shaper) fitList(n *yaml.Node, as reflect.Type, under field) error {
-	if n.Kind == yaml.ScalarNode && (as.Elem().Kind() != reflect.Struct || as.Elem() == reflect.TypeFor[Loan]()) {
+	if n.Kind == yaml.ScalarNode && (as.Elem().Kind() != reflect.Struct || as.Elem().Implements(reflect.TypeFor[Shorthand]())) {
 		words := strings.Split(n.Value, ",")
 		if under.name == "command" {
 			parser := shellwords.NewParser()
@@ -165,19 +169,32 @@ func (s shaper) fitEntry(key, value *yaml.Node, as reflect.Type, under field) er
 }
 
 func (s shaper) fitField(key, value *yaml.Node, as reflect.Type) error {
-	var known []string
 	for f := range as.Fields() {
-		name, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
-		if name == key.Value && f.IsExported() {
+		if name := keyOf(f); name != "" && name == key.Value {
 			under := field{name: name}
 			if choices := f.Tag.Get("of"); choices != "" {
 				under.choices = strings.Fields(choices)
 			}
 			return s.fit(value, f.Type, under)
 		}
-		if f.IsExported() {
-			known = append(known, name)
+	}
+	return s.on(key.Line, locales.E("manifest.unknown_key", "Key", key.Value, "Known", keysOf(as)))
+}
+
+// keyOf returns "" for a field that no file sets.
+func keyOf(f reflect.StructField) string {
+	name, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
+	return strings.TrimPrefix(name, "-")
+}
+
+func keysOf(as reflect.Type) string {
+	var keys []string
+	if as.Kind() == reflect.Struct {
+		for f := range as.Fields() {
+			if key := keyOf(f); key != "" {
+				keys = append(keys, key)
+			}
 		}
 	}
-	return s.on(key.Line, locales.E("manifest.unknown_key", "Key", key.Value, "Known", strings.Join(known, ", ")))
+	return strings.Join(keys, ", ")
 }

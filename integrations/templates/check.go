@@ -1,0 +1,95 @@
+package templates
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+	"errand/models/yamlfile"
+)
+
+var settingName = regexp.MustCompile(`^[\w-]+$`)
+
+// check fills in the defaults, and finds at start-up what would else fail in somebody's wizard.
+func (t *Template) check(top yamlfile.Spot) error {
+	if t.Category = cmp.Or(strings.ToLower(t.Category), "other"); t.Auth.Type == "" && (t.Auth.Header != "" || t.Auth.Prefix != nil) {
+		t.Auth.Type = models.TokenAuth
+	}
+	switch {
+	case t.Title == "":
+		return top.Blame(locales.E("manifest.missing", "Key", "title"))
+	case t.URL == "":
+		return top.Blame(locales.E("manifest.missing", "Key", "url"))
+	case !slices.Contains(Categories, t.Category):
+		return top.Key("category").Blame(notAChoice("category", t.Category, Categories))
+	case t.Auth.Type != models.OAuth && len(t.Auth.Scopes) > 0:
+		return top.Key("auth").Blame(locales.E("manifest.needs_oauth"))
+	case t.Probe.Arguments != "" && t.Probe.Tool == "":
+		return top.Key("probe").Blame(locales.E("manifest.missing", "Key", "tool"))
+	case t.Probe.Arguments != "" && (!gjson.Valid(t.Probe.Arguments) || !gjson.Parse(t.Probe.Arguments).IsObject()):
+		return top.Key("probe").Blame(locales.E("templates.bad_probe"))
+	}
+	err := cmp.Or(t.Description.check(top.Key("description")), t.Guide.check(top.Key("guide")))
+	samples := map[string]string{}
+	for index, setting := range t.Settings {
+		at := top.Key("settings").Item(index)
+		if _, twice := samples[setting.Name]; twice {
+			return at.Blame(locales.E("manifest.twice", "Name", setting.Name))
+		}
+		err = cmp.Or(err, at.Blame(setting.check(t.URL)), setting.Label.check(at.Key("label")))
+		samples[setting.Name] = cmp.Or(slices.Concat([]string{setting.Default}, setting.Choices, []string{"1"})...) // a digit suits a host, a port and a path
+	}
+	if err != nil {
+		return err
+	}
+	address, _ := t.Address(samples) // each was checked
+	trial := &models.Integration{Name: "trial"}
+	t.Shape(trial, address)
+	if refusal, refused := errors.AsType[catalog.FieldError](catalog.Check(trial)); refused {
+		if unfilled := catalog.Markers(address); unfilled != nil && !strings.Contains(address, "${") {
+			refusal.Cause = locales.E("templates.no_setting", "Name", unfilled[0])
+		}
+		return top.Key(refusal.Field).Blame(refusal.Cause)
+	}
+	return nil
+}
+
+func (s Setting) check(address string) error {
+	switch {
+	case s.Name == "":
+		return locales.E("manifest.missing", "Key", "name")
+	case !settingName.MatchString(s.Name):
+		return locales.E("templates.bad_setting", "Name", "name")
+	case !strings.Contains(address, s.marker()) || strings.Contains(address, "$"+s.marker()):
+		return locales.E("catalog.not_in_address", "Name", s.Name, "Marker", s.marker())
+	}
+	for _, value := range append([]string{s.Default}, s.Choices...) {
+		if _, err := s.read(value); value != "" && err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w Words) check(at yamlfile.Spot) error {
+	for lang := range w {
+		if known, _ := locales.Parse(string(lang)); known != lang {
+			return at.Blame(locales.E("manifest.unknown_key", "Key", lang, "Known", "en, de"))
+		}
+	}
+	if len(w) > 0 && w[locales.English] == "" {
+		return at.Blame(locales.E("manifest.missing", "Key", locales.English))
+	}
+	return nil
+}
+
+func notAChoice(key, value string, choices []string) error {
+	return locales.E("manifest.not_a_choice", "Key", key, "Value", value, "Choices", strings.Join(choices, ", "))
+}
