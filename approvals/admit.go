@@ -27,7 +27,7 @@ type attempt struct {
 func Facts(source *access.Source, tool *access.Tool) policy.Facts {
 	f := policy.Facts{
 		Permissions: source.Permissions, Preferred: source.Preferred, Rules: source.Rules, Locks: source.Locks,
-		Tool: tool.Name, Handle: tool.Handle, Action: !tool.ReadOnly, Drifted: tool.Drifted,
+		Tool: tool.Name, Handle: tool.Handle, Uncut: tool.Uncut, Action: !tool.ReadOnly, Drifted: tool.Drifted,
 	}
 	if account := source.Account; account.Owner != nil {
 		if f.Borrowed = len(account.Grants) > 0; account.OwnerID != source.OwnerID {

@@ -16,7 +16,9 @@ type Facts struct {
 	Permissions models.Permissions
 	// Tool is the source's name for the tool, and Handle is Errand's. Editors may use either.
 	Tool, Handle string
-	Action       bool
+	// Uncut lets a rule see what a handle has lost, or ends in before its suffix.
+	Uncut  string
+	Action bool
 	// Preferred is what the caller has set for themselves.
 	Preferred models.Permissions
 	Rules     []models.ToolRule
@@ -130,7 +132,7 @@ func (f Facts) Floor() (floor models.Permission) {
 		return models.Deny
 	}
 	for _, rule := range f.Rules {
-		if Fits(rule.Pattern, f.Handle) {
+		if Fits(rule.Pattern, f.Handle) || f.Uncut != f.Handle && Fits(rule.Pattern, f.Uncut) {
 			floor = models.Stricter(floor, rule.Permission)
 		}
 	}

@@ -42,3 +42,49 @@ func TestRule(t *testing.T) {
 		assert.Equal(t, policy.Ruling{Effect: c.effect, Permission: c.permission, Caution: c.caution}, got, name)
 	}
 }
+
+func TestWhoMayLoosenAndTighten(t *testing.T) {
+	const allow, confirm, always, deny = models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny
+	type facts = policy.Facts
+	actions := func(p models.Permission) models.Permissions { return models.Permissions{Actions: p} }
+	single := func(p models.Permission) models.Permissions {
+		return models.Permissions{Tools: map[string]models.Permission{"close": p}}
+	}
+	rule := func(pattern string, p models.Permission) []models.ToolRule {
+		return []models.ToolRule{{Pattern: pattern, Permission: p}}
+	}
+	for name, c := range map[string]struct {
+		facts
+		want models.Permission
+	}{
+		"a person relaxes confirm":              {facts{Preferred: actions(allow)}, allow},
+		"but not always-confirm":                {facts{Permissions: actions(always), Preferred: single(allow)}, always},
+		"nor a denial":                          {facts{Permissions: single(deny), Preferred: single(allow)}, deny},
+		"nor on a colleague's account":          {facts{Preferred: actions(allow), Borrowed: true}, confirm},
+		"nor a tool that has changed":           {facts{Preferred: actions(allow), Drifted: true}, confirm},
+		"a person may be stricter":              {facts{Permissions: single(allow), Preferred: actions(deny)}, deny},
+		"their tool wins over their group":      {facts{Preferred: models.Permissions{Actions: deny, Tools: single(allow).Tools}}, allow},
+		"their reads say nothing of actions":    {facts{Preferred: models.Permissions{Reads: allow}}, confirm},
+		"a rule tightens":                       {facts{Permissions: actions(allow), Rules: rule("*_CLOSE", always)}, always},
+		"nobody relaxes a rule's confirm":       {facts{Preferred: actions(allow), Rules: rule("desk_*", confirm)}, confirm},
+		"a rule never loosens":                  {facts{Permissions: actions(deny), Rules: rule("*", confirm)}, deny},
+		"the strictest rule wins":               {facts{Rules: append(rule("*close*", deny), rule("*", always)...)}, deny},
+		"a pattern fits the whole name":         {facts{Rules: append(rule("close", deny), rule("*_close_*", deny)...)}, confirm},
+		"a rule sees what the handle lost":      {facts{Uncut: "desk_close_and_delete", Rules: rule("*_delete", deny)}, deny},
+		"a lock beats everyone":                 {facts{Permissions: single(allow), Preferred: single(allow), Locks: []string{"Close"}}, deny},
+		"a lock takes the handle":               {facts{Locks: []string{"desk_close"}}, deny},
+		"a lock is no pattern":                  {facts{Locks: []string{"close_all", "*"}}, confirm},
+		"a builder's allowed group asks":        {facts{Permissions: actions(allow), Unvouched: []string{""}}, confirm},
+		"a builder's allowed tool asks":         {facts{Permissions: single(allow), Unvouched: []string{"close"}}, confirm},
+		"an admin's tool in that group runs":    {facts{Permissions: single(allow), Unvouched: []string{"", "open"}}, allow},
+		"the account's owner may agree with it": {facts{Permissions: single(allow), Unvouched: []string{"close"}, Preferred: single(allow)}, allow},
+		"its borrower may not":                  {facts{Permissions: single(allow), Unvouched: []string{"close"}, Preferred: single(allow), Borrowed: true}, confirm},
+	} {
+		c.Tool, c.Handle, c.Action = "close", "desk_close", true
+		ruling := policy.Rule(c.facts)
+		assert.Equal(t, c.want, ruling.Permission, name)
+		assert.Equal(t, c.want == allow, ruling.Runs(), name)
+	}
+	read := facts{Tool: "find", Permissions: models.Permissions{Reads: confirm}, Preferred: models.Permissions{Reads: allow}, Borrowed: true}
+	assert.True(t, policy.Rule(read).Runs(), "a read can be relaxed on any account")
+}

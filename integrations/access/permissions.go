@@ -63,13 +63,17 @@ func SetPermission(tx *models.Tx, of *models.Integration, target Target, value m
 	if err != nil {
 		return err
 	}
+	isAction := func(t *Tool) bool { return t.Name == target.Tool && !t.ReadOnly }
+	if value == "" && of.Permissions.Actions == models.Allow && !tx.Actor.IsAdmin() && slices.ContainsFunc(tools, isAction) {
+		value = models.Allow // or it would pass for the word of whoever allowed the group
+	}
 	permissions, err := with(of.Permissions, tools, target, value)
 	if err != nil {
 		return err
 	}
 	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
 		i.Permissions = permissions
-		if target.Tool == "" && !target.Actions {
+		if target.Tool == "" && !target.Actions || target.Tool != "" && !slices.ContainsFunc(tools, isAction) {
 			return
 		}
 		i.Unvouched = slices.DeleteFunc(slices.Clone(i.Unvouched), func(name string) bool { return name == target.Tool || name != "" && permissions.Tools[name] == "" })
@@ -172,9 +176,28 @@ func ChangeOwner(tx *models.Tx, of *models.Integration, to *models.Person) error
 	if !to.Active {
 		return locales.E("access.owner_inactive", "Email", to.Email)
 	}
-	if _, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { i.OwnerID = to.ID }); err != nil || to.ID == of.OwnerID {
+	_, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
+		if i.OwnerID != to.ID && !tx.Actor.IsAdmin() && i.Connection.NeedsAccount() {
+			dropUnvouched(i)
+		}
+		i.OwnerID = to.ID
+	})
+	if err != nil || to.ID == of.OwnerID {
 		return err
 	}
-	_, err := models.InsertNew(tx, &models.Share{IntegrationID: of.ID, Audience: of.OwnerID})
+	_, err = models.InsertNew(tx, &models.Share{IntegrationID: of.ID, Audience: of.OwnerID})
 	return err
+}
+
+// dropUnvouched takes back what only a builder has allowed, which would run unasked on a new owner's account.
+func dropUnvouched(i *models.Integration) {
+	i.Permissions.Tools = maps.Clone(i.Permissions.Tools)
+	for _, name := range i.Unvouched {
+		if name == "" {
+			i.Permissions.Actions = models.Confirm
+		} else if i.Permissions.Tools[name] == models.Allow {
+			i.Permissions.Tools[name] = models.Confirm
+		}
+	}
+	i.Unvouched = nil
 }

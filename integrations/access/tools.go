@@ -40,6 +40,8 @@ type Tool struct {
 	kind.Tool
 	// Handle is the name that people and models use.
 	Handle string
+	// Uncut is the handle before it is shortened or given a suffix.
+	Uncut string
 	// Digest changes with the accepted or the offered definition.
 	Digest models.ID
 	// Drifted is set while the source offers another schema or mark than was accepted.
@@ -83,12 +85,15 @@ const (
 
 var unportable = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
+func uncut(integration, tool string) string {
+	return unportable.ReplaceAllString(integration+"_"+tool, "_")
+}
+
 // Handle returns a tool's name for people and models. It depends on no other
 // tool, so that it stays the same as they come and go.
 func Handle(integration, tool string) string {
 	const longest, suffix = 64, 8
-	whole := integration + "_" + tool
-	portable := unportable.ReplaceAllString(whole, "_")
+	whole, portable := integration+"_"+tool, uncut(integration, tool)
 	if portable == whole && len(whole) <= longest && !slices.Contains([]string{SearchTools, CallTool, ReadResult, ConnectTool}, whole) {
 		return whole
 	}
@@ -130,7 +135,7 @@ func loadToolset(scope models.Scope, of *models.Integration) (*toolset, error) {
 }
 
 func readTool(of *models.Integration, row *models.Tool) (*Tool, error) {
-	tool := &Tool{Handle: Handle(of.Name, row.Name), Digest: models.DeriveID(row.Accepted, row.Offered)}
+	tool := &Tool{Handle: Handle(of.Name, row.Name), Uncut: uncut(of.Name, row.Name), Digest: models.DeriveID(row.Accepted, row.Offered)}
 	if err := json.Unmarshal([]byte(row.Accepted), &tool.Tool); err != nil {
 		return nil, err
 	}
