@@ -2,16 +2,20 @@
 package admin
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/adaptor"
 	"github.com/gofiber/fiber/v2/middleware/recover"
 
+	"errand/admin/api"
 	"errand/admin/console"
 	"errand/admin/setup"
 	"errand/admin/signin"
@@ -32,14 +36,17 @@ type Options struct {
 	Client         *http.Client
 	TrustedProxies []net.IPNet
 	Console        console.Console
+	API            api.API
 }
+
+const bodyLimit = 4 << 20
 
 // New returns the app.
 func New(options Options) *fiber.App {
 	app := fiber.New(fiber.Config{
 		DisableStartupMessage: true,
 		Immutable:             true, // turns outlive requests
-		BodyLimit:             4 << 20,
+		BodyLimit:             bodyLimit,
 		ReadBufferSize:        8 << 10,
 		ReadTimeout:           30 * time.Second,
 		IdleTimeout:           2 * time.Minute,
@@ -51,6 +58,9 @@ func New(options Options) *fiber.App {
 	app.Post(slack.EventsPath, options.slackEvent)
 	app.Get(connect.DocumentPath, options.clientDocument)
 	ui.Mount(app)
+	// The document takes a while to make, and most processes never need it.
+	rest := sync.OnceValue(func() fiber.Handler { return adaptor.HTTPHandler(options.API.Handler()) })
+	app.Use(api.Path, func(c *fiber.Ctx) error { return rest()(c) })
 
 	door := signin.Door{Store: options.Store, PublicURL: options.PublicURL, Client: options.Client, ClientIP: clientIP(options.TrustedProxies)}
 	door.Mount(admitted{app, door})
@@ -74,6 +84,9 @@ func (a admitted) Post(path string, handlers ...fiber.Handler) fiber.Router {
 }
 
 func explain(c *fiber.Ctx, err error) error {
+	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && bytes.HasPrefix(c.Request().Header.RequestURI(), []byte(api.Path)) {
+		return api.TooLarge(c, bodyLimit)
+	}
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return signin.Refuse(c, fiber.StatusBadRequest, refusal.Text)
 	}

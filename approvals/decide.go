@@ -8,6 +8,7 @@ import (
 	"errand/integrations/access"
 	"errand/locales"
 	"errand/models"
+	"errand/models/tokens"
 )
 
 // ErrNotOpen means that a card has been decided already, or has expired.
@@ -17,6 +18,9 @@ var ErrNotOpen = locales.E("gate.not_open")
 // Decide returns, and its end arrives as a notice. Of many answers at once, on
 // any processes, one counts. A readable error is for the actor alone.
 func (g *Gate) Decide(ctx context.Context, actor models.Actor, id models.ID, verdict models.Verdict) error {
+	if actor.Token != "" {
+		return tokens.ErrNotByToken
+	}
 	call, err := g.Own(ctx, actor, id)
 	if err != nil {
 		return err

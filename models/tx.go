@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"errand/locales"
+
 	"github.com/riverqueue/river"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -23,6 +25,13 @@ type Actor struct {
 	Operator bool
 	// Via names the surface.
 	Via string
+	// Token is the name of the personal token that acts for Person, if one does.
+	Token string
+}
+
+// Forbids tells a refusal for want of a right from one for bad input.
+func Forbids(refusal *locales.Error) bool {
+	return slices.Contains([]string{"rule.admins_only", "rule.builders_only", "rule.editors_only", "rule.keepers_only", "rule.not_by_token", "access.everyone_needs_admin"}, refusal.Text.ID)
 }
 
 // IsAdmin reports whether the actor has an admin's rights.
@@ -70,6 +79,16 @@ func (s *Store) Write(ctx context.Context, actor Actor, change func(*Tx) error) 
 		hook()
 	}
 	return nil
+}
+
+// Configure is Write while nobody else changes the set-up.
+func (s *Store) Configure(ctx context.Context, actor Actor, change func(*Tx) error) error {
+	return s.Write(ctx, actor, func(tx *Tx) error {
+		if err := tx.LockSetUp(); err != nil {
+			return err
+		}
+		return change(tx)
+	})
 }
 
 // AfterCommit runs hook if the transaction commits, before Write returns.
@@ -126,7 +145,9 @@ func Save(tx *Tx, row Stored, columns ...string) error {
 
 // Audit records an event under the actor's name.
 func (tx *Tx) Audit(event AuditEvent) error {
-	event.Operator, event.Via = tx.Actor.Operator, tx.Actor.Via
+	if event.Operator, event.Via = tx.Actor.Operator, tx.Actor.Via; tx.Actor.Token != "" {
+		event.Via = "api/" + tx.Actor.Token
+	}
 	// The detail may quote a caller or a service, and PostgreSQL takes only UTF-8 without NUL.
 	event.Detail = strings.ToValidUTF8(strings.ReplaceAll(event.Detail, "\x00", "\uFFFD"), "\uFFFD")
 	if person := tx.Actor.Person; person != nil {

@@ -39,7 +39,7 @@ type page struct {
 }
 
 func pages() (all []page) {
-	for _, some := range [][]page{homePages(), overviewPages(), accountPages(), editorPages(), accessPages(), wizardPages(), auditPages(), peoplePages(), groupPages(), settingsPages()} {
+	for _, some := range [][]page{homePages(), overviewPages(), accountPages(), editorPages(), accessPages(), wizardPages(), auditPages(), peoplePages(), tokenPages(), groupPages(), settingsPages()} {
 		all = append(all, some...)
 	}
 	return all

@@ -14,12 +14,13 @@ import (
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
+	"errand/models/tokens"
 )
 
 func peoplePages() []page {
 	return []page{
 		{"/people", admins, peopleList, map[string]handler{"add": addPerson}},
-		{"/people/:id", aPerson, personDetails, map[string]handler{"save": savePerson, "switch": switchPerson, "link": settleLink}},
+		{"/people/:id", aPerson, personDetails, map[string]handler{"save": savePerson, "switch": switchPerson, "link": settleLink, "revoke": revokeToken}},
 		{"/profile", anyone, profile, map[string]handler{"save": saveProfile}},
 	}
 }
@@ -75,6 +76,7 @@ type personFacts struct {
 	accounts    []accounts.Held
 	identities  []*models.Identity
 	pending     []*models.PendingLink
+	tokens      []*models.Token
 }
 
 func (f personFacts) digest(person *models.Person) string {
@@ -83,7 +85,8 @@ func (f personFacts) digest(person *models.Person) string {
 
 func personDetails(r *request) error {
 	var f personFacts
-	var errs [5]error
+	var errs [6]error
+	f.tokens, errs[5] = tokens.Of(r.scope, r.person.ID)
 	f.groups, errs[0] = people.Groups(r.scope)
 	f.memberships, errs[1] = people.MembershipsOf(r.scope, r.person.ID)
 	f.accounts, errs[2] = accounts.OwnedBy(r.scope, r.person)

@@ -155,12 +155,7 @@ func (r *request) param() models.ID {
 
 // write makes a change while nobody else changes the set-up.
 func (r *request) write(change func(*models.Tx) error) error {
-	return r.Store.Write(r.ctx, r.actor, func(tx *models.Tx) error {
-		if err := tx.LockSetUp(); err != nil {
-			return err
-		}
-		return change(tx)
-	})
+	return r.Store.Configure(r.ctx, r.actor, change)
 }
 
 // change is write for the page's integration, as it is by then.
@@ -184,9 +179,4 @@ func (r *request) render(title string, content func() templ.Component) error {
 }
 
 // at puts a refusal beside a field.
-func at(field string, err error) error {
-	if _, refused := errors.AsType[*locales.Error](err); !refused {
-		return err
-	}
-	return catalog.FieldError{Field: field, Cause: err}
-}
+func at(field string, err error) error { return catalog.Blame(field, err) }

@@ -10,6 +10,7 @@ import (
 	"github.com/realclientip/realclientip-go"
 
 	"errand/admin"
+	"errand/admin/api"
 	"errand/admin/console"
 	"errand/integrations/connect"
 	"errand/integrations/oauth"
@@ -69,6 +70,7 @@ func (e *errand) mounts(publicURL func() string) (admin.Options, error) {
 	return admin.Options{
 		Store: e.store, PublicURL: publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
 		Console: console.Console{Flow: flow, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
+		API:     api.API{Flow: flow, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
 	}, nil
 }
 

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -39,6 +40,14 @@ type FieldError struct {
 
 func (e FieldError) Error() string { return e.Cause.Error() }
 func (e FieldError) Unwrap() error { return e.Cause }
+
+// Blame puts a refusal beside a field, and leaves any other error as it is.
+func Blame(field string, err error) error {
+	if _, refused := errors.AsType[*locales.Error](err); !refused {
+		return err
+	}
+	return FieldError{field, err}
+}
 
 // Check returns a FieldError if an integration cannot be stored as it is.
 func Check(i *models.Integration) error {

@@ -73,3 +73,7 @@ settings.bad_tls: "ERRAND_TLS ist nicht lesbar. Schreib acme oder ZERTIFIKATSDAT
 settings.url_has_path: "Errand lässt sich nicht unter einem Pfad betreiben. Gib ERRAND_URL einen eigenen Host wie https://errand.example.com."
 terminal.how_to_press: "{{.Label}}: Tippe „{{.Command}}“"
 cli.templates: "Die fertigen Integrationen auflisten"
+cli.token: "Ein neues persönliches Token ausgeben"
+cli.flag.token_name: "sein Name im Protokoll"
+cli.flag.scopes: "einige von read, write und chat (Standard: alle)"
+cli.flag.days: "wie lange es gilt"

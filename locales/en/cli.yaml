@@ -73,3 +73,7 @@ settings.bad_tls: "ERRAND_TLS cannot be read. Write acme, or CERT_FILE,KEY_FILE.
 settings.url_has_path: "Errand cannot be served under a path. Give ERRAND_URL a host of its own, such as https://errand.example.com."
 terminal.how_to_press: "{{.Label}}: type “{{.Command}}”"
 cli.templates: "List the ready-made integrations"
+cli.token: "Print a new personal token"
+cli.flag.token_name: "what the audit calls it"
+cli.flag.scopes: "some of read, write and chat (default all)"
+cli.flag.days: "how long it lasts"

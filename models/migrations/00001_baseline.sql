@@ -277,6 +277,19 @@ CREATE TABLE passes (
 );
 CREATE INDEX passes_by_person ON passes (person_id);
 
+CREATE TABLE tokens (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    name         TEXT NOT NULL,
+    hash         TEXT NOT NULL UNIQUE,
+    rights       TEXT NOT NULL,
+    expires_at   BIGINT NOT NULL,
+    used_at      BIGINT NOT NULL
+);
+CREATE INDEX tokens_by_person ON tokens (person_id);
+
 CREATE TABLE assignees (
     id             TEXT PRIMARY KEY,
     workspace_id   TEXT NOT NULL,

@@ -1,0 +1,144 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gofiber/fiber/v2"
+	"golang.org/x/text/language"
+
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+	"errand/models/incident"
+)
+
+// Problem is every error's form, as in RFC 9457.
+type Problem struct {
+	Status int    `json:"status"`
+	Title  string `json:"title"`
+	// Code is the same in every language.
+	Code   string  `json:"code"`
+	Detail string  `json:"detail"`
+	Errors []Fault `json:"errors,omitempty"`
+}
+
+// Fault is what is wrong with one field. It never repeats the value, which may be a secret.
+type Fault struct {
+	Location string `json:"location" example:"body.title"`
+	Message  string `json:"message"`
+}
+
+const problemType = "application/problem+json"
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (p *Problem) ContentType(string) string { return problemType }
+
+func (p *Problem) write(request huma.Context) {
+	request.SetHeader("Content-Type", problemType)
+	request.SetStatus(p.Status)
+	_ = json.NewEncoder(request.BodyWriter()).Encode(p) // nobody is left to tell
+}
+
+func newProblem(status int, why locales.Text, lang locales.Lang) *Problem {
+	return &Problem{Status: status, Title: http.StatusText(status), Code: why.ID, Detail: why.In(lang)}
+}
+
+func noRoute(w http.ResponseWriter, request *http.Request) {
+	w.Header().Set("Content-Type", problemType)
+	w.WriteHeader(http.StatusNotFound)
+	_ = json.NewEncoder(w).Encode(newProblem(http.StatusNotFound, locales.T("api.no_route"), accepted(request.Header.Get("Accept-Language")))) // nobody is left to tell
+}
+
+// TooLarge answers a request that the server has refused before any route.
+func TooLarge(c *fiber.Ctx, limit int) error {
+	problem := malformed(accepted(c.Get("Accept-Language")), http.StatusRequestEntityTooLarge, "request body is too large limit="+strconv.Itoa(limit)+" bytes", nil)
+	return c.Status(problem.Status).JSON(problem, problemType)
+}
+
+func accepted(header string) locales.Lang {
+	tags, _, _ := language.ParseAcceptLanguage(header) // what cannot be read is missing
+	for _, tag := range tags {
+		if lang, known := locales.Parse(tag.String()); known {
+			return lang
+		}
+	}
+	return locales.English
+}
+
+// huma makes its own errors, those about a request's form, through these.
+func init() {
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		return malformed(locales.English, status, message, causes)
+	}
+	huma.NewErrorWithContext = func(request huma.Context, status int, message string, causes ...error) huma.StatusError {
+		if c := callOf(request.Context()); c != nil {
+			return malformed(c.lang, status, message, causes)
+		}
+		return malformed(locales.English, status, message, causes)
+	}
+}
+
+func malformed(lang locales.Lang, status int, message string, causes []error) *Problem {
+	const mostFaults = 20
+	var faults []Fault
+	var named []string
+	for _, cause := range causes[:min(len(causes), mostFaults)] {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			faults, named = append(faults, Fault{detail.Location, detail.Message}), append(named, detail.Location+": "+detail.Message)
+		}
+	}
+	if faults == nil {
+		faults, named = []Fault{{"body", message}}, []string{"body: " + message}
+	}
+	problem := newProblem(status, locales.T("api.malformed", "Faults", strings.Join(named, "; ")), lang)
+	problem.Errors = faults
+	return problem
+}
+
+type statusError struct {
+	error
+	status int
+}
+
+func (s statusError) Unwrap() error { return s.error }
+
+func withStatus(status int, err error) error { return statusError{err, status} }
+
+// at blames a field of the body for a refusal.
+func at(field string, err error) error { return catalog.Blame(field, err) }
+
+func (c *call) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return c.problemOf(err)
+}
+
+func (c *call) problemOf(err error) *Problem {
+	refusal, refused := errors.AsType[*locales.Error](err)
+	switch set, isSet := errors.AsType[statusError](err); {
+	case isSet:
+		return newProblem(set.status, locales.Of(err), c.lang)
+	case errors.Is(err, models.ErrNotFound):
+		return newProblem(http.StatusNotFound, locales.T("api.not_found"), c.lang)
+	case !refused:
+		return newProblem(http.StatusInternalServerError, incident.Report("answer an API request", err), c.lang)
+	case models.Forbids(refusal):
+		return newProblem(http.StatusForbidden, refusal.Text, c.lang)
+	}
+	problem := newProblem(http.StatusUnprocessableEntity, refusal.Text, c.lang)
+	if blamed, ok := errors.AsType[catalog.FieldError](err); ok {
+		problem.Errors = []Fault{{"body." + blamed.Field, problem.Detail}}
+	}
+	return problem
+}

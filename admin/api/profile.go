@@ -1,0 +1,36 @@
+package api
+
+import (
+	"time"
+
+	"errand/models"
+	"errand/models/tokens"
+)
+
+func profileRoutes(r *routes) {
+	route(r, "list-tokens", "GET /tokens", models.MayRead, listTokens)
+	command(r, "revoke-token", "DELETE /tokens/{id}", models.MayWrite, revokeToken)
+}
+
+// Token is a personal token, without its secret.
+type Token struct {
+	ID        models.ID      `json:"id"`
+	Name      string         `json:"name"`
+	Scopes    []models.Right `json:"scopes" nullable:"false"`
+	CreatedAt time.Time      `json:"created_at"`
+	ExpiresAt time.Time      `json:"expires_at"`
+	UsedAt    time.Time      `json:"used_at,omitzero"`
+}
+
+func tokenOf(t *models.Token) Token {
+	return Token{t.ID, t.Name, t.Rights, timeOf(t.CreatedAt), timeOf(t.ExpiresAt), timeOf(t.UsedAt)}
+}
+
+func listTokens(c *call, _ *struct{}) (List[Token], error) {
+	rows, err := tokens.Of(c.scope, c.view.Person.ID)
+	return listOf(rows, false, Browsing{}, tokenOf), err
+}
+
+func revokeToken(c *call, in *ByID) error {
+	return c.write(func(tx *models.Tx) error { return tokens.Revoke(tx, in.ID) })
+}
