@@ -1,5 +1,8 @@
 -- Written once for SQLite and PostgreSQL: ids and JSON are TEXT, and times are
 -- BIGINT microseconds since 1970.
+--
+-- An index on a large table does not start with workspace_id. SQLite, which has
+-- no statistics, would take a workspace for ten rows and read all of it.
 
 -- +goose Up
 CREATE TABLE workspaces (
@@ -39,8 +42,10 @@ CREATE TABLE people (
     guest        BOOLEAN NOT NULL,
     active       BOOLEAN NOT NULL,
     notes        TEXT,
-    UNIQUE (workspace_id, email)
+    UNIQUE (email, workspace_id)
 );
+CREATE INDEX people_inactive ON people (id, workspace_id) WHERE NOT active;
+CREATE INDEX people_guests ON people (id, workspace_id) WHERE guest;
 
 CREATE TABLE identities (
     id           TEXT PRIMARY KEY,
@@ -88,7 +93,7 @@ CREATE TABLE memberships (
     claimed      BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (person_id, group_id)
 );
-CREATE INDEX memberships_by_group ON memberships (group_id, person_id);
+CREATE INDEX memberships_by_group ON memberships (group_id, person_id, workspace_id);
 
 CREATE TABLE integrations (
     id             TEXT PRIMARY KEY,
@@ -129,6 +134,7 @@ CREATE TABLE tools (
     offered        TEXT NOT NULL,
     UNIQUE (integration_id, name)
 );
+CREATE INDEX tools_pending ON tools (integration_id, name) WHERE offered <> '' AND offered <> accepted;
 
 CREATE TABLE accounts (
     id             TEXT PRIMARY KEY,
@@ -150,7 +156,8 @@ CREATE TABLE accounts (
     UNIQUE (integration_id, owner_id, name)
 );
 CREATE INDEX accounts_by_check ON accounts (check_at);
-CREATE INDEX accounts_by_owner ON accounts (workspace_id, owner_id);
+CREATE INDEX accounts_by_owner ON accounts (owner_id, workspace_id);
+CREATE INDEX accounts_unwell ON accounts (integration_id) WHERE health <> '{}';
 
 CREATE TABLE shares (
     id             TEXT PRIMARY KEY,
@@ -165,7 +172,7 @@ CREATE TABLE shares (
     grantor_id     TEXT NOT NULL,
     UNIQUE (integration_id, account_id, audience, source_id, grantor_id)
 );
-CREATE INDEX shares_by_audience ON shares (workspace_id, audience);
+CREATE INDEX shares_by_audience ON shares (audience, workspace_id);
 
 CREATE TABLE choices (
     id             TEXT PRIMARY KEY,
@@ -370,7 +377,7 @@ CREATE INDEX audit_by_person ON audit_events (person, id);
 CREATE INDEX audit_by_integration ON audit_events (integration_id, id);
 CREATE INDEX audit_by_tool ON audit_events (tool, id);
 CREATE INDEX audit_by_outcome ON audit_events (outcome, id) WHERE outcome <> 'done';
-CREATE INDEX audit_by_account ON audit_events (account_id) WHERE account_id <> '';
+CREATE INDEX audit_by_account ON audit_events (account_id, id) WHERE account_id <> '';
 
 CREATE TABLE notices (
     id           TEXT PRIMARY KEY,
