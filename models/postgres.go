@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -39,9 +40,23 @@ func openPostgres(ctx context.Context, url string) (backend, error) {
 	if b.side, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
-	b.db, err = gorm.Open(postgres.New(postgres.Config{Conn: b.pool}), gormConfig())
+	b.db, err = gorm.Open(postgres.New(postgres.Config{Conn: replanning{b.pool}}), gormConfig())
 	return b, err
 }
+
+// replanning has a query with a long list of values planned for those values. As a prepared statement,
+// it would soon get a generic plan, which compares each row with the whole list.
+type replanning struct{ *sql.DB }
+
+func (p replanning) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	const long = 20
+	if len(args) > long {
+		args = append([]any{pgx.QueryExecModeCacheDescribe}, args...)
+	}
+	return p.DB.QueryContext(ctx, query, args...)
+}
+
+func (p replanning) GetDBConn() (*sql.DB, error) { return p.DB, nil }
 
 func (b *postgresBackend) reader(ctx context.Context) *gorm.DB { return b.db.WithContext(ctx) }
 
