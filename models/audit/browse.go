@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -28,13 +29,30 @@ func (f Filter) For(reader models.Actor) Filter {
 	return f
 }
 
+// key is a condition on a column that has an index.
+type key struct{ column, value string }
+
+// keys returns the condition whose index narrows the most, if there is one, and the others.
+func (f Filter) keys() (indexed key, others []key) {
+	for _, k := range []key{{"person", f.Person}, {"tool", f.Tool}, {"outcome", f.Outcome}, {"integration_id", string(f.Integration)}} {
+		switch {
+		case k.value == "":
+		case indexed.column == "" && k != key{"outcome", string(models.Done)}:
+			indexed = k
+		default:
+			others = append(others, k)
+		}
+	}
+	return indexed, others
+}
+
+// notDone is the condition of the outcomes' index, which serves only a query that repeats it.
+const notDone = "outcome <> 'done'"
+
 func (f Filter) apply(scope models.Scope) *gorm.DB {
 	query := scope.All().Model(&models.AuditEvent{}).Where(&models.AuditEvent{Person: f.Person, IntegrationID: f.Integration, Tool: f.Tool, Outcome: f.Outcome})
 	if f.Outcome != "" && f.Outcome != string(models.Done) {
-		query = query.Where("outcome <> 'done'") // as the index has it
-	}
-	if f.AnyTool != "" {
-		query = query.Where("tool = ? OR tool = subject || ?", f.AnyTool, "_"+f.AnyTool)
+		query = query.Where(notDone)
 	}
 	if !f.Since.IsZero() {
 		query = query.Where("id >= ? AND created_at >= ?", models.IDAt(f.Since), f.Since.UnixMicro())
@@ -42,24 +60,33 @@ func (f Filter) apply(scope models.Scope) *gorm.DB {
 	if !f.Until.IsZero() {
 		query = query.Where("id < ?", models.IDAt(f.Until))
 	}
+	return f.search(query)
+}
+
+// search adds the conditions that no index serves.
+func (f Filter) search(query *gorm.DB) *gorm.DB {
+	if f.AnyTool != "" {
+		query = query.Where("tool = ? OR tool = subject || ?", f.AnyTool, "_"+f.AnyTool)
+	}
 	return models.Containing(query, "event || ' ' || person || ' ' || subject || ' ' || tool || ' ' || account || ' ' || arguments || ' ' || detail", f.Search)
 }
 
-// indexed keeps the one condition by which an index narrows the most.
-func (f Filter) indexed() Filter {
-	only := Filter{Since: f.Since, Until: f.Until}
-	switch {
-	case f.Person != "":
-		only.Person = f.Person
-	case f.Tool != "":
-		only.Tool = f.Tool
-	case f.Outcome != "" && f.Outcome != string(models.Done):
-		only.Outcome = f.Outcome
-	default:
-		only.Integration = f.Integration
+// walk goes back along the key's index, or without one along the ids.
+func (k key) walk(scope models.Scope, from, before models.ID) *gorm.DB {
+	query := scope.All().Model(&models.AuditEvent{})
+	switch k.column {
+	case "":
+		return query.Where("id >= ? AND id < ?", from, before).Order("id DESC")
+	case "outcome":
+		query = query.Where(notDone)
 	}
-	return only
+	// Given an equality, PostgreSQL may instead filter the whole audit, or sort all of the value's rows.
+	pair := "(" + k.column + ", id)"
+	return query.Where(pair+" >= (?, ?) AND "+pair+" < (?, ?)", k.value, from, k.value, before).Order(k.column + " DESC, id DESC")
 }
+
+// stretch is how many events a page looks through. Each word to search for makes an event take longer.
+func (f Filter) stretch() int { return 12_000 / (2 + min(len(strings.Fields(f.Search)), 8)) }
 
 // Page is some events, newest first.
 type Page struct {
@@ -73,17 +100,23 @@ type Page struct {
 // Browse returns the events before an id, or the newest. Where no index serves,
 // it looks through a bounded stretch, so that a page is quick however long the audit is.
 func Browse(scope models.Scope, filter Filter, before models.ID) (page Page, err error) {
-	const stretch = 10_000
-	newest := func(f Filter) *gorm.DB { return f.apply(scope).Where("id < ?", cmp.Or(before, "zz")).Order("id DESC") }
-	query := newest(filter)
-	if filter != filter.indexed() {
-		last, err := models.Optional[models.AuditEvent](newest(filter.indexed()).Select("id", "created_at").Offset(stretch))
+	from, before := models.IDAt(filter.Since), cmp.Or(before, "zz")
+	if !filter.Until.IsZero() {
+		before = min(before, models.IDAt(filter.Until))
+	}
+	indexed, others := filter.keys()
+	if len(others) > 0 || filter.Search+filter.AnyTool != "" {
+		last, err := models.Optional[models.AuditEvent](indexed.walk(scope, from, before).Select("id", "created_at").Offset(filter.stretch()))
 		if err != nil {
 			return page, err
 		}
 		if last != nil {
-			query, page.Next, page.Searched = query.Where("id >= ?", last.ID), last.ID, last.CreatedAt
+			from, page.Next, page.Searched = last.ID, last.ID, last.CreatedAt
 		}
+	}
+	query := filter.search(indexed.walk(scope, from, before))
+	for _, other := range others {
+		query = query.Where(other.column+" || '' = ?", other.value) // hides its index, which may hold far more rows
 	}
 	events, more, err := models.Page[models.AuditEvent](query, models.Paging{})
 	if page.Events = events; more {

@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"encoding/csv"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -101,6 +102,43 @@ func TestBrowsingFindsEachRecordOnceAcrossPagesAndStretches(t *testing.T) {
 		}
 		assert.Len(t, found, matches)
 		assert.IsDecreasing(t, found)
+	})
+}
+
+func TestBrowsingFindsWhatTheExportHolds(t *testing.T) {
+	at := func(n int) time.Time { return time.Unix(int64(1e9+n), 0) }
+	var events []models.AuditEvent
+	for n := range 3000 {
+		events = append(events, models.AuditEvent{
+			Row:    models.Row{ID: models.IDAt(at(n)), CreatedAt: models.Time(at(n).UnixMicro())},
+			Person: "p" + strconv.Itoa(n%2), Tool: "t" + strconv.Itoa(n%7), IntegrationID: models.ID("i" + strconv.Itoa(n%5)),
+			Outcome: []string{"done", "done", "failed"}[n%3], Detail: strconv.Itoa(n),
+		})
+	}
+	withEvents(t, events, func(t *testing.T, scope models.Scope) {
+		const slow = "p t p t p t p 99" // so many words that a page looks through only a part
+		for _, filter := range []audit.Filter{
+			{Tool: "t3"}, {Outcome: "failed", Integration: "i2"}, {Outcome: "done", Integration: "i2"}, {Person: "p1", Tool: "t0", Outcome: "done"},
+			{Since: at(100), Until: at(300)}, {Person: "p0", Since: at(100), Until: at(300)}, {Search: slow}, {Person: "p1", Search: slow},
+		} {
+			var want, got []string
+			for record, err := range audit.Records(scope, filter) {
+				require.NoError(t, err)
+				want = append([]string{record.Detail}, want...)
+			}
+			endedEarly := false
+			for before, more := models.ID(""), true; more; more = before != "" {
+				page, err := audit.Browse(scope, filter, before)
+				require.NoError(t, err)
+				for _, event := range page.Events {
+					got = append(got, event.Detail)
+				}
+				before, endedEarly = page.Next, endedEarly || page.Searched != 0
+			}
+			require.NotEmpty(t, want)
+			assert.Equal(t, want, got, "%+v", filter)
+			assert.Equal(t, filter.Search == slow, endedEarly, "%+v", filter)
+		}
 	})
 }
 
