@@ -121,15 +121,22 @@ func loadSnapshot(scope models.Scope, last *snapshot) (*snapshot, error) {
 		}
 	}
 	next := &snapshot{workspace: workspace, integrations: map[models.ID]*models.Integration{}}
+	var changed []*models.Integration
 	for _, integration := range integrations {
-		tools := kept[toolsetKey(integration)]
-		if tools == nil {
-			if tools, err = loadToolset(scope, integration); err != nil {
-				return nil, err
-			}
+		stock := &Stock{Integration: integration, toolset: kept[toolsetKey(integration)]}
+		if stock.toolset == nil {
+			changed = append(changed, integration)
 		}
-		next.integrations[integration.ID] = integration
-		next.stocks = append(next.stocks, &Stock{Integration: integration, toolset: tools})
+		next.integrations[integration.ID], next.stocks = integration, append(next.stocks, stock)
+	}
+	fresh, err := loadToolsets(scope, changed)
+	if err != nil {
+		return nil, err
+	}
+	for _, stock := range next.stocks {
+		if stock.toolset == nil {
+			stock.toolset = fresh[toolsetKey(stock.Integration)]
+		}
 	}
 	if last != nil && slices.EqualFunc(last.stocks, next.stocks, func(a, b *Stock) bool { return a.toolset == b.toolset }) {
 		next.finder = last.finder

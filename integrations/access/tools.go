@@ -114,10 +114,39 @@ func toolsetKey(i *models.Integration) models.ID {
 }
 
 func loadToolset(scope models.Scope, of *models.Integration) (*toolset, error) {
-	rows, err := models.List[models.Tool](scope.Where("integration_id = ? AND accepted <> '' AND offered <> ''", of.ID).Order("id"))
+	sets, err := loadToolsets(scope, []*models.Integration{of})
+	return sets[toolsetKey(of)], err
+}
+
+// loadToolsets reads the tools of any number of integrations at once, and returns them by their keys.
+func loadToolsets(scope models.Scope, integrations []*models.Integration) (map[models.ID]*toolset, error) {
+	sets, ids := map[models.ID]*toolset{}, []models.ID{}
+	if len(integrations) == 0 {
+		return sets, nil
+	}
+	for _, of := range integrations {
+		ids = append(ids, of.ID)
+	}
+	rows, err := models.List[models.Tool](scope.Where("integration_id IN ? AND accepted <> '' AND offered <> ''", ids).Select("id", "integration_id", "name", "accepted", "offered"))
 	if err != nil {
 		return nil, err
 	}
+	slices.SortFunc(rows, func(a, b *models.Tool) int { return cmp.Compare(a.ID, b.ID) })
+	byIntegration := map[models.ID][]*models.Tool{}
+	for _, row := range rows {
+		byIntegration[row.IntegrationID] = append(byIntegration[row.IntegrationID], row)
+	}
+	for _, of := range integrations {
+		set, err := newToolset(of, byIntegration[of.ID])
+		if err != nil {
+			return nil, err
+		}
+		sets[set.key] = set
+	}
+	return sets, nil
+}
+
+func newToolset(of *models.Integration, rows []*models.Tool) (*toolset, error) {
 	set := &toolset{key: toolsetKey(of), byHandle: make(map[string]*Tool, len(rows))}
 	for _, row := range rows {
 		tool, err := readTool(of, row)

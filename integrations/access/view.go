@@ -50,8 +50,8 @@ func (v *View) Lookup(scope models.Scope, of *models.Integration) (*Source, erro
 	if err != nil {
 		return nil, err
 	}
-	stock := &Stock{Integration: of}
-	if at := slices.IndexFunc(v.snapshot.stocks, func(s *Stock) bool { return s.key == toolsetKey(of) }); at >= 0 {
+	stock, key := &Stock{Integration: of}, toolsetKey(of)
+	if at := slices.IndexFunc(v.snapshot.stocks, func(s *Stock) bool { return s.key == key }); at >= 0 {
 		stock.toolset = v.snapshot.stocks[at].toolset
 	} else if stock.toolset, err = loadToolset(scope, of); err != nil {
 		return nil, err
