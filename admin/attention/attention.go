@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/integrations/assignments"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -41,8 +42,7 @@ func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err er
 	const perIntegration = "integration_id, COUNT(*)"
 	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "unvetted").Order("name"))
 	broken, err2 := models.Counts(scope.Where("health <> '{}'").Model(&models.Account{}).Select(perIntegration).Group("integration_id"))
-	stalled, err3 := models.Counts(scope.Where("declined = '' AND (unreachable OR first_at < ?)", models.Now().Add(-stalledAfter)).Model(&models.Assignee{}).
-		Where("NOT EXISTS (SELECT 1 FROM accounts WHERE accounts.integration_id = assignees.integration_id AND owner_id = person_id)").Select(perIntegration).Group("integration_id"))
+	stalled, err3 := assignments.Stalled(scope, models.Now().Add(-stalledAfter))
 	changed, err4 := models.Counts(scope.Where("offered <> '' AND offered <> accepted").Model(&models.Tool{}).Select(perIntegration).Group("integration_id"))
 	for kind := Failing; kind <= Unvetted; kind++ {
 		for _, of := range integrations {

@@ -38,7 +38,7 @@ type accessFacts struct {
 	seats, members []access.Seat
 	more           bool
 	blocks         []access.Block
-	named          int64
+	named          bool
 	reminders      map[models.ID]assignments.Standing
 	// connected and assigned count people.
 	connected, assigned int64
@@ -49,9 +49,11 @@ type accessFacts struct {
 
 func accessTab(r *request) error {
 	var f accessFacts
-	var errs [8]error
+	var errs [9]error
 	of, roster, group, paging := r.source.Integration, r.roster(), models.ID(r.Query.Get("group")), r.Paging()
-	f.blocks, errs[0] = roster.Blocks()
+	var connected models.IDSet
+	connected, errs[8] = roster.Connected()
+	f.blocks, errs[0] = roster.Blocks(connected)
 	if slices.ContainsFunc(f.blocks, func(b access.Block) bool { return b.ID == group }) {
 		f.members, f.more, errs[1] = roster.Seats(group, paging)
 		f.seats, _, errs[2] = roster.Seats("", models.Paging{Search: paging.Search})
@@ -60,10 +62,12 @@ func accessTab(r *request) error {
 	}
 	f.holding, errs[3] = access.HoldingIn(r.scope, r.actor, of, r.source.Reach)
 	if r.edits() {
-		f.named, errs[4] = roster.Named()
+		if len(f.blocks) == 0 { // only then does the page need it
+			f.named, errs[4] = roster.AnyNamed()
+		}
 		f.company = f.holding
 		f.company.Held, f.unshared, errs[5] = roster.Company()
-		f.connected, f.assigned, errs[6] = assignments.Tally(r.scope, of)
+		f.connected, f.assigned, errs[6] = assignments.Tally(r.scope, of, connected)
 		f.reminders, errs[7] = r.reminders(slices.Concat(f.seats, f.members))
 	}
 	if err := errors.Join(errs[:]...); err != nil {
@@ -92,7 +96,7 @@ func (r *request) whoSeesIt(f accessFacts) string {
 		return r.T("access.yours_only")
 	case len(f.blocks) > 0 && f.blocks[0].ID == models.Everyone:
 		return r.T("access.seen_by_everyone")
-	case len(f.blocks) == 0 && f.named == 0:
+	case len(f.blocks) == 0 && !f.named:
 		return r.T("access.seen_by_editors")
 	}
 	return r.T("access.seen_by_listed")
@@ -106,11 +110,8 @@ func (r *request) audienceName(a access.Audience) string {
 }
 
 func pickAudiences(r *request) error {
-	shared, assigned, err1 := access.AudiencesOf(r.scope, r.source.Integration)
-	there := map[models.ID]bool{r.source.OwnerID: true}
-	for _, audience := range slices.Concat(shared, assigned) {
-		there[audience.ID] = true
-	}
+	there, err1 := r.roster().SharedWith()
+	there[r.source.OwnerID] = true
 	var choices []choice
 	if r.actor.IsAdmin() {
 		choices = append(choices, choice{models.Everyone, r.T("access.everyone"), r.T("access.everyone_help"), there[models.Everyone]})

@@ -39,7 +39,7 @@ func groupList(r *request) error {
 	for _, group := range groups {
 		ids = append(ids, group.ID)
 	}
-	counts, failure := people.Headcounts(r.scope, ids, nil)
+	counts, failure := people.Headcounts(r.scope, ids)
 	if err = errors.Join(err, failure); err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func setMembers(in bool) handler {
 func deleteGroup(r *request) error {
 	r.next = "/groups"
 	return r.write(func(tx *models.Tx) error {
-		counts, err := people.Headcounts(tx.Scope, []models.ID{r.group.ID}, nil)
+		counts, err := people.Headcounts(tx.Scope, []models.ID{r.group.ID})
 		effects := []locales.Text{locales.T("groups.delete_effect", "Count", counts[r.group.ID])}
 		return cmp.Or(err, people.DeleteGroup(tx, r.group), r.confirm(question{locales.T("editor.delete_title", "Title", r.group.Name), locales.T("groups.delete"), effects, true}))
 	})

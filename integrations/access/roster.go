@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"errand/integrations/accounts"
 	"errand/locales"
@@ -80,25 +81,25 @@ func (r Roster) audiences(condition string) *gorm.DB {
 	return r.Scope.Where("integration_id = ? AND "+condition, r.Of.ID).Model(&models.Share{}).Select("audience")
 }
 
-// named is the people who have a row of their own.
-func (r Roster) named() *gorm.DB {
-	owners := r.Scope.Where("integration_id = ?", r.Of.ID).Model(&models.Account{}).Select("owner_id")
-	grouped := r.Scope.Where("group_id IN (?)", r.audiences("account_id = ''")).Model(&models.Membership{}).Select("person_id")
-	return r.Scope.Where("id IN ? OR id IN (?) OR (guest OR ? NOT IN (?)) AND id IN (?) AND id NOT IN (?)",
-		[]models.ID{r.Of.OwnerID, r.Viewer.Person.ID}, r.audiences("1 = 1"), models.Everyone, r.audiences("account_id = ''"), owners, grouped).Model(&models.Person{})
+// named is the condition for the people who have a row of their own.
+func (r Roster) named() clause.Expr {
+	shared := r.audiences("account_id = ''")
+	grouped := r.Scope.Where("group_id IN (?)", shared).Model(&models.Membership{}).Select("person_id")
+	owners := r.Scope.Where("integration_id = ? AND (? NOT IN (?) OR owner_id IN (?)) AND owner_id NOT IN (?)", r.Of.ID, models.Everyone, shared, people.Guests(r.Scope), grouped)
+	return gorm.Expr("id IN ? OR id IN (?) OR id IN (?)", []models.ID{r.Of.OwnerID, r.Viewer.Person.ID}, r.audiences("1 = 1"), owners.Model(&models.Account{}).Select("owner_id"))
 }
 
 // Seats returns a page of the people who have a row of their own or, given a
 // group, of its other members. Somebody who is no editor gets the owner and themselves.
 func (r Roster) Seats(group models.ID, page models.Paging) (seats []Seat, more bool, err error) {
-	query := r.named()
+	first := models.OrderBy(gorm.Expr("id <> ?, id <> ?, email", r.Of.OwnerID, r.Viewer.Person.ID))
+	query := r.Scope.Where("?", r.named()).Clauses(first)
 	if !r.Of.EditableBy(r.Viewer) {
-		query = r.Scope.Where("id IN ?", []models.ID{r.Of.OwnerID, r.Viewer.Person.ID})
+		query = r.Scope.Where("id IN ?", []models.ID{r.Of.OwnerID, r.Viewer.Person.ID}).Clauses(first)
 	} else if group != "" {
-		query = people.Members(r.Scope, group).Where("active AND id NOT IN (?)", r.named().Select("id"))
+		query = people.Members(r.Scope, group).Where("active AND NOT (?)", r.named()).Order("email")
 	}
-	first := gorm.Expr("id <> ?, id <> ?, email", r.Of.OwnerID, r.Viewer.Person.ID)
-	persons, more, err := models.Page[models.Person](people.Matching(query, page.Search).Select("id").Clauses(models.OrderBy(first)), page)
+	persons, more, err := models.Page[models.Person](people.Matching(query, page.Search).Select("id"), page)
 	if len(persons) == 0 {
 		return nil, false, err
 	}
@@ -122,8 +123,21 @@ func (r Roster) Seats(group models.ID, page models.Paging) (seats []Seat, more b
 	return seats, more, nil
 }
 
+// Connected returns the people who have a working account of their own. They are for editors.
+func (r Roster) Connected() (models.IDSet, error) {
+	if !r.Of.EditableBy(r.Viewer) {
+		return nil, nil
+	}
+	return models.IDs(accounts.Working(r.Scope, r.Of), "owner_id")
+}
+
+// SharedWith returns the audiences of the integration itself.
+func (r Roster) SharedWith() (models.IDSet, error) {
+	return models.IDs(r.audiences("account_id = ''"), "audience")
+}
+
 // Blocks returns the groups that reach the integration, everyone first. They are for editors.
-func (r Roster) Blocks() (blocks []Block, err error) {
+func (r Roster) Blocks(connected models.IDSet) (blocks []Block, err error) {
 	if !r.Of.EditableBy(r.Viewer) {
 		return nil, nil
 	}
@@ -144,18 +158,17 @@ func (r Roster) Blocks() (blocks []Block, err error) {
 			blocks, ids = append(blocks, block), append(ids, audience.ID)
 		}
 	}
-	members, err3 := people.Headcounts(r.Scope, ids, nil)
-	connected, err4 := people.Headcounts(r.Scope, ids, accounts.Working(r.Scope, r.Of).Select("owner_id"))
+	members, err3 := people.ActiveIn(r.Scope, ids)
 	for at := range blocks {
-		blocks[at].Members, blocks[at].Connected = members[blocks[at].ID], connected[blocks[at].ID]
+		blocks[at].Members, blocks[at].Connected = len(members[blocks[at].ID]), connected.Shared(members[blocks[at].ID])
 	}
-	return blocks, errors.Join(err1, err2, err3, err4)
+	return blocks, errors.Join(err1, err2, err3)
 }
 
-// Named counts the people who have a row of their own, besides the owner and the viewer.
-func (r Roster) Named() (count int64, err error) {
-	err = r.named().Where("id <> ? AND (id <> ? OR id IN (?))", r.Of.OwnerID, r.Viewer.Person.ID, r.audiences("1 = 1")).Count(&count).Error
-	return count, err
+// AnyNamed reports whether anybody has a row of their own, besides the owner and the viewer.
+func (r Roster) AnyNamed() (bool, error) {
+	one, err := models.Optional[models.Person](r.Scope.Where("?", r.named()).Select("id").Where("id <> ? AND (id <> ? OR id IN (?))", r.Of.OwnerID, r.Viewer.Person.ID, r.audiences("1 = 1")))
+	return one != nil, err
 }
 
 // Company returns the company's accounts, and those of them that are shared with nobody. They are for editors.
@@ -174,7 +187,7 @@ func (r Roster) Company() (all, unshared []accounts.Held, err error) {
 // Loss says who loses what if the integration is deleted.
 func (r Roster) Loss() (effects []locales.Text, err error) {
 	const mostNames = 12
-	blocks, err1 := r.Blocks()
+	blocks, err1 := r.Blocks(nil)
 	seats, _, err2 := r.Seats("", models.Paging{})
 	count, err3 := accounts.Count(r.Scope, r.Of)
 	var names []string

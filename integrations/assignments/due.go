@@ -20,8 +20,7 @@ type Task struct {
 
 // Tasks returns what everyone, or only some people, have yet to connect and could.
 func Tasks(scope models.Scope, now time.Time, only ...models.ID) (tasks []Task, err error) {
-	assigning := scope.Where("assigned").Model(&models.Share{}).Select("integration_id")
-	integrations, err := models.List[models.Integration](scope.Where("enabled AND id IN (?)", assigning).Order("name"))
+	integrations, err := models.List[models.Integration](scope.Where("enabled AND id IN (?)", assigning(scope).Select("integration_id")).Order("name"))
 	if len(integrations) == 0 {
 		return nil, err
 	}

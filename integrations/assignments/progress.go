@@ -2,12 +2,14 @@ package assignments
 
 import (
 	"errors"
+	"slices"
 
 	"gorm.io/gorm"
 
 	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
+	"errand/models/people"
 )
 
 // State is how far one person is.
@@ -71,15 +73,46 @@ func StandingsOf(scope models.Scope, of *models.Integration, persons []models.ID
 	return standings(scope, of, persons...)
 }
 
-// Tally counts the assigned people who have connected, and all of them.
-func Tally(scope models.Scope, of *models.Integration) (connected, total int64, err error) {
-	err = errors.Join(assigned(scope, of).Count(&total).Error, assigned(scope, of).Where("id IN (?)", accounts.Working(scope, of).Select("owner_id")).Count(&connected).Error)
-	return connected, total, err
+// Tally counts the assigned people who are among the connected, and all of them.
+func Tally(scope models.Scope, of *models.Integration, connected models.IDSet) (done, total int64, err error) {
+	all, err := models.IDs(assigned(scope, of), "id")
+	return int64(connected.Shared(all)), int64(len(all)), err
+}
+
+// Stalled counts, by integration, the assigned people without an account who are unreachable
+// or were first reminded before a time. Reminders stay when somebody leaves a group, so it checks each.
+func Stalled(scope models.Scope, before models.Time) (map[models.ID]int, error) {
+	const unconnected = "NOT EXISTS (SELECT 1 FROM accounts WHERE accounts.integration_id = assignees.integration_id AND owner_id = person_id)"
+	silent := scope.Where("declined = '' AND (unreachable OR first_at < ?) AND "+unconnected+" AND person_id NOT IN (?)", before, people.Inactive(scope))
+	reminded, err1 := models.IDsBy(silent.Model(&models.Assignee{}), "integration_id", "person_id")
+	audiences, err2 := models.IDsBy(assigning(scope), "integration_id", "audience")
+	groups, err3 := models.IDsBy(scope.Where("group_id IN (?)", assigning(scope).Select("audience")).Model(&models.Membership{}), "group_id", "person_id")
+	guests, err4 := models.IDs(people.Guests(scope), "id")
+	counts := map[models.ID]int{}
+	for integration, persons := range reminded {
+		to := audiences[integration]
+		var assignedGroups []models.IDSet
+		for group, members := range groups {
+			if to[group] {
+				assignedGroups = append(assignedGroups, members)
+			}
+		}
+		for person := range persons {
+			if to[person] || to[models.Everyone] && !guests[person] || slices.ContainsFunc(assignedGroups, func(members models.IDSet) bool { return members[person] }) {
+				counts[integration]++
+			}
+		}
+	}
+	return counts, errors.Join(err1, err2, err3, err4)
+}
+
+func assigning(scope models.Scope) *gorm.DB {
+	return scope.Where("account_id = '' AND assigned").Model(&models.Share{})
 }
 
 // assigned finds the active people whom an assigning share names.
 func assigned(scope models.Scope, of *models.Integration) *gorm.DB {
-	audiences := scope.Where("integration_id = ? AND account_id = '' AND assigned", of.ID).Model(&models.Share{}).Select("audience")
+	audiences := assigning(scope).Where("integration_id = ?", of.ID).Select("audience")
 	members := scope.Where("group_id IN (?)", audiences).Model(&models.Membership{}).Select("person_id")
 	return scope.Where("active AND (id IN (?) OR id IN (?) OR NOT guest AND ? IN (?))", audiences, members, models.Everyone, audiences).Model(&models.Person{})
 }

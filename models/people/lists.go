@@ -23,20 +23,32 @@ func Members(scope models.Scope, group models.ID) *gorm.DB {
 	return scope.Where("id IN (?)", scope.Where("group_id = ?", group).Model(&models.Membership{}).Select("person_id")).Model(&models.Person{})
 }
 
-// Headcounts counts the active people in some audiences or, given a query for ids, those of them that it finds.
-func Headcounts(scope models.Scope, audiences []models.ID, among *gorm.DB) (map[models.ID]int, error) {
-	memberships := scope.Where("group_id IN ? AND person_id NOT IN (?)", audiences, scope.Where("NOT active").Model(&models.Person{}).Select("id")).Model(&models.Membership{})
-	everyone := Members(scope, models.Everyone).Where("active")
-	if among != nil {
-		memberships, everyone = memberships.Where("person_id IN (?)", among), everyone.Where("id IN (?)", among)
-	}
-	counts, err := models.Counts(memberships.Select("group_id, COUNT(*)").Group("group_id"))
+// Inactive is a query for the ids of deactivated people. They are few, so leaving them out is quicker than looking everyone up.
+func Inactive(scope models.Scope) *gorm.DB {
+	return scope.Where("NOT active").Model(&models.Person{}).Select("id")
+}
+
+// Guests is a query for the ids of those whom everyone leaves out.
+func Guests(scope models.Scope) *gorm.DB {
+	return scope.Where("guest").Model(&models.Person{}).Select("id")
+}
+
+func activeMemberships(scope models.Scope, groups []models.ID) *gorm.DB {
+	return scope.Where("group_id IN ? AND person_id NOT IN (?)", groups, Inactive(scope)).Model(&models.Membership{})
+}
+
+// Headcounts counts the active people in some groups.
+func Headcounts(scope models.Scope, groups []models.ID) (map[models.ID]int, error) {
+	return models.Counts(activeMemberships(scope, groups).Select("group_id, COUNT(*)").Group("group_id"))
+}
+
+// ActiveIn returns the active people in some groups, and in everyone if that is among them.
+func ActiveIn(scope models.Scope, audiences []models.ID) (map[models.ID]models.IDSet, error) {
+	members, err := models.IDsBy(activeMemberships(scope, audiences), "group_id", "person_id")
 	if err == nil && slices.Contains(audiences, models.Everyone) {
-		var count int64
-		err = everyone.Count(&count).Error
-		counts[models.Everyone] = int(count)
+		members[models.Everyone], err = models.IDs(Members(scope, models.Everyone).Where("active"), "id")
 	}
-	return counts, err
+	return members, err
 }
 
 // Entry is a person in a long list.
@@ -113,14 +125,8 @@ func MembershipsOf(scope models.Scope, person models.ID) (map[models.ID]*models.
 }
 
 // MemberIDs returns a group's members, or only those whose sign-in claims it.
-func MemberIDs(scope models.Scope, group models.ID, claimed bool) (map[models.ID]bool, error) {
-	var ids []models.ID
-	err := scope.Where("group_id = ? AND (claimed OR NOT ?)", group, claimed).Model(&models.Membership{}).Pluck("person_id", &ids).Error
-	members := make(map[models.ID]bool, len(ids))
-	for _, id := range ids {
-		members[id] = true
-	}
-	return members, err
+func MemberIDs(scope models.Scope, group models.ID, claimed bool) (models.IDSet, error) {
+	return models.IDs(scope.Where("group_id = ? AND (claimed OR NOT ?)", group, claimed).Model(&models.Membership{}), "person_id")
 }
 
 // IdentitiesOf returns the ids by which a person is known.
