@@ -75,8 +75,7 @@ func (r *request) examine(field string) (e catalog.Examination, err error) {
 		return e, err
 	}
 	r.failed, r.unreachable = e.Check, errors.Is(e.Failure, kind.ErrUnreachable)
-	// A program may refuse to start without the key that the next step asks for.
-	lacksKey := len(r.source.Connection.Command) > 0 && r.source.Connection.NeedsAccount()
+	lacksKey := catalog.LacksKey(r.source.Connection, e)
 	switch {
 	case r.form.Has("try") && e.Failure == nil:
 		r.tried = &e.Offer

@@ -10,8 +10,10 @@ import (
 )
 
 // SameHost reports whether two addresses differ in no more than their path.
-// Two command lines are the same host only if they are equal.
-func SameHost(a, b string) bool { return a == b || origin(a) != "" && origin(a) == origin(b) }
+// Two command lines are the same host if they differ in no more than their settings.
+func SameHost(a, b string) bool {
+	return a == b || origin(a) != "" && origin(a) == origin(b) || sameProgram(a, b)
+}
 
 func origin(address string) string {
 	parsed, err := url.Parse(address)

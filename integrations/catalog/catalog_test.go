@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
 )
@@ -56,5 +57,19 @@ func TestWhatWouldBeSentWronglyIsRefused(t *testing.T) {
 			assert.ErrorContains(o, o.put(o.admin, func(i *models.Integration) { i.Connection = c }), want)
 		}
 		assert.ErrorContains(o, o.put(o.admin, func(i *models.Integration) { i.HealthURL = o.desk.URL + "?token=k3y" }), "would not be sealed")
+	})
+}
+
+func TestAProgramKeepsItsSecretsThroughAChangeOfFlags(t *testing.T) {
+	inOffice(t, func(o *office) {
+		run := func(command ...string) map[string]string {
+			require.NoError(o, o.put(o.admin, func(i *models.Integration) { i.Connection.URL, i.Connection.Command = "", command }))
+			held, err := accounts.Unseal(o.Store, o.stored().Row, o.stored().Sealed)
+			require.NoError(o, err)
+			return held.Values
+		}
+		run("x", "--api-key", "first")
+		assert.Equal(o, map[string]string{"secret2": "first", "secret3": "second"}, run("x", "--token", "second", "--api-key", "{secret2}", "--verbose"))
+		assert.Empty(o, run("y", "--api-key", "{secret2}"))
 	})
 }

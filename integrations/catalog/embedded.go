@@ -40,11 +40,17 @@ type embedded struct {
 	*models.Connection
 	secrets map[string]string
 	named   map[string]bool
+	// from is whose the secrets become.
+	from models.Origin
 }
 
 // extractSecrets returns the given secrets together with those that it found.
 func extractSecrets(c *models.Connection, given map[string]string) map[string]string {
-	e := embedded{c, map[string]string{}, map[string]bool{}}
+	return extractFor(models.FromIntegration, c, given)
+}
+
+func extractFor(from models.Origin, c *models.Connection, given map[string]string) map[string]string {
+	e := embedded{c, map[string]string{}, map[string]bool{}, from}
 	maps.Copy(e.secrets, given)
 	c.Parameters, c.Command = slices.Clone(c.Parameters), slices.Clone(c.Command)
 	e.fromURL()
@@ -61,18 +67,22 @@ func extractSecrets(c *models.Connection, given map[string]string) map[string]st
 }
 
 // freeName numbers a secret by its position, unless one that has moved from there holds that name.
-func (e embedded) freeName(position int) string {
-	name := secretName + strconv.Itoa(position)
+// An account's takes the label that it stood under, as people are asked for it by name.
+func (e embedded) freeName(label string, position int) string {
+	name := strings.TrimLeft(label, "-")
+	if e.from != models.FromAccount || !isMarker("{"+name+"}") || slices.ContainsFunc(e.Parameters, func(p models.Parameter) bool { return strings.EqualFold(p.Name, name) }) {
+		name = secretName + strconv.Itoa(position)
+	}
 	if slices.Contains(Markers(e.Address()), name) || e.named[name] {
-		return e.freeName(position + 1)
+		return e.freeName("", position+1)
 	}
 	e.named[name] = true
 	return name
 }
 
 func (e embedded) keep(name string, in models.Place, value string) string {
-	parameter := models.Parameter{Name: name, In: in, Type: models.TextParameter, From: models.FromIntegration, Secret: true}
-	if at := slices.IndexFunc(e.Parameters, func(p models.Parameter) bool { return p.Name == name && p.In == in && p.From == models.FromIntegration }); at >= 0 {
+	parameter := models.Parameter{Name: name, In: in, Type: models.TextParameter, From: e.from, Secret: true}
+	if at := slices.IndexFunc(e.Parameters, func(p models.Parameter) bool { return p.Name == name && p.In == in && p.From == e.from }); at >= 0 {
 		e.Parameters[at] = parameter
 	} else {
 		e.Parameters = append(e.Parameters, parameter)
@@ -87,13 +97,13 @@ func (e embedded) fromURL() {
 	for at, segment := range segments {
 		mixed := segment != strings.ToLower(segment) && segment != strings.ToUpper(segment) && strings.ContainsAny(segment, "0123456789")
 		if at > 2 && mixed && tokenLike.MatchString(segment) && e.Auth.Type != models.OAuth {
-			segments[at] = e.keep(e.freeName(at-2), models.InAddress, segment)
+			segments[at] = e.keep(e.freeName("key", at-2), models.InAddress, segment)
 		}
 	}
 	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
 		name, escaped, _ := strings.Cut(pair, "=")
 		value, err := url.QueryUnescape(escaped)
-		if err == nil && !isMarker(value) && LooksSecret(name, value) {
+		if err == nil && !isMarker(value) && (LooksSecret(name, value) || signsAddress(name, value)) {
 			e.keep(name, models.InQuery, value)
 			return true
 		}
@@ -107,17 +117,17 @@ func (e embedded) fromURL() {
 func (e embedded) fromArgument(at int) {
 	word, option := &e.Command[at], e.Command[at-1]
 	// hide replaces a part of the word.
-	hide := func(from, to int) {
+	hide := func(label string, from, to int) {
 		if value := (*word)[from:to]; !isMarker(value) {
-			*word = (*word)[:from] + e.keep(e.freeName(at), models.InAddress, value) + (*word)[to:]
+			*word = (*word)[:from] + e.keep(e.freeName(label, at), models.InAddress, value) + (*word)[to:]
 		}
 	}
 	if strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && !strings.HasPrefix(*word, "-") && isCredential(option, *word) && !strings.Contains(*word, "://") {
-		hide(0, len(*word))
+		hide(option, 0, len(*word))
 		return
 	}
 	if parts := passwordInURL.FindStringSubmatchIndex(*word); parts != nil {
-		hide(parts[2], parts[3])
+		hide("password", parts[2], parts[3])
 	}
 	pairs := assignment
 	if strings.Contains(*word, "://") {
@@ -126,8 +136,13 @@ func (e embedded) fromArgument(at int) {
 		pairs = headerLine
 	}
 	for _, parts := range slices.Backward(pairs.FindAllStringSubmatchIndex(*word, -1)) {
-		if isCredential((*word)[parts[2]:parts[3]], (*word)[parts[4]:parts[5]]) {
-			hide(parts[4], parts[5])
+		if name, value := (*word)[parts[2]:parts[3]], (*word)[parts[4]:parts[5]]; isCredential(name, value) || pairs == queryPair && signsAddress(name, value) {
+			hide(name, parts[4], parts[5])
+		}
+	}
+	if strings.Contains(*word, ";") {
+		for _, parts := range slices.Backward(connectionSecret.FindAllStringSubmatchIndex(*word, -1)) {
+			hide((*word)[parts[2]:parts[3]], parts[4], parts[5])
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"errand/integrations/accounts"
+	"errand/integrations/egress"
+	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
 )
@@ -141,4 +143,14 @@ func (d Discoverer) dropDrafts(ctx context.Context) error {
 // SwitchedOff returns the finished integrations that are off, as far as the actor edits them.
 func SwitchedOff(scope models.Scope, actor models.Actor) ([]*models.Integration, error) {
 	return models.List[models.Integration](scope.Where("NOT enabled AND draft_until = 0 AND (? OR owner_id = ?)", actor.IsAdmin(), actor.Person.ID))
+}
+
+// LacksKey reports whether a draft's first check may have failed for want of an account:
+// a program may refuse to start, and an address is incomplete without its key.
+func LacksKey(c models.Connection, e Examination) bool {
+	inAddress := func(p models.Parameter) bool {
+		return p.From == models.FromAccount && (p.In == models.InAddress || p.In == models.InQuery)
+	}
+	answered := !errors.Is(e.Failure, kind.ErrUnreachable) && !errors.Is(e.Failure, egress.ErrRefused)
+	return len(c.Command) > 0 && c.NeedsAccount() || answered && slices.ContainsFunc(c.Parameters, inAddress)
 }

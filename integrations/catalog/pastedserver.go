@@ -70,6 +70,11 @@ func readServer(title string, entry gjson.Result) (p Pasted, ok bool) {
 	default:
 		return p, false
 	}
+	for name, value := range extractFor(models.FromAccount, c, nil) {
+		if !placeholder.MatchString(value) {
+			p.Values[name] = value
+		}
+	}
 	p.Title = cmp.Or(strings.TrimSpace(title), p.Title, "MCP")
 	return p, true
 }

@@ -136,3 +136,17 @@ func TestTheWizardTakesTheCompanysAppWhenRegistrationIsClosed(t *testing.T) {
 	assert.Contains(t, access.Text, "Nobody can sign in yet")
 	assert.Contains(t, access.Press("Save and check", "client_id", "ours", "client_secret", "s3cret").Text, "through your own app")
 }
+
+func TestAKeyInAPastedAddressIsNotShared(t *testing.T) {
+	t.Parallel()
+	const key = "NjQ0ZmEzYjctOWE3Yy00ZDM1LWJkMzAtYQ"
+	o := harness.New(t)
+	wiki := o.AddServer(mcpfake.Options{Tools: harness.DeskTools(), Front: func(server http.Handler) http.Handler { return http.StripPrefix("/"+key, server) }})
+	address := strings.Replace(wiki.URL, wiki.Address, wiki.Address+"/"+key, 1)
+	o.Open().BrowserOf("olga@example.com").Open(o.URL+"/add/json").Press("Next", "json", `{"wiki": {"url": "`+address+`"}}`).Press("Finish")
+	o.Apply("integrations: [{name: wiki, share: [everyone]}]")
+
+	assert.Contains(t, o.Run("call", "--as", "olga@example.com", "wiki_get_ticket", `{"id":"1"}`), "Printer on fire")
+	assert.NotZero(t, o.Try("", "call", "--as", "ana@example.com", "wiki_get_ticket", `{"id":"1"}`).Status)
+	assert.Len(t, wiki.Calls(), 1)
+}
