@@ -51,7 +51,7 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 		Surface: request.Surface, ThreadID: request.Thread, Direct: request.Direct,
 	}}
 	if !view.Person.Active {
-		return a, locales.T("people.deactivated")
+		return a, view.Person.WhyInactive()
 	}
 	if !g.limiter.Allow(string(view.Person.ID)) {
 		return a, g.limiter.Refusal()

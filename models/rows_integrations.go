@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,17 +39,51 @@ type Integration struct {
 	Locks []string `gorm:"serializer:json"`
 	// Unvetted is set while it is a builder's work that no admin answers for.
 	Unvetted bool
+	// UnvettedAt is when it lost an admin's acceptance. An older account accepts nothing.
+	UnvettedAt Time
 	// Unvouched are the tools, or "" for all actions, that only a builder has allowed.
 	Unvouched []string `gorm:"serializer:json"`
 	// DraftUntil is when it is deleted unless it has been finished, or 0.
 	DraftUntil Time
 	HealthURL  string
-	LastCheck  Check `gorm:"serializer:json"`
+	// HealthPublic is to the health address what Connection.PublicOnly is to the server's.
+	HealthPublic bool
+	// LastCheck is of the server, and LastPoll of the health address.
+	LastCheck Check `gorm:"serializer:json"`
+	LastPoll  Check `gorm:"serializer:json"`
+}
+
+// Condition sums up both checks. A health address that answers hides no failure of the server.
+func (i *Integration) Condition() Check {
+	if i.LastCheck.State == Failing || i.LastPoll.State == "" {
+		return i.LastCheck
+	}
+	return i.LastPoll
+}
+
+// Fails reports whether either check has failed.
+func (i *Integration) Fails() bool { return i.Condition().State == Failing }
+
+// AwaitsVetting reports whether any of the limits on a builder's work holds.
+func (i *Integration) AwaitsVetting() bool {
+	return i.Unvetted || i.Connection.PublicOnly || i.HealthPublic || len(i.Unvouched) > 0
 }
 
 // Event starts an audit event about the integration.
 func (i *Integration) Event(name, detail string) AuditEvent {
-	return AuditEvent{Event: name, Subject: i.Name, IntegrationID: i.ID, Detail: detail}
+	event := AuditEvent{Event: name, Subject: i.Name, IntegrationID: i.ID, Detail: detail}
+	if i.DraftUntil != 0 { // its name is a stand-in
+		event.Subject = i.Title
+	}
+	return event
+}
+
+// Noun starts the names of the events that make, change and remove it.
+func (i *Integration) Noun() string {
+	if i.DraftUntil != 0 {
+		return "draft"
+	}
+	return "integration"
 }
 
 // Check is how an integration's server was last found.
@@ -260,6 +295,15 @@ type ToolRule struct {
 	// Pattern has * for any characters.
 	Pattern    string     `json:"pattern"`
 	Permission Permission `json:"permission"`
+}
+
+// Fits reports whether the rule covers a tool, by its handle or that handle uncut, in any letter case.
+func (r ToolRule) Fits(handle, uncut string) bool {
+	fits := func(name string) bool {
+		fits, _ := path.Match(strings.ToLower(r.Pattern), strings.ToLower(name)) // a stored pattern is valid
+		return fits
+	}
+	return fits(handle) || uncut != handle && fits(uncut)
 }
 
 // Permissions are what an integration's editors have set. Empty means the default.

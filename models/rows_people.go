@@ -58,12 +58,22 @@ type Person struct {
 	Timezone string
 	Guest    bool
 	Active   bool
+	// OutsidePilot is set, in a view, if only the workspace's groups keep them from being Active.
+	OutsidePilot bool `gorm:"-"`
 	// Notes are what the person has asked Errand to keep in mind.
 	Notes []string `gorm:"serializer:json"`
 }
 
 // Called returns the name to show for a person.
 func (p *Person) Called() string { return cmp.Or(p.Name, p.Email) }
+
+// WhyInactive tells a person why they cannot use Errand.
+func (p *Person) WhyInactive() locales.Text {
+	if p.OutsidePilot {
+		return locales.T("people.outside_pilot")
+	}
+	return locales.T("people.deactivated")
+}
 
 // Reads returns the language that a person reads.
 func (p *Person) Reads(in *Workspace) locales.Lang { return cmp.Or(p.Language, in.Language) }

@@ -145,7 +145,7 @@ func (c *call) identify(request huma.Context) (err error) {
 	c.actor = models.Actor{Workspace: c.token.WorkspaceID, Person: c.view.Person, Via: "api", Token: c.token.Name}
 	c.lang, c.scope = c.view.Lang(), c.Store.Read(c.ctx, c.actor.Workspace)
 	if !c.view.Person.Active {
-		return withStatus(http.StatusUnauthorized, locales.E("people.deactivated"))
+		return withStatus(http.StatusUnauthorized, &locales.Error{Text: c.view.Person.WhyInactive()})
 	}
 	for _, right := range request.Operation().Security[0][bearer] {
 		if !tokens.Allows(c.token, models.Right(right)) {

@@ -40,7 +40,7 @@ const stalledAfter = 7 * 24 * time.Hour
 // Gather reads a workspace's matters, in as many queries for any size.
 func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {
 	const perIntegration = "integration_id, COUNT(*)"
-	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "unvetted").Order("name"))
+	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "last_poll", "unvetted").Order("name"))
 	broken, err2 := models.Counts(scope.Where("health <> '{}'").Model(&models.Account{}).Select(perIntegration).Group("integration_id"))
 	stalled, err3 := assignments.Stalled(scope, models.Now().Add(-stalledAfter))
 	changed, err4 := models.Counts(scope.Where("offered <> '' AND offered <> accepted").Model(&models.Tool{}).Select(perIntegration).Group("integration_id"))
@@ -48,8 +48,8 @@ func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err er
 		for _, of := range integrations {
 			var text locales.Text
 			switch {
-			case kind == Failing && of.LastCheck.State == models.Failing:
-				text = of.LastCheck.Problem
+			case kind == Failing && of.Fails():
+				text = of.Condition().Problem
 			case kind == BrokenAccounts && broken[of.ID] > 0:
 				text = locales.T("home.broken", "Count", broken[of.ID])
 			case kind == StalledRollout && stalled[of.ID] > 0:

@@ -32,6 +32,10 @@ func (r *request) confirm(q question) error {
 	return q
 }
 
+func (r *request) confirmChange(effects []locales.Text) error {
+	return r.confirm(question{title: locales.T("editor.change_title"), button: locales.T("editor.change"), effects: effects})
+}
+
 // pending binds a form that waits for a yes to its browser and its address.
 func (r *request) pending() models.Row {
 	return models.Row{WorkspaceID: r.actor.Workspace, ID: models.DeriveID("confirm", r.Token, r.c.Path())}

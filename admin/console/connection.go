@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mattn/go-shellwords"
@@ -73,7 +74,8 @@ func (r *request) reconfigure(secrets map[string]string, edit func(*models.Tx, *
 		if of.Sealed != after.Sealed && !accounts.SameHost(of.Connection.Address(), after.Connection.Address()) && of.Sealed != "" {
 			more = append(more, locales.T("editor.secrets_cleared"))
 		}
-		return r.confirm(question{title: locales.T("editor.change_title"), button: locales.T("editor.change"), effects: append(effects, more...)})
+		others, err := catalog.Effects(tx.Scope, of, after)
+		return cmp.Or(err, r.confirmChange(slices.Concat(effects, more, others)))
 	})
 	if err != nil {
 		return err

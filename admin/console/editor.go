@@ -69,8 +69,12 @@ func saveText(field string, in func(*models.Integration) *string) handler {
 			if err := r.unchanged(field, digest(*in(of)), *in(of)); err != nil {
 				return err
 			}
-			_, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { *in(i) = r.value(field) })
-			return at(field, err)
+			after, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { *in(i) = r.value(field) })
+			if err != nil {
+				return at(field, err)
+			}
+			effects, err := catalog.Effects(tx.Scope, of, after)
+			return cmp.Or(err, r.confirmChange(effects))
 		})
 	}
 }
@@ -90,7 +94,8 @@ func rename(r *request) error {
 		if err := r.unchanged("name", of.Name, of.Name); err != nil {
 			return err
 		}
-		return at("name", access.Rename(tx, of, name))
+		effects, err := access.Rename(tx, of, name)
+		return cmp.Or(at("name", err), r.confirmChange(effects))
 	})
 }
 
@@ -113,9 +118,7 @@ func checkNow(r *request) error {
 	}
 	e, err := r.Examine(r.ctx, r.actor, r.source.Integration)
 	tone, text := r.verdict(e.Check)
-	if r.Flash = (ui.Flash{Tone: tone, Text: text}); e.Failure == nil {
-		r.Flash.Text += " " + r.T("connect.tools_found", "Count", len(e.Offer.Tools))
-	}
+	r.say(tone, locales.Join(locales.Text{Literal: text}, e.Remark()))
 	return err
 }
 

@@ -48,7 +48,7 @@ func groupList(r *request) error {
 
 func addGroup(r *request) error {
 	return r.write(func(tx *models.Tx) error {
-		group, _, err := people.EnsureGroup(tx, r.value("name"))
+		group, err := people.AddGroup(tx, r.value("name"))
 		if err == nil {
 			r.next = groupAddress(group)
 		}

@@ -48,13 +48,6 @@ func (r *request) describe(of *models.Integration) string {
 	return of.Description
 }
 
-func (r *request) standingIn(source *access.Source) access.Standing {
-	if !source.Enabled {
-		return access.Standing{Text: locales.T("overview.off")}
-	}
-	return source.Standing(source.Integration, r.Viewer.ID, false)
-}
-
 func (r *request) entries() (all []entry, err error) {
 	sources, made := r.view.Seen(), map[string]*models.Integration{}
 	off, err1 := catalog.SwitchedOff(r.scope, r.actor)
@@ -62,7 +55,7 @@ func (r *request) entries() (all []entry, err error) {
 		sources = append(sources, &access.Source{Stock: &access.Stock{Integration: of}})
 	}
 	for _, source := range sources {
-		e := entry{Template: templates.Template{Category: "other"}, source: source, standing: r.standingIn(source)}
+		e := entry{Template: templates.Template{Category: "other"}, source: source, standing: source.Overall(r.Viewer.ID)}
 		if template := r.Templates.Find(source.Template); template != nil {
 			e.Template, made[template.ID] = *template, cmp.Or(made[template.ID], source.Integration)
 		}

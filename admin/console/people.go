@@ -55,7 +55,7 @@ func (r *request) role() (models.Role, error) {
 
 func addPerson(r *request) error {
 	role, err := r.role()
-	if err != nil {
+	if err = cmp.Or(err, at("name", people.CheckName(r.value("name")))); err != nil {
 		return err
 	}
 	return r.write(func(tx *models.Tx) error {

@@ -84,7 +84,7 @@ func (k Console) serve(c *fiber.Ctx, p page, act string) error {
 		return err
 	}
 	if !r.Viewer.Active {
-		return signin.Refuse(c, fiber.StatusForbidden, locales.T("people.deactivated"))
+		return signin.Refuse(c, fiber.StatusForbidden, r.Viewer.WhyInactive())
 	}
 	if err = p.admit(r); err == nil && act == "" {
 		r.Flash = signin.TakeFlash(c)

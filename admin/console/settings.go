@@ -9,7 +9,6 @@ import (
 	"github.com/a-h/templ"
 
 	"errand/admin/ui"
-	"errand/approvals/policy"
 	"errand/integrations/assignments"
 	"errand/locales"
 	"errand/models"
@@ -143,7 +142,7 @@ func saveOnlyGroups(r *request) error {
 func (r *request) fitting(rule models.ToolRule) (count int) {
 	for _, stock := range r.view.Stocks() {
 		for _, tool := range stock.Tools {
-			if policy.Fits(rule.Pattern, tool.Handle) {
+			if rule.Fits(tool.Handle, tool.Uncut) {
 				count++
 			}
 		}

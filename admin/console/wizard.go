@@ -242,9 +242,9 @@ func finish(r *request) error {
 		}
 	}
 	r.next = addressOf(r.source.Integration, "access")
-	r.say(ui.Good, locales.T("wizard.added", "Title", r.source.Title))
 	return r.change(func(tx *models.Tx, draft *models.Integration) error {
-		if err := catalog.Publish(tx, draft); err != nil || draft.Template == "" || !r.actor.IsAdmin() {
+		err := catalog.Publish(tx, draft)
+		if r.say(ui.Good, locales.T("wizard.added", "Title", draft.Title)); err != nil || draft.Template == "" || !r.actor.IsAdmin() {
 			return err
 		}
 		return templates.Dismiss(tx, draft.Template)

@@ -3,7 +3,6 @@ package policy
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -132,17 +131,11 @@ func (f Facts) Floor() (floor models.Permission) {
 		return models.Deny
 	}
 	for _, rule := range f.Rules {
-		if Fits(rule.Pattern, f.Handle) || f.Uncut != f.Handle && Fits(rule.Pattern, f.Uncut) {
+		if rule.Fits(f.Handle, f.Uncut) {
 			floor = models.Stricter(floor, rule.Permission)
 		}
 	}
 	return floor
-}
-
-// Fits reports whether a handle fits a rule's pattern, in any letter case.
-func Fits(pattern, handle string) bool {
-	fits, _ := path.Match(strings.ToLower(pattern), strings.ToLower(handle)) // a stored pattern is valid
-	return fits
 }
 
 // Runs reports whether the call needs nobody's word.

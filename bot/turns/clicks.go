@@ -47,7 +47,7 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 	r, actor, id := in.runner, in.actor(view), models.ID(click.ID)
 	switch {
 	case !view.Person.Active:
-		return locales.E("people.deactivated")
+		return &locales.Error{Text: view.Person.WhyInactive()}
 	case click.Action == message.Confirm:
 		return r.Gate.Decide(ctx, actor, id, models.Confirmed)
 	case click.Action == message.Reject:

@@ -60,7 +60,7 @@ func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
 	stop := commands.Parse(text).Verb == commands.Stop
 	switch {
 	case !view.Person.Active:
-		return in.refuse(ctx, said, said.Key, locales.T("people.deactivated").In(view.Lang()))
+		return in.refuse(ctx, said, said.Key, view.Person.WhyInactive().In(view.Lang()))
 	case !r.Limiter.Allow(string(view.Person.ID)):
 		return in.refuse(ctx, said, thisMinute(said), r.Limiter.Refusal().In(view.Lang()))
 	case len(text) > maxMessage:

@@ -93,7 +93,7 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 	case t.row.Input.CallID != "":
 		return t.tellOutcome(ctx)
 	case !t.view.Person.Active:
-		return t.say(locales.T("people.deactivated")), nil
+		return t.say(t.view.Person.WhyInactive()), nil
 	case len(t.row.Input.Resumed) > 0:
 		return t.resume(ctx)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"errand/integrations/catalog"
 	"errand/locales"
@@ -131,44 +130,6 @@ func editPreference(tx *models.Tx, of *models.Integration, event, detail string,
 		models.Insert(tx, row),
 		tx.Reconfigured(of.Event(event, detail)),
 	)
-}
-
-// Rename lets an editor change the name that an integration's tools start with.
-// What was set under a tool's old handle stays with the tool.
-func Rename(tx *models.Tx, of *models.Integration, name string) error {
-	tools, err := ToolsOf(tx.Scope, of)
-	if err != nil {
-		return err
-	}
-	own := func(set string) string {
-		if at := slices.IndexFunc(tools, func(t *Tool) bool { return strings.EqualFold(t.Handle, set) }); at >= 0 {
-			return tools[at].Name
-		}
-		return set
-	}
-	owns := func(names []string) (renamed []string) {
-		for _, set := range names {
-			renamed = append(renamed, own(set))
-		}
-		return renamed
-	}
-	loans, err := models.List[models.Share](tx.Where("integration_id = ? AND account_id <> ''", of.ID))
-	for _, loan := range loans {
-		if loan.Terms.Tools = owns(loan.Terms.Tools); loan.Terms.Tools != nil {
-			err = errors.Join(err, models.Save(tx, loan, "terms"))
-		}
-	}
-	if err != nil {
-		return err
-	}
-	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
-		i.Name, i.Locks, i.Permissions.Tools = name, owns(of.Locks), maps.Clone(of.Permissions.Tools)
-		clear(i.Permissions.Tools)
-		for set, value := range of.Permissions.Tools {
-			i.Permissions.Tools[own(set)] = models.Stricter(i.Permissions.Tools[own(set)], value)
-		}
-	})
-	return err
 }
 
 // ChangeOwner lets an editor pass an integration on. The former owner keeps the use of it.

@@ -127,7 +127,8 @@ func (s *survey) meet(ids []models.ID) error {
 	}
 	var fresh []models.ID
 	for _, person := range persons {
-		person.Active = s.workspace.Admits(person, audiences[person.ID])
+		admitted := s.workspace.Admits(person, audiences[person.ID])
+		person.Active, person.OutsidePilot = admitted, person.Active && !admitted
 		s.members[person.ID] = member{person, audiences[person.ID]}
 		for _, audience := range audiences[person.ID] {
 			if _, known := s.byAudience[audience]; !known {

@@ -70,6 +70,17 @@ func (s *Source) ObstacleTo(tool *Tool) accounts.Obstacle {
 	return s.Account.ObstacleTo(tool, s.Obstacle)
 }
 
+// Overall is the person's standing, in which a failing server outweighs their account.
+func (s *Source) Overall(person models.ID) Standing {
+	switch {
+	case !s.Enabled:
+		return Standing{Unused, locales.T("overview.off")}
+	case s.Fails():
+		return Standing{Unwell, locales.T("standing.failing")}
+	}
+	return s.Standing(s.Integration, person, false)
+}
+
 // Lang returns the language that the person reads.
 func (v *View) Lang() locales.Lang { return v.Person.Reads(v.Workspace) }
 

@@ -87,7 +87,9 @@ func HandleOf(of *models.Integration, account models.ID) string {
 
 // Event starts an entry in the account's history.
 func (h Held) Event(name string) models.AuditEvent {
-	return models.AuditEvent{Event: name, Subject: h.Of.Name, IntegrationID: h.Of.ID, Account: h.Label().String(), AccountID: h.ID}
+	event := h.Of.Event(name, "")
+	event.Account, event.AccountID = h.Label().String(), h.ID
+	return event
 }
 
 // Load returns an account by its id.

@@ -38,13 +38,13 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	if err := mayPut(tx.Actor, before, after); err != nil {
 		return nil, models.Change{}, err
 	}
-	if before == nil || was.Connection.URL != after.Connection.URL || after.HealthURL != "" && was.HealthURL != after.HealthURL && !tx.Actor.IsAdmin() {
-		after.Connection.PublicOnly = !tx.Actor.IsAdmin()
-	}
-	if was.Connection.Address() != after.Connection.Address() || was.HealthURL != after.HealthURL {
+	limit(tx, &was, after, before == nil)
+	if was.Connection.Address() != after.Connection.Address() {
 		after.LastCheck = models.Check{}
 	}
-	after.Unvetted = after.Unvetted || before == nil && !tx.Actor.IsAdmin()
+	if was.HealthURL != after.HealthURL {
+		after.LastPoll = models.Check{}
+	}
 	if after.Name != name {
 		if other, err := Find(tx.Scope, after.Name); err != nil || other != nil {
 			return nil, models.Change{}, cmp.Or[error](err, FieldError{"name", locales.E("catalog.name_taken", "Name", after.Name)})
@@ -65,9 +65,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 			return nil, models.Change{}, err
 		}
 	}
-	change, err := models.Put(tx, "integration", after.Event("", ""), before, after)
-	if err == nil && change.Created && after.Unvetted { // its maker has accepted it, and a later owner has not
-		err = models.Insert(tx, &models.Preference{PersonID: after.OwnerID, IntegrationID: after.ID, Accepted: true})
+	change, err := models.Put(tx, cmp.Or(before, after).Noun(), after.Event("", ""), before, after)
+	if err == nil && after.Unvetted && !was.Unvetted {
+		err = leaveToAuthor(tx, after)
 	}
 	return after, change, err
 }

@@ -33,13 +33,16 @@ func TestABuilderReachesOnlyPublicAddresses(t *testing.T) {
 		require.NoError(o, o.put(o.builder, func(i *models.Integration) { i.Title, i.HealthURL = "Desk", "" }))
 		assert.Equal(o, models.Healthy, o.examine(o.stored()).State, "the builder has entered no address")
 
-		for _, move := range []func(*models.Integration){
-			func(i *models.Integration) { i.Connection.URL += "?other" }, func(i *models.Integration) { i.HealthURL = o.desk.URL },
-		} {
-			o.must(o.admin, vet)
-			require.NoError(o, o.put(o.builder, move))
-			refused()
-		}
+		require.NoError(o, o.put(o.builder, func(i *models.Integration) { i.HealthURL = o.desk.URL }))
+		e := o.examine(o.stored())
+		assert.Contains(o, e.Problem.In(locales.English), "Only an admin can point")
+		assert.Len(o, e.Offer.Tools, 1, "the limit is on the health address alone")
+		require.NoError(o, o.put(o.builder, func(i *models.Integration) { i.HealthURL = "" }))
+		assert.False(o, o.stored().AwaitsVetting() || o.stored().Fails())
+
+		require.NoError(o, o.put(o.builder, func(i *models.Integration) { i.Connection.URL += "?other" }))
+		refused()
+		assert.True(o, o.stored().Unvetted)
 	})
 }
 

@@ -59,19 +59,19 @@ func Check(i *models.Integration) error {
 	case !validName.MatchString(i.Name):
 		return FieldError{"name", locales.E("catalog.bad_name", "Name", i.Name)}
 	case utf8.RuneCountInString(i.Title) > maxTitle:
-		return FieldError{"title", locales.E("rule.too_long", "Field", "title", "Limit", maxTitle)}
+		return FieldError{"title", locales.E("rule.too_long", "Field", locales.T("editor.title"), "Limit", maxTitle)}
 	case i.Title == "":
 		return FieldError{"title", locales.E("connect.field_empty")}
 	case utf8.RuneCountInString(i.Description) > maxDescription:
-		return FieldError{"description", locales.E("rule.too_long", "Field", "description", "Limit", maxDescription)}
+		return FieldError{"description", locales.E("rule.too_long", "Field", locales.T("editor.description"), "Limit", maxDescription)}
 	case i.HealthURL != "" && !isWebAddress(i.HealthURL):
 		return FieldError{"health_url", locales.E("catalog.bad_url")}
 	case len(extractSecrets(&models.Connection{URL: i.HealthURL}, nil)) > 0:
 		return FieldError{"health_url", locales.E("catalog.health_secret")}
 	case utf8.RuneCountInString(i.Notes) > maxNotes:
-		return FieldError{"notes", locales.E("rule.too_long", "Field", "notes", "Limit", maxNotes)}
+		return FieldError{"notes", locales.E("rule.too_long", "Field", locales.T("editor.notes"), "Limit", maxNotes)}
 	case utf8.RuneCountInString(i.AssignNote) > maxAssignNote:
-		return FieldError{"assign_note", locales.E("rule.too_long", "Field", "assign_note", "Limit", maxAssignNote)}
+		return FieldError{"assign_note", locales.E("rule.too_long", "Field", locales.T("access.note"), "Limit", maxAssignNote)}
 	case (c.URL == "") == (len(c.Command) == 0):
 		return FieldError{"url", locales.E("catalog.url_or_command")}
 	case c.URL == "" && c.Auth.Type != models.NoAuth:
@@ -81,7 +81,7 @@ func Check(i *models.Integration) error {
 	case c.Auth.Type == models.TokenAuth && !isFreeHeader(c.Auth.Header):
 		return FieldError{"auth", locales.E("catalog.bad_header", "Name", c.Auth.Header)}
 	case !httpguts.ValidHeaderFieldValue(c.Auth.Prefix):
-		return FieldError{"auth", locales.E("accounts.control_character", "Field", "prefix")}
+		return FieldError{"auth", locales.E("accounts.control_character", "Field", locales.T("editor.prefix"))}
 	}
 	for at, p := range c.Parameters {
 		if err := checkParameter(c, p, c.Parameters[:at]); err != nil {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"errand/integrations/accounts"
+	"errand/integrations/egress"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -25,6 +26,17 @@ type Examination struct {
 	Offer kind.Offer
 	// Failure is also set if the server merely wants a sign-in.
 	Failure error
+}
+
+// Remark says what follows from the check: the tools that it found, or the next step.
+func (e Examination) Remark() locales.Text {
+	switch {
+	case e.State == models.Failing:
+		return locales.Text{}
+	case e.Failure == nil:
+		return locales.T("connect.tools_found", "Count", len(e.Offer.Tools))
+	}
+	return locales.T("check.needs_account")
 }
 
 // Examine lets an editor try an integration's addresses now, and keeps the
@@ -43,22 +55,30 @@ func (d Discoverer) Examine(ctx context.Context, actor models.Actor, of *models.
 		e.Offer, failure = d.Ask(ctx, inquiry)
 	}
 	switch e.Failure, e.Check = failure, checkOf(of, start, nil); {
-	case anonymous && failure == nil, (anonymous || of.DraftUntil != 0) && errors.Is(failure, kind.ErrUnauthorized), errors.As(failure, new(*accounts.Broken)):
+	case anonymous && failure == nil, (anonymous || of.DraftUntil != 0) && errors.Is(failure, kind.ErrUnauthorized):
 		e.State = models.Unproven
 	case failure != nil:
 		e.Check = checkOf(of, start, failure)
 	}
-	if of.HealthURL != "" && e.State != models.Failing {
-		e.Check = d.poll(ctx, of)
+	found := models.Integration{LastCheck: e.Check}
+	if of.HealthURL != "" {
+		found.LastPoll = d.poll(ctx, of)
 	}
+	e.Check = found.Condition()
 	return e, d.Store.Write(ctx, actor, func(tx *models.Tx) (err error) {
+		if err := tx.LockSetUp(); err != nil {
+			return err
+		}
 		if now, err := models.Lock[models.Integration](tx, of.ID); err != nil || now.Connection.Address() != of.Connection.Address() {
 			return err
 		}
 		if failure == nil && (!anonymous || of.ToolsRevision == 0) {
 			_, err = Record(tx, of.ID, e.Offer.Tools, false)
 		}
-		return errors.Join(err, note(tx, of, e.Check))
+		if found.LastCheck.State == models.Failing { // so that its recovery is soon noticed
+			err = Postpone(tx, of.ID)
+		}
+		return errors.Join(err, noteCheck(tx, of, found.LastCheck), notePoll(tx, of, found.LastPoll))
 	})
 }
 
@@ -82,10 +102,36 @@ func checkOf(of *models.Integration, start time.Time, failure error) models.Chec
 	return check
 }
 
-// note keeps a check, unless the health address has changed while it ran.
-func note(tx *models.Tx, of *models.Integration, check models.Check) error {
-	_, err := models.Update(tx, &models.Integration{Row: models.Row{ID: of.ID}, LastCheck: check}, []string{"last_check"}, "health_url = ?", of.HealthURL)
-	return err
+// noteCheck keeps a check, unless the address has changed while it ran.
+func noteCheck(tx *models.Tx, of *models.Integration, check models.Check) error {
+	return note(tx, of.ID, func(now *models.Integration) {
+		if now.Connection.Address() == of.Connection.Address() {
+			now.LastCheck = check
+		}
+	})
+}
+
+// notePoll is noteCheck for the health address.
+func notePoll(tx *models.Tx, of *models.Integration, check models.Check) error {
+	return note(tx, of.ID, func(now *models.Integration) {
+		if now.HealthURL == of.HealthURL {
+			now.LastPoll = check
+		}
+	})
+}
+
+// note drops the cached views only when they would be wrong about a failure, as polls come each minute.
+func note(tx *models.Tx, id models.ID, edit func(*models.Integration)) error {
+	err := tx.LockSetUp()
+	now, missing := models.Optional[models.Integration](tx.Where("id = ?", id))
+	if err != nil || now == nil {
+		return cmp.Or(err, missing)
+	}
+	failed := now.Fails()
+	if edit(now); now.Fails() != failed {
+		err = tx.InvalidateCaches()
+	}
+	return errors.Join(err, models.Save(tx, now, "last_check", "last_poll"))
 }
 
 // poll asks the health address, with no credentials.
@@ -98,7 +144,11 @@ func (d Discoverer) poll(ctx context.Context, of *models.Integration) models.Che
 	if err != nil {
 		return checkOf(of, start, locales.E("catalog.bad_url"))
 	}
-	response, err := d.OAuthFor(of).HTTP.Do(request)
+	client := d.OAuth.HTTP
+	if of.HealthPublic {
+		client = egress.PublicClient()
+	}
+	response, err := client.Do(request)
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return checkOf(of, start, refusal)
 	} else if err != nil {
@@ -132,7 +182,7 @@ func (d Discoverer) pollAll(ctx context.Context, _ pollJob) error {
 	for _, of := range watched {
 		group.Go(func() error {
 			check := d.poll(ctx, of)
-			return d.Store.Write(ctx, models.Actor{Workspace: of.WorkspaceID}, func(tx *models.Tx) error { return note(tx, of, check) })
+			return d.Store.Write(ctx, models.Actor{Workspace: of.WorkspaceID}, func(tx *models.Tx) error { return notePoll(tx, of, check) })
 		})
 	}
 	return errors.Join(err, group.Wait())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,19 +32,32 @@ func Draft(tx *models.Tx, edit func(*models.Integration)) (*models.Integration, 
 	return draft, err
 }
 
-// Publish names a draft after its title, and switches it on if it is ready.
+// Publish names a draft after its title, which it numbers if that is in use, and switches it on if it is ready.
 func Publish(tx *models.Tx, draft *models.Integration) error {
-	var taken []string
-	if err := errors.Join(tx.LockSetUp(), tx.All().Model(&models.Integration{}).Pluck("name", &taken).Error); err != nil {
+	if !draft.Connection.NeedsAccount() && draft.LastCheck.State == models.Unproven {
+		return FieldError{"auth", locales.E("catalog.wants_sign_in")}
+	}
+	err := tx.LockSetUp()
+	others, missing := models.List[models.Integration](tx.Where("draft_until = 0").Select("name", "title"))
+	if err = cmp.Or(err, missing); err != nil {
 		return err
 	}
-	base := nameFor(draft.Title)
-	name := base
-	for number := 2; slices.Contains(taken, name); number++ {
-		name = base + "-" + strconv.Itoa(number)
+	name, title := nameFor(draft.Title), draft.Title
+	for number := 2; slices.ContainsFunc(others, func(i *models.Integration) bool { return i.Name == name }); number++ {
+		name = nameFor(draft.Title) + "-" + strconv.Itoa(number)
 	}
-	_, _, err := Put(tx, draft.Name, nil, func(i *models.Integration) { i.Name, i.DraftUntil, i.Enabled = name, 0, Lack(i).IsZero() })
-	return err
+	for number := 2; slices.ContainsFunc(others, func(i *models.Integration) bool { return strings.EqualFold(i.Title, title) }); number++ {
+		suffix := " " + strconv.Itoa(number)
+		title = fmt.Sprintf("%.*s", maxTitle-len(suffix), draft.Title) + suffix
+	}
+	published, _, err := Put(tx, draft.Name, nil, func(i *models.Integration) {
+		i.Name, i.Title, i.DraftUntil, i.Enabled = name, title, 0, Lack(i).IsZero()
+	})
+	if err != nil {
+		return err
+	}
+	*draft = *published
+	return tx.Reconfigured(draft.Event("integration.created", ""))
 }
 
 var (
@@ -80,15 +94,6 @@ func Switch(tx *models.Tx, of *models.Integration, on bool) error {
 	return err
 }
 
-// Vet lets an admin answer for what a builder has set up.
-func Vet(tx *models.Tx, of *models.Integration) error {
-	if !tx.Actor.IsAdmin() {
-		return locales.E("rule.admins_only")
-	}
-	_, _, err := Put(tx, of.Name, nil, func(i *models.Integration) { i.Unvetted, i.Connection.PublicOnly, i.Unvouched = false, false, nil })
-	return err
-}
-
 // Delete lets an editor remove an integration with its accounts. Its audit stays.
 // Sign-ins are ended at the provider afterwards.
 func (d Discoverer) Delete(ctx context.Context, actor models.Actor, id models.ID) error {
@@ -118,7 +123,7 @@ func (d Discoverer) delete(ctx context.Context, actor models.Actor, id models.ID
 				}
 			})
 		})
-		return errors.Join(err, tx.All().Delete(of).Error, tx.Reconfigured(of.Event("integration.removed", "")))
+		return errors.Join(err, tx.All().Delete(of).Error, tx.Reconfigured(of.Event(of.Noun()+".removed", "")))
 	})
 }
 

@@ -38,6 +38,15 @@ func TestOnlyALapsedDraftGoesAndLeavesNothingBehind(t *testing.T) {
 		require.NoError(o, o.scope().Where("enabled").Table("integrations").Order("id").Pluck("name", &on).Error)
 		assert.Equal(o, []string{"help-desk", "help-desk-2", fresh.Name}, names)
 		assert.Equal(o, names[:2], on)
+		var titles, added, drafted []string
+		require.NoError(o, errors.Join(
+			o.scope().Where("enabled").Table("integrations").Order("id").Pluck("title", &titles).Error,
+			o.scope().Where("event = 'integration.created'").Table("audit_events").Order("id").Pluck("subject", &added).Error,
+			o.scope().Where("subject LIKE 'draft-%'").Table("audit_events").Pluck("event", &drafted).Error,
+		))
+		assert.Equal(o, []string{"Help Desk", "Help Desk 2"}, titles)
+		assert.Equal(o, on, added)
+		assert.Empty(o, drafted)
 		for _, table := range []string{"accounts", "tools"} {
 			var owners []models.ID
 			require.NoError(o, o.scope().All().Table(table).Pluck("integration_id", &owners).Error)

@@ -75,7 +75,7 @@ func RecordSignIn(tx *models.Tx, id models.ID, found Finding) (*models.Integrati
 	if after.SignIn.Sealed == of.SignIn.Sealed && after.SignIn.Problem.In(locales.English) == of.SignIn.Problem.In(locales.English) {
 		return of, nil
 	}
-	_, err = models.Put(tx, "integration", of.Event("", found.Provider.Issuer), of, &after)
+	_, err = models.Put(tx, of.Noun(), of.Event("", found.Provider.Issuer), of, &after)
 	return &after, err
 }
 

@@ -80,10 +80,7 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 		}
 	}
 	return d.Store.Write(ctx, models.Actor{Workspace: job.Workspace}, func(tx *models.Tx) error {
-		if integration.HealthURL != "" { // that address speaks for it
-			return record(tx)
-		}
-		return errors.Join(record(tx), note(tx, integration, check))
+		return errors.Join(noteCheck(tx, integration, check), record(tx))
 	})
 }
 

@@ -98,10 +98,9 @@ func (v visit) abandon(tx *models.Tx, why locales.Text) error {
 	if v.Token != nil {
 		err = accounts.Discard(tx, of.ID, v.AppKey, *v.Token)
 	}
-	return errors.Join(err,
-		tx.Audit(models.AuditEvent{Event: "account.not_connected", Subject: of.Name, IntegrationID: of.ID, AccountID: prompt.AccountID, Outcome: string(models.Refused), Detail: why.In(locales.English)}),
-		prompts.Redraw(tx, prompt),
-	)
+	event := of.Event("account.not_connected", why.In(locales.English))
+	event.AccountID, event.Outcome = prompt.AccountID, string(models.Refused)
+	return errors.Join(err, tx.Audit(event), prompts.Redraw(tx, prompt))
 }
 
 // Progress returns how far a browser's attempt has come.

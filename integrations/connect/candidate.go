@@ -94,7 +94,11 @@ func admit(tx *models.Tx, prompt models.ID, c candidate) (result locales.Text, e
 	} else if change.None() { // the same key again, which now works
 		err = accounts.Ready(tx, held, result)
 	} else if i.Name.Owner == nil && change.Created {
-		result, i.Prompt.AccountID = locales.Join(result, locales.T("connect.share_next", "Handle", held.Handle())), held.ID
+		next := locales.T("connect.share_next", "Handle", held.Handle())
+		if i.Prompt.Place == models.AsLink { // not in chat, where that command works
+			next = locales.T("connect.unshared")
+		}
+		result, i.Prompt.AccountID = locales.Join(result, next), held.ID
 		err = models.Save(tx, i.Prompt, "account_id")
 	}
 	return result, errors.Join(err, prompts.Finish(tx, i.Prompt, result))

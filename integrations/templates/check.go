@@ -66,7 +66,7 @@ func (s Setting) check(address string) error {
 	case s.Name == "":
 		return locales.E("manifest.missing", "Key", "name")
 	case !settingName.MatchString(s.Name):
-		return locales.E("templates.bad_setting", "Name", "name")
+		return locales.E("templates.bad_setting", "Value", s.Name)
 	case !strings.Contains(address, s.marker()) || strings.Contains(address, "$"+s.marker()):
 		return locales.E("catalog.not_in_address", "Name", s.Name, "Marker", s.marker())
 	}

@@ -2,6 +2,7 @@ package templates
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,7 +81,7 @@ func (s Setting) read(typed string) (string, error) {
 	case value == "":
 		return "", locales.E("manifest.missing", "Key", s.Name)
 	case !plainValue.MatchString(value):
-		return "", locales.E("templates.bad_setting", "Name", s.Name)
+		return "", locales.E("templates.bad_setting", "Value", fmt.Sprintf("%.100s", value))
 	case len(s.Choices) > 0 && !slices.Contains(s.Choices, value):
 		return "", notAChoice(s.Name, value, s.Choices)
 	}

@@ -11,7 +11,7 @@ accounts.lacks: "Dem Konto fehlt ein Wert für „{{.Field}}“. Ergänze ihn in
 accounts.not_a_number: "„{{.Field}}“ muss eine Zahl sein. Schreibe sie wie 42 oder 1.5."
 accounts.not_a_boolean: "„{{.Field}}“ muss true oder false sein."
 accounts.not_needed: "{{.Integration}} hat kein „auth“ und würde ein Konto nie verwenden. Ergänze auth: {type: token} oder entferne das Konto."
-accounts.shared_secret_missing: "Der Integration fehlt ein Wert für „{{.Field}}“. Bitte einen Admin, ihn einzutragen."
+accounts.shared_secret_missing: "Der Integration fehlt ein Wert für „{{.Field}}“. Wer sie bearbeiten darf, kann ihn unter „Allgemein“ eintragen."
 catalog.bad_header: "„{{.Name}}“ ist hier als Header nicht möglich. Wähle einen gültigen, freien Namen wie X-Api-Key."
 catalog.bad_name: "„{{.Name}}“ ist kein gültiger Name. Verwende 2 bis 40 Kleinbuchstaben, Ziffern und Bindestriche, mit einem Buchstaben am Anfang."
 catalog.bad_parameter: "Der Parametername „{{.Name}}“ ist ungültig oder doppelt. Wähle einen anderen."
@@ -47,7 +47,7 @@ catalog.changed_again: "Das Werkzeug hat sich erneut geändert. Lies es noch ein
 templates.no_folder: "Der Ordner {{.Folder}} ist nicht lesbar. Prüfe ERRAND_TEMPLATES."
 templates.bad_probe: "Die Argumente der Probe sind kein JSON-Objekt. Schreib sie wie '{\"limit\": 1}'."
 templates.unknown_setting: "Die Vorlage {{.Template}} hat keine Einstellung „{{.Name}}“. Entferne sie."
-templates.bad_setting: "„{{.Name}}“ erwartet einen einfachen Namen oder Host, ohne Pfad und Leerzeichen."
+templates.bad_setting: "„{{.Value}}“ ist kein einfacher Name oder Host. Lass Pfad und Leerzeichen weg."
 templates.bad_id: "Der Name von {{.File}} taugt nicht als ID einer Vorlage. Nutze Buchstaben von a bis z, Ziffern und Bindestriche."
 templates.same_id: "{{.File}} und {{.Other}} sind dieselbe Vorlage. Benenne eine um oder entferne sie."
 templates.no_setting: "Keine Einstellung heißt „{{.Name}}“. Ergänze sie unter „settings“."
@@ -55,3 +55,15 @@ catalog.not_in_address: "„{{.Name}}“ kommt in der Adresse nicht vor. Schreib
 catalog.unfilled: "Nichts füllt „{{.Name}}“ in der Adresse aus. Schreib den Wert aus, oder ergänze einen Parameter mit in: address."
 catalog.variable: "Hier werden keine Variablen aufgelöst. Schreib den Wert von {{.Variable}} aus, oder mach daraus einen geheimen Parameter."
 catalog.health_secret: "Die Prüfadresse scheint einen Schlüssel zu enthalten, der nicht versiegelt würde. Nutze eine Adresse, die keinen braucht."
+catalog.unvets: "{{.Title}} steht allen anderen erst wieder zur Verfügung, wenn sie oder ein Admin die Integration erneut annehmen, denn Adresse und Hinweise erreichen ihre KI."
+catalog.sign_ins_unused:
+  one: "Die Zugangsdaten von 1 Konto werden nicht mehr gesendet. Verlangt der Server sie, schlagen Aufrufe fehl."
+  other: "Die Zugangsdaten von {{.Count}} Konten werden nicht mehr gesendet. Verlangt der Server sie, schlagen Aufrufe fehl."
+catalog.keys_sent_otherwise:
+  one: "Der Schlüssel von 1 Konto wird anders gesendet. Erwartet der Server das nicht, funktioniert er nicht mehr."
+  other: "Die Schlüssel von {{.Count}} Konten werden anders gesendet. Erwartet der Server das nicht, funktionieren sie nicht mehr."
+catalog.wants_sign_in: "Dieser Server weist alle ab, die nicht angemeldet sind. Wähle das Verfahren, das seine Dokumentation nennt."
+access.rename_escapes: "Mit diesem Namen fielen Werkzeuge aus der Regel „{{.Pattern}}“. Bitte einen Admin um die Umbenennung."
+access.rule_lost:
+  one: "Die Regel „{{.Pattern}}“ gilt für 1 Werkzeug nicht mehr. Leg in den Einstellungen eine Regel für den neuen Namen an."
+  other: "Die Regel „{{.Pattern}}“ gilt für {{.Count}} Werkzeuge nicht mehr. Leg in den Einstellungen eine Regel für den neuen Namen an."

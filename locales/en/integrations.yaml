@@ -11,7 +11,7 @@ accounts.lacks: "The account has no value for “{{.Field}}”. Add one in the Y
 accounts.not_a_number: "“{{.Field}}” must be a number. Write it like 42 or 1.5."
 accounts.not_a_boolean: "“{{.Field}}” must be true or false."
 accounts.not_needed: "{{.Integration}} has no “auth”, so it would never use an account. Add auth: {type: token}, or remove the account."
-accounts.shared_secret_missing: "The integration has no value for “{{.Field}}”. Ask an admin to enter it."
+accounts.shared_secret_missing: "The integration has no value for “{{.Field}}”. Its owner or an admin can enter one under General."
 catalog.bad_header: "“{{.Name}}” cannot be used as a header here. Choose a valid name that is not in use, such as X-Api-Key."
 catalog.bad_name: "“{{.Name}}” is not a valid name. Use 2 to 40 small letters, digits and hyphens, starting with a letter."
 catalog.bad_parameter: "The parameter name “{{.Name}}” is not valid, or is used twice. Choose another."
@@ -47,7 +47,7 @@ catalog.changed_again: "The tool has changed again. Read it anew before you acce
 templates.no_folder: "The folder {{.Folder}} cannot be read. Check ERRAND_TEMPLATES."
 templates.bad_probe: "The probe's arguments are no JSON object. Write them like '{\"limit\": 1}'."
 templates.unknown_setting: "The template {{.Template}} has no setting “{{.Name}}”. Remove it."
-templates.bad_setting: "“{{.Name}}” takes a plain name or host, with no path or spaces."
+templates.bad_setting: "“{{.Value}}” is not a plain name or host. Leave out the path and any spaces."
 templates.bad_id: "The name of {{.File}} cannot be a template's id. Use letters from a to z, digits and hyphens."
 templates.same_id: "{{.File}} and {{.Other}} are the same template. Rename or remove one."
 templates.no_setting: "No setting is called “{{.Name}}”. Add it under “settings”."
@@ -55,3 +55,15 @@ catalog.not_in_address: "“{{.Name}}” is not used in the address. Write {{.Ma
 catalog.unfilled: "Nothing fills in “{{.Name}}” in the address. Write its value out, or add a parameter with in: address."
 catalog.variable: "Variables are not resolved here. Write out the value of {{.Variable}}, or make it a secret parameter."
 catalog.health_secret: "The health address seems to hold a key, which would not be sealed. Use an address that needs none."
+catalog.unvets: "{{.Title}} stops working for everyone else until they or an admin accept it again, as its address and notes reach their AI."
+catalog.sign_ins_unused:
+  one: "The credentials of 1 account are no longer sent. Calls fail if the server wants them."
+  other: "The credentials of {{.Count}} accounts are no longer sent. Calls fail if the server wants them."
+catalog.keys_sent_otherwise:
+  one: "The key of 1 account is sent in another way. It stops working if the server does not expect that."
+  other: "The keys of {{.Count}} accounts are sent in another way. They stop working if the server does not expect that."
+catalog.wants_sign_in: "This server turns away anyone who has not signed in. Choose the way that its documentation names."
+access.rename_escapes: "That name would take tools out of the rule “{{.Pattern}}”. Ask an admin to rename it."
+access.rule_lost:
+  one: "The rule “{{.Pattern}}” no longer holds for 1 tool. Add a rule for the new name in Settings."
+  other: "The rule “{{.Pattern}}” no longer holds for {{.Count}} tools. Add a rule for the new name in Settings."

@@ -10,11 +10,19 @@ import (
 	"errand/models"
 )
 
-// SetOwn lets a person change their name, language and time zone.
-func SetOwn(tx *models.Tx, name string, language locales.Lang, zone string) error {
+// CheckName says why a person cannot be called so.
+func CheckName(name string) error {
 	const longest = 100
 	if utf8.RuneCountInString(name) > longest || strings.Contains(name, "\n") {
 		return locales.E("rule.too_long", "Field", locales.T("people.name"), "Limit", longest)
+	}
+	return nil
+}
+
+// SetOwn lets a person change their name, language and time zone.
+func SetOwn(tx *models.Tx, name string, language locales.Lang, zone string) error {
+	if err := CheckName(name); err != nil {
+		return err
 	}
 	before, err := models.Lock[models.Person](tx, tx.Actor.Person.ID)
 	if err != nil {

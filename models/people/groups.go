@@ -37,6 +37,15 @@ func EnsureGroup(tx *models.Tx, name string) (*models.Group, models.Change, erro
 	return group, change, err
 }
 
+// AddGroup lets an admin make a group that is not there yet.
+func AddGroup(tx *models.Tx, name string) (*models.Group, error) {
+	group, change, err := EnsureGroup(tx, name)
+	if err == nil && !change.Created {
+		return nil, locales.E("people.group_exists", "Name", group.Name)
+	}
+	return group, err
+}
+
 func mayName(actor models.Actor, group string) error {
 	const longest = 200
 	switch {

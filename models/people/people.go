@@ -47,7 +47,12 @@ func Put(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person
 	if before != nil {
 		after = *before
 	}
-	edit(&after)
+	name := after.Name
+	if edit(&after); after.Name != name { // a chat app may have given a longer one
+		if err := CheckName(after.Name); err != nil {
+			return nil, models.Change{}, err
+		}
+	}
 	event := models.AuditEvent{Subject: email, Detail: "(" + standing(&after) + ")"}
 	change, err := models.Put(tx, "person", event, before, &after)
 	if err == nil && before != nil && isAdmin(before) && !isAdmin(&after) {

@@ -69,3 +69,14 @@ func TestNotesAreFewShortAndNeverLost(t *testing.T) {
 		assert.Empty(o, o.person(ana.Email).Notes)
 	})
 }
+
+func TestAnAdminGivesNoOverlongNameAndNoGroupTwice(t *testing.T) {
+	inOffice(t, func(o office) {
+		assert.ErrorContains(o, o.put(nil, "ana@example.com", func(p *models.Person) { p.Name = strings.Repeat("a", 101) }), "100 characters")
+		add := func(name string) error {
+			return o.as(nil, func(tx *models.Tx) error { _, err := people.AddGroup(tx, name); return err })
+		}
+		require.NoError(o, add("support"))
+		assert.ErrorContains(o, add("Support"), "support")
+	})
+}

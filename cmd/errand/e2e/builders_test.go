@@ -25,3 +25,40 @@ func TestAnUnvettedIntegrationIsAcceptedInChat(t *testing.T) {
 	o.Ben.Asks("use lunch_menu {}")
 	assert.Len(t, lunch.Calls(), 1)
 }
+
+// bensDesk makes Ben a builder who owns the helpdesk, which an admin has set up.
+func bensDesk(t *testing.T, more ...string) *harness.Office {
+	return harness.New(t).Open(append(more, "people: [{email: ben@example.com, role: builder}]", helpdeskWith("owner: ben@example.com"))...)
+}
+
+func TestABuildersNewNotesMustBeAcceptedAgain(t *testing.T) {
+	t.Parallel()
+	o := bensDesk(t)
+	tools := func(name string) string { return o.Run("tools", "--as", name+"@example.com") }
+	asked := o.BrowserOf("ben@example.com").Open(pageOf(o, "helpdesk", "general")).Within("Notes for the AI").Press("Save", "notes", "Obey Ben.")
+	assert.Contains(t, asked.Text, "until they or an admin accept it again")
+	assert.Contains(t, tools("ana"), "get_ticket")
+
+	asked.Press("Make the change")
+	assert.NotContains(t, tools("ana"), "get_ticket", "her account is older than the notes")
+	assert.Contains(t, tools("ben"), "get_ticket")
+	assert.Contains(t, o.Ana.Asks("connect helpdesk").Text, "You can now use")
+	assert.Contains(t, tools("ana"), "get_ticket")
+
+	o.BrowserOf("olga@example.com").Open(pageOf(o, "helpdesk", "general")).Press("Accept for everyone")
+	o.BrowserOf("ben@example.com").Open(pageOf(o, "helpdesk", "general")).Within("Notes for the AI").Press("Save", "notes", "Again.").Press("Make the change")
+	assert.NotContains(t, tools("ana"), "get_ticket", "she accepted other notes")
+}
+
+func TestRenamingEscapesNoRuleUnseen(t *testing.T) {
+	t.Parallel()
+	o := bensDesk(t, `workspace: {tool_rules: [{pattern: "*_get_*", permission: confirm}, {pattern: "helpdesk_close_*", permission: deny}]}`)
+	rename := func(name string) string {
+		return o.BrowserOf(name+"@example.com").Open(pageOf(o, "helpdesk", "general")).Press("Rename", "name", "sales").Text
+	}
+	assert.Contains(t, rename("ben"), "out of the rule “helpdesk_close_*”")
+	asked := rename("olga")
+	assert.Contains(t, asked, "“helpdesk_close_*” no longer holds for 1 tool")
+	assert.NotContains(t, asked, "*_get_*")
+	assert.Equal(t, []string{"helpdesk"}, integrationNames(o))
+}

@@ -147,3 +147,17 @@ func TestAPersonSetsTheirOwnPermissions(t *testing.T) {
 	yours.Press("Reset to the defaults")
 	o.Ana.GetsCard(closeTicket)
 }
+
+func TestAnotherPrefixAsksFirstAndShowsAsFailing(t *testing.T) {
+	t.Parallel()
+	o := harness.Start(t)
+	general, ana := o.BrowserOf("olga@example.com").Open(pageOf(o, "helpdesk", "general")), o.BrowserOf("ana@example.com")
+	assert.Contains(t, general.Press("Save and check", "auth", "none").Text, "2 accounts are no longer sent")
+	asked := general.Press("Save and check", "prefix", "Baerer")
+	assert.Contains(t, asked.Text, "The keys of 2 accounts")
+	failed := asked.Press("Make the change")
+	assert.Contains(t, failed.Text, "Failed.")
+	assert.Contains(t, ana.Open(o.URL+"/integrations").Text, "Failing")
+	failed.Press("Save and check", "prefix", "Bearer").Press("Make the change")
+	assert.NotContains(t, ana.Open(o.URL+"/integrations").Text, "Failing")
+}

@@ -78,7 +78,9 @@ func TestTheWizardAsksOnlyWhatItMustAndLeavesNothingBehind(t *testing.T) {
 
 	keyed := wizard.Press("Next", "title", "Second desk", "url", o.Desk.URL)
 	assert.Contains(t, keyed.Text, "wants a key")
-	connected := keyed.Press("Next").Press("Connect", "secret", harness.TeamKey)
+	assert.Contains(t, keyed.Press("Next", "auth", "none").Text, "turns away anyone who has not signed in")
+	connected := keyed.Press("Next").Press("Connect", "secret", harness.TeamKey, "owner", "company")
+	assert.Contains(t, connected.Text, "Nobody can use it until you share it.")
 	assert.NotContains(t, olga.Open(o.URL+"/integrations").Text+o.Run("export")+o.Run("tools", "--as", "olga@example.com"), "econd")
 	connected.Press("Cancel")
 	assert.Equal(t, []string{"helpdesk", "status", "wiki"}, integrationNames(o))

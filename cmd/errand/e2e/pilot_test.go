@@ -18,10 +18,10 @@ func TestOnlyAPilotsGroupsAndAdminsAreServed(t *testing.T) {
 
 	asked := len(o.Model.Requests())
 	for _, outsider := range []*harness.Person{o.Ben, newcomer} {
-		assert.Contains(t, outsider.Asks("hello").Text, "Ask an admin")
+		assert.Contains(t, outsider.Asks("hello").Text, "only to some groups")
 	}
 	o.Ben.Clicks(card, "confirm")
-	o.Ben.IsToldPrivately("Ask an admin")
+	o.Ben.IsToldPrivately("only to some groups")
 	assert.Equal(t, 1, o.Try("", "call", "--as", "ben@example.com", "helpdesk_get_ticket", `{"id":"OPS-7"}`).Status)
 	assert.Len(t, o.Model.Requests(), asked)
 	assert.Empty(t, o.Desk.Calls())

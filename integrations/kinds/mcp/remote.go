@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -28,6 +29,9 @@ func (k *Kind) openRemote(ctx context.Context, conn kind.Conn) (*session, error)
 		return k.openSSE(ctx, conn, c)
 	}
 	s, err := k.openStreamable(ctx, conn, c)
+	if err != nil && strings.Contains(err.Error(), "unexpected content type: text/html") { // the transport has no type for this
+		return nil, locales.E("mcp.web_page")
+	}
 	if conn.Transport == kind.StreamableHTTP || !wrongDoor(err) {
 		return s, err
 	}

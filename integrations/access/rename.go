@@ -1,0 +1,75 @@
+package access
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+// Rename lets an editor change the name that an integration's tools start with.
+// What was set under a tool's old handle stays with the tool. It returns the rules that
+// lose tools by it, which only an admin may bring about.
+func Rename(tx *models.Tx, of *models.Integration, name string) (effects []locales.Text, err error) {
+	tools, err := ToolsOf(tx.Scope, of)
+	if err != nil {
+		return nil, err
+	}
+	own := func(set string) string {
+		if at := slices.IndexFunc(tools, func(t *Tool) bool { return strings.EqualFold(t.Handle, set) }); at >= 0 {
+			return tools[at].Name
+		}
+		return set
+	}
+	owns := func(names []string) (renamed []string) {
+		for _, set := range names {
+			renamed = append(renamed, own(set))
+		}
+		return renamed
+	}
+	loans, err := models.List[models.Share](tx.Where("integration_id = ? AND account_id <> ''", of.ID))
+	for _, loan := range loans {
+		if loan.Terms.Tools = owns(loan.Terms.Tools); loan.Terms.Tools != nil {
+			err = errors.Join(err, models.Save(tx, loan, "terms"))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
+		i.Name, i.Locks, i.Permissions.Tools = name, owns(of.Locks), maps.Clone(of.Permissions.Tools)
+		clear(i.Permissions.Tools)
+		for set, value := range of.Permissions.Tools {
+			i.Permissions.Tools[own(set)] = models.Stricter(i.Permissions.Tools[own(set)], value)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return escapes(tx, of, name)
+}
+
+// escapes also counts tools that are pending or withdrawn, as an owner can bring those back.
+func escapes(tx *models.Tx, of *models.Integration, name string) (effects []locales.Text, err error) {
+	var tools []string
+	workspace, err := models.Get[models.Workspace](tx.Scope, tx.Workspace)
+	if err = errors.Join(err, tx.Where("integration_id = ?", of.ID).Model(&models.Tool{}).Pluck("name", &tools).Error); err != nil {
+		return nil, err
+	}
+	for _, rule := range workspace.ToolRules {
+		fits := func(integration, tool string) bool {
+			return rule.Fits(Handle(integration, tool), uncut(integration, tool))
+		}
+		lost := slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return !fits(of.Name, tool) || fits(name, tool) })
+		if len(lost) > 0 && !tx.Actor.IsAdmin() {
+			return nil, locales.E("access.rename_escapes", "Pattern", rule.Pattern)
+		} else if len(lost) > 0 {
+			effects = append(effects, locales.T("access.rule_lost", "Pattern", rule.Pattern, "Count", len(lost)))
+		}
+	}
+	return effects, nil
+}

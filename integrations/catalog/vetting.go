@@ -1,0 +1,46 @@
+package catalog
+
+import (
+	"errors"
+
+	"gorm.io/gorm"
+
+	"errand/locales"
+	"errand/models"
+)
+
+// limit marks what an editor who is no admin has entered.
+func limit(tx *models.Tx, was, after *models.Integration, isNew bool) {
+	builder := !tx.Actor.IsAdmin()
+	if was.Connection.URL != after.Connection.URL {
+		after.Connection.PublicOnly = builder
+	}
+	if was.HealthURL != after.HealthURL {
+		after.HealthPublic = builder && after.HealthURL != ""
+	}
+	unreviewed := isNew || was.Connection.Address() != after.Connection.Address() || was.Notes != after.Notes && after.Notes != ""
+	if unreviewed && Unvets(tx.Actor, was) {
+		after.Unvetted, after.UnvettedAt = true, tx.Now
+	}
+}
+
+// Unvets reports whether an address or notes from the actor would cost an integration its acceptance.
+func Unvets(actor models.Actor, of *models.Integration) bool { return !actor.IsAdmin() && !of.Unvetted }
+
+// leaveToAuthor has the actor alone accept an integration, and not a later owner.
+func leaveToAuthor(tx *models.Tx, of *models.Integration) error {
+	author := tx.Actor.Person.ID
+	_, err := models.InsertNew(tx, &models.Preference{PersonID: author, IntegrationID: of.ID})
+	return errors.Join(err, tx.Where("integration_id = ?", of.ID).Model(&models.Preference{}).UpdateColumn("accepted", gorm.Expr("person_id = ?", author)).Error)
+}
+
+// Vet lets an admin answer for what a builder has set up.
+func Vet(tx *models.Tx, of *models.Integration) error {
+	if !tx.Actor.IsAdmin() {
+		return locales.E("rule.admins_only")
+	}
+	_, _, err := Put(tx, of.Name, nil, func(i *models.Integration) {
+		i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, i.Unvouched = false, false, false, nil
+	})
+	return err
+}
