@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -28,6 +29,9 @@ func Facts(source *access.Source, tool *access.Tool) policy.Facts {
 	f := policy.Facts{
 		Permissions: source.Permissions, Preferred: source.Preferred, Rules: source.Rules, Locks: source.Locks,
 		Tool: tool.Name, Handle: tool.Handle, Uncut: tool.Uncut, Action: !tool.ReadOnly, Drifted: tool.Drifted,
+	}
+	if p := &f.Permissions; tool.OwnersRead && f.Action { // the editors have it among the reads, and may have denied those
+		p.Actions = models.Stricter(cmp.Or(p.Actions, models.Confirm), p.Reads)
 	}
 	if account := source.Account; account.Owner != nil {
 		if f.Borrowed = len(account.Grants) > 0; account.OwnerID != source.OwnerID {

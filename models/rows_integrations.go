@@ -43,6 +43,10 @@ type Integration struct {
 	UnvettedAt Time
 	// Unvouched are the tools, or "" for all actions, that only a builder has allowed.
 	Unvouched []string `gorm:"serializer:json"`
+	// TreatAs overrules the source's marks, by its names for the tools.
+	TreatAs map[string]ToolClass `gorm:"serializer:json"`
+	// OwnersReads are the tools that only a builder has made reads. They stay actions on other people's personal accounts.
+	OwnersReads []string `gorm:"serializer:json"`
 	// DraftUntil is when it is deleted unless it has been finished, or 0.
 	DraftUntil Time
 	HealthURL  string
@@ -66,7 +70,7 @@ func (i *Integration) Fails() bool { return i.Condition().State == Failing }
 
 // AwaitsVetting reports whether any of the limits on a builder's work holds.
 func (i *Integration) AwaitsVetting() bool {
-	return i.Unvetted || i.Connection.PublicOnly || i.HealthPublic || len(i.Unvouched) > 0
+	return i.Unvetted || i.Connection.PublicOnly || i.HealthPublic || len(i.Unvouched)+len(i.OwnersReads) > 0
 }
 
 // Event starts an audit event about the integration.
@@ -267,6 +271,15 @@ const (
 	FromIntegration Origin = "integration"
 	FromAccount     Origin = "account"
 	FromEmail       Origin = "email"
+)
+
+// ToolClass says whether a tool may change anything.
+type ToolClass string
+
+// The classes.
+const (
+	AsRead   ToolClass = "read"
+	AsAction ToolClass = "action"
 )
 
 // Permission is what happens when a tool is called.

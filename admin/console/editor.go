@@ -26,7 +26,7 @@ func editorPages() []page {
 	return []page{
 		{"/integrations/:id/general", users, generalTab, editorsOnly(general)},
 		{"/integrations/:id/guide", editors, guideTab, nil},
-		{"/integrations/:id/tools", editors, toolsTab, map[string]handler{"permit": permit, "discover": checkNow, "accept": acceptTool, "list": listOffers}},
+		{"/integrations/:id/tools", editors, toolsTab, map[string]handler{"permit": permit, "reclassify": reclassify, "discover": checkNow, "accept": acceptTool, "list": listOffers}},
 	}
 }
 

@@ -42,6 +42,9 @@ func (r *request) permissions(personal bool) permissions {
 }
 
 func permissionsOf(source *access.Source, personal bool, paging models.Paging) permissions {
+	if !personal {
+		source = source.AsEdited()
+	}
 	own := source.Preferred
 	p := permissions{personal: personal, preferred: own.Reads != "" || own.Actions != "" || len(own.Tools) > 0}
 	p.groups[1].actions = true
@@ -112,6 +115,9 @@ func (r *request) permissionNote(row toolRow) string {
 	if row.Tool.Drifted {
 		return r.T("permissions.drifted")
 	}
+	if row.Reclassified && (row.ReadOnly || !row.OwnersRead) {
+		return r.T("permissions.reclassified")
+	}
 	return ""
 }
 
@@ -141,7 +147,7 @@ func permit(r *request) error {
 		if target.Actions {
 			present = groups[1].value
 		}
-		for _, tool := range source.Tools {
+		for _, tool := range source.AsEdited().Tools {
 			if tool.Name == target.Tool {
 				present = string(approvals.Facts(source, tool).Set())
 			}
@@ -154,5 +160,12 @@ func permit(r *request) error {
 			return err
 		}
 		return at("value", access.SetPermission(tx, of, target, models.Permission(r.value("value"))))
+	})
+}
+
+func reclassify(r *request) error {
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		effects, err := access.Reclassify(tx, of, r.form.Get("tool"), models.ToolClass(r.value("class")))
+		return cmp.Or(at("tool", err), r.confirmChange(effects))
 	})
 }

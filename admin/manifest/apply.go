@@ -174,6 +174,11 @@ func (a *application) recordTools(of *models.Integration, d discovery) error {
 			a.warn(locales.T("manifest.no_such_tool", "Name", of.Name, "Tool", name))
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(of.TreatAs)) {
+		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool { return t.Name == name }) {
+			a.warn(locales.T("manifest.no_such_class", "Name", of.Name, "Tool", name))
+		}
+	}
 	for _, name := range of.Locks {
 		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool {
 			return policy.Facts{Locks: []string{name}, Tool: t.Name, Handle: access.Handle(of.Name, t.Name)}.Locked()

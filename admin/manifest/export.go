@@ -170,6 +170,9 @@ func (e exporter) integration(i *models.Integration) Integration {
 	if p := catalog.Permissions(i.Permissions); i.Template != "" || p.Reads != "" || p.Actions != "" || len(p.Tools) > 0 {
 		spec.Permissions = &p
 	}
+	if len(i.TreatAs) > 0 {
+		spec.TreatAs = &i.TreatAs
+	}
 	var parameters []Parameter
 	for _, p := range c.Parameters {
 		parameters = append(parameters, Parameter(p))

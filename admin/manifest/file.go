@@ -60,29 +60,30 @@ type Person struct {
 
 // Integration is a system that offers tools.
 type Integration struct {
-	Name        string               `yaml:"name"`
-	Title       *string              `yaml:"title,omitempty"`
-	Description *string              `yaml:"description,omitempty"`
-	Template    string               `yaml:"template,omitempty"`
-	Settings    map[string]string    `yaml:"settings,omitempty"`
-	Kind        *string              `yaml:"kind,omitempty" of:"mcp"`
-	Enabled     *bool                `yaml:"enabled,omitempty"`
-	URL         string               `yaml:"url,omitempty"`
-	HealthURL   *string              `yaml:"health_url,omitempty"`
-	Transport   *string              `yaml:"transport,omitempty" of:"auto streamable-http sse"`
-	Command     []string             `yaml:"command,omitempty,flow"`
-	Env         map[string]string    `yaml:"env,omitempty"`
-	Owner       string               `yaml:"owner,omitempty"`
-	Notes       *string              `yaml:"notes,omitempty"`
-	Auth        *Auth                `yaml:"auth,omitempty,flow"`
-	Parameters  *[]Parameter         `yaml:"parameters,omitempty"`
-	Share       []string             `yaml:"share,omitempty,flow"`
-	Assign      []string             `yaml:"assign,omitempty,flow"`
-	AssignNote  *string              `yaml:"assign_note,omitempty"`
-	OpenAnswers *[]string            `yaml:"open_answers,omitempty,flow"`
-	Permissions *catalog.Permissions `yaml:"permissions,omitempty"`
-	Locks       *[]string            `yaml:"locks,omitempty,flow"`
-	Accounts    []Account            `yaml:"accounts,omitempty"`
+	Name        string                       `yaml:"name"`
+	Title       *string                      `yaml:"title,omitempty"`
+	Description *string                      `yaml:"description,omitempty"`
+	Template    string                       `yaml:"template,omitempty"`
+	Settings    map[string]string            `yaml:"settings,omitempty"`
+	Kind        *string                      `yaml:"kind,omitempty" of:"mcp"`
+	Enabled     *bool                        `yaml:"enabled,omitempty"`
+	URL         string                       `yaml:"url,omitempty"`
+	HealthURL   *string                      `yaml:"health_url,omitempty"`
+	Transport   *string                      `yaml:"transport,omitempty" of:"auto streamable-http sse"`
+	Command     []string                     `yaml:"command,omitempty,flow"`
+	Env         map[string]string            `yaml:"env,omitempty"`
+	Owner       string                       `yaml:"owner,omitempty"`
+	Notes       *string                      `yaml:"notes,omitempty"`
+	Auth        *Auth                        `yaml:"auth,omitempty,flow"`
+	Parameters  *[]Parameter                 `yaml:"parameters,omitempty"`
+	Share       []string                     `yaml:"share,omitempty,flow"`
+	Assign      []string                     `yaml:"assign,omitempty,flow"`
+	AssignNote  *string                      `yaml:"assign_note,omitempty"`
+	OpenAnswers *[]string                    `yaml:"open_answers,omitempty,flow"`
+	Permissions *catalog.Permissions         `yaml:"permissions,omitempty"`
+	TreatAs     *map[string]models.ToolClass `yaml:"treat_as,omitempty" of:"read action"`
+	Locks       *[]string                    `yaml:"locks,omitempty,flow"`
+	Accounts    []Account                    `yaml:"accounts,omitempty"`
 }
 
 // Auth says how an account's secret is presented.

@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -144,6 +145,9 @@ func (spec Integration) edit(i *models.Integration) {
 	}
 	if spec.Auth != nil {
 		c.Auth = spec.Auth.stored()
+	}
+	if spec.TreatAs != nil && !maps.Equal(*spec.TreatAs, i.TreatAs) {
+		i.TreatAs, i.OwnersReads = *spec.TreatAs, nil
 	}
 	if spec.Permissions != nil {
 		if given := spec.Permissions.Stored(); !reflect.DeepEqual(given, i.Permissions) {

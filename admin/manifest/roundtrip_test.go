@@ -103,3 +103,21 @@ func TestMistakesWithTemplatesAndRulesAreNamed(t *testing.T) {
 		assert.Equal(o, []string{"new has a lock on “cloze”, but offers no such tool. Check the spelling."}, warnings)
 	})
 }
+
+func TestAFileReclassifiesTools(t *testing.T) {
+	inOffice(t, func(o *office) {
+		const desk = "people: [{email: ana@example.com, role: admin}]\nintegrations: [{name: desk, url: DESK, treat_as: "
+		reads := func() []bool {
+			tools := o.view("ana").Source("desk").Tools
+			return []bool{tools[0].ReadOnly, tools[1].ReadOnly}
+		}
+		_, warnings := o.apply(desk + "{close: Read, find: action, fnid: action}}]")
+		assert.Equal(o, []string{"desk has “fnid” under treat_as, but offers no such tool. Write the server's own name for it."}, warnings)
+		assert.Equal(o, []bool{true, false}, reads())
+		assert.Contains(o, o.export(), "close: read")
+		_, err := o.try(desk + "{close: write}}]")
+		assert.ErrorContains(o, err, "read, action")
+		o.apply(desk + "{}}]")
+		assert.Equal(o, []bool{false, true}, reads())
+	})
+}

@@ -40,7 +40,8 @@ func (v *View) Search(query string, limit int, keep func(*Source, *Tool) bool) [
 		source, tool := v.Tool(f.tools[at].Handle)
 		return tool != nil && tool.Handle != query && keep(source, tool)
 	}) {
-		found = append(found, f.tools[at])
+		_, tool := v.Tool(f.tools[at].Handle) // its class may depend on the person's account
+		found = append(found, tool)
 	}
 	return found
 }

@@ -62,7 +62,7 @@ func SetPermission(tx *models.Tx, of *models.Integration, target Target, value m
 	if err != nil {
 		return err
 	}
-	isAction := func(t *Tool) bool { return t.Name == target.Tool && !t.ReadOnly }
+	isAction := func(t *Tool) bool { return t.Name == target.Tool && (!t.ReadOnly || t.OwnersRead) }
 	if value == "" && of.Permissions.Actions == models.Allow && !tx.Actor.IsAdmin() && slices.ContainsFunc(tools, isAction) {
 		value = models.Allow // or it would pass for the word of whoever allowed the group
 	}
@@ -160,5 +160,8 @@ func dropUnvouched(i *models.Integration) {
 			i.Permissions.Tools[name] = models.Confirm
 		}
 	}
-	i.Unvouched = nil
+	for _, name := range i.OwnersReads {
+		i.TreatAs = put(i.TreatAs, name, models.AsAction)
+	}
+	i.Unvouched, i.OwnersReads = nil, nil
 }

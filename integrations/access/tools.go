@@ -33,6 +33,8 @@ type toolset struct {
 	// Tools are in the order of their handles.
 	Tools    []*Tool
 	byHandle map[string]*Tool
+	// wary is the set for other people's personal accounts, if that differs. Its edited points back.
+	wary, edited *toolset
 }
 
 // Tool is an accepted tool. Its Schema lacks the arguments that Errand adds.
@@ -46,6 +48,10 @@ type Tool struct {
 	Digest models.ID
 	// Drifted is set while the source offers another schema or mark than was accepted.
 	Drifted bool
+	// Reclassified is set if an editor has overruled the source's mark.
+	Reclassified bool
+	// OwnersRead is set if it is a read on a builder's word alone, or an action for want of an admin's.
+	OwnersRead bool
 	// Input checks a call's arguments.
 	Input *arguments.Form
 	// Takes names the added arguments that the tool accepts.
@@ -110,7 +116,7 @@ func addedArguments(i *models.Integration) (names []string) {
 }
 
 func toolsetKey(i *models.Integration) models.ID {
-	return models.DeriveID(append(addedArguments(i), string(i.ID), i.Name, i.Title, strconv.FormatInt(i.ToolsRevision, 10))...)
+	return models.DeriveID(append(addedArguments(i), fmt.Sprintf("%q %q", i.TreatAs, i.OwnersReads), string(i.ID), i.Name, i.Title, strconv.FormatInt(i.ToolsRevision, 10))...)
 }
 
 func loadToolset(scope models.Scope, of *models.Integration) (*toolset, error) {
@@ -160,6 +166,9 @@ func newToolset(of *models.Integration, rows []*models.Tool) (*toolset, error) {
 		}
 	}
 	slices.SortFunc(set.Tools, func(a, b *Tool) int { return cmp.Compare(a.Handle, b.Handle) })
+	if len(of.OwnersReads) > 0 {
+		set.wary = set.withoutOwnersReads()
+	}
 	return set, nil
 }
 
@@ -176,6 +185,7 @@ func readTool(of *models.Integration, row *models.Tool) (*Tool, error) {
 		tool.Drifted = offered.ReadOnly != tool.ReadOnly || !bytes.Equal(offered.Schema, tool.Schema)
 		tool.ReadOnly = tool.ReadOnly && offered.ReadOnly
 	}
+	tool.classify(of)
 	var hidden []string
 	if tool.Role == "" {
 		hidden = addedArguments(of)

@@ -39,7 +39,7 @@ type Source struct {
 func newSource(workspace *models.Workspace, stock *Stock, reach Reach) *Source {
 	source := &Source{Stock: stock, Reach: reach, Rules: workspace.ToolRules}
 	source.Account, source.Obstacle = reach.Pick(stock.Integration)
-	source.Account.Of = stock.Integration
+	source.Account.Of, source.Stock = stock.Integration, stock.on(source.Account)
 	return source
 }
 

@@ -88,7 +88,9 @@ func (d Discoverer) Prove(ctx context.Context, of *models.Integration, line *acc
 	probe := of.Connection.Probe
 	line.Testing = true
 	offer, err := d.List(ctx, of.Kind, line)
-	at := slices.IndexFunc(offer.Tools, func(tool kind.Tool) bool { return tool.Name == probe.Tool && tool.ReadOnly })
+	at := slices.IndexFunc(offer.Tools, func(tool kind.Tool) bool {
+		return tool.Name == probe.Tool && tool.ReadOnly && of.TreatAs[tool.Name] != models.AsAction
+	})
 	if err != nil || at < 0 {
 		return offer, err
 	}

@@ -40,7 +40,7 @@ func Vet(tx *models.Tx, of *models.Integration) error {
 		return locales.E("rule.admins_only")
 	}
 	_, _, err := Put(tx, of.Name, nil, func(i *models.Integration) {
-		i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, i.Unvouched = false, false, false, nil
+		i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, i.Unvouched, i.OwnersReads = false, false, false, nil, nil
 	})
 	return err
 }

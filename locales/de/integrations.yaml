@@ -67,3 +67,6 @@ access.rename_escapes: "Mit diesem Namen fielen Werkzeuge aus der Regel „{{.Pa
 access.rule_lost:
   one: "Die Regel „{{.Pattern}}“ gilt für 1 Werkzeug nicht mehr. Leg in den Einstellungen eine Regel für den neuen Namen an."
   other: "Die Regel „{{.Pattern}}“ gilt für {{.Count}} Werkzeuge nicht mehr. Leg in den Einstellungen eine Regel für den neuen Namen an."
+access.bad_class: "Ein Werkzeug ist eine Abfrage oder eine Aktion. Wähle eines von beiden."
+access.becomes_read: "Für {{.Tool}} gilt dann die Berechtigung für Abfragen, die meist ohne Nachfrage laufen. Es kann zweimal versucht werden, und auf Abfragen beschränkte Freigaben schließen es ein."
+access.owners_read: "Auf den persönlichen Konten anderer bleibt es eine Aktion, bis ein Admin zustimmt."

@@ -59,3 +59,4 @@ manifest.unknown_template: "Es gibt keine Vorlage „{{.Name}}“. „errand tem
 manifest.other_template: "{{.Name}} ist nicht aus der Vorlage {{.Template}} entstanden. Entferne „template“, oder wähle einen neuen Namen."
 manifest.settings_or_address: "„settings“ ergeben die Adresse, und der Eintrag nennt schon eine. Entferne eins von beiden."
 manifest.no_such_lock: "{{.Name}} sperrt „{{.Tool}}“, bietet aber kein solches Werkzeug an. Prüfe die Schreibweise."
+manifest.no_such_class: "{{.Name}} nennt „{{.Tool}}“ unter treat_as, bietet aber kein solches Werkzeug an. Schreib den Namen, den der Server dafür verwendet."

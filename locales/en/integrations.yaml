@@ -67,3 +67,6 @@ access.rename_escapes: "That name would take tools out of the rule “{{.Pattern
 access.rule_lost:
   one: "The rule “{{.Pattern}}” no longer holds for 1 tool. Add a rule for the new name in Settings."
   other: "The rule “{{.Pattern}}” no longer holds for {{.Count}} tools. Add a rule for the new name in Settings."
+access.bad_class: "A tool is a read or an action. Choose one of the two."
+access.becomes_read: "{{.Tool}} then follows the permission for reads, which usually run unasked. It may be tried twice, and shares that are limited to reads cover it."
+access.owners_read: "On other people's personal accounts it stays an action until an admin agrees."

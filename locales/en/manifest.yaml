@@ -59,3 +59,4 @@ manifest.unknown_template: "There is no template “{{.Name}}”. “errand temp
 manifest.other_template: "{{.Name}} was not made from the template {{.Template}}. Remove “template”, or choose a new name."
 manifest.settings_or_address: "“settings” make the address, and the entry gives one already. Remove one of the two."
 manifest.no_such_lock: "{{.Name}} has a lock on “{{.Tool}}”, but offers no such tool. Check the spelling."
+manifest.no_such_class: "{{.Name}} has “{{.Tool}}” under treat_as, but offers no such tool. Write the server's own name for it."

@@ -105,6 +105,8 @@ CREATE TABLE integrations (
     unvetted       BOOLEAN NOT NULL,
     unvetted_at    BIGINT NOT NULL,
     unvouched      TEXT,
+    treat_as       TEXT,
+    owners_reads   TEXT,
     draft_until    BIGINT NOT NULL,
     health_url     TEXT NOT NULL,
     health_public  BOOLEAN NOT NULL,

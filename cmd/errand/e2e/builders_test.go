@@ -62,3 +62,23 @@ func TestRenamingEscapesNoRuleUnseen(t *testing.T) {
 	assert.NotContains(t, asked, "*_get_*")
 	assert.Equal(t, []string{"helpdesk"}, integrationNames(o))
 }
+
+func TestABuildersReadStaysAnActionOnOtherPeoplesAccounts(t *testing.T) {
+	t.Parallel()
+	o := bensDesk(t)
+	tab := pageOf(o, "helpdesk", "tools")
+	ben, olga := o.BrowserOf("ben@example.com").Open(tab), o.BrowserOf("olga@example.com").Open(tab)
+	ben = ben.Press("Reclassify", "tool", "close_ticket", "class", "read").Press("Make the change")
+	assert.Contains(t, ben.Text, "2 reads")
+	assert.Empty(t, harness.Cards(o.Ben.Says(closeTicket)))
+	ben.Within("Close ticket Reclassified").Press("Save", "value", "allow")
+	o.Ana.GetsCard(closeTicket)
+
+	olga.Press("Reclassify", "tool", "close_ticket", "class", "read")
+	assert.Empty(t, harness.Cards(o.Ana.Says(`use helpdesk_close_ticket {"id":"OPS-8"}`)))
+
+	olga.Press("Reclassify", "tool", "get_ticket", "class", "action")
+	o.Ana.GetsCard(readTicket)
+	ben.Press("Reclassify", "tool", "get_ticket", "class", "read").Press("Make the change")
+	o.Ana.GetsCard(`use helpdesk_get_ticket {"id":"OPS-8"}`)
+}

@@ -1,0 +1,117 @@
+package access
+
+import (
+	"maps"
+	"slices"
+
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+// Reclassify lets an editor say that a tool is a read or an action, whatever its source says.
+// It returns what they should know before that holds.
+func Reclassify(tx *models.Tx, of *models.Integration, name string, class models.ToolClass) (effects []locales.Text, err error) {
+	tools, err := ToolsOf(tx.Scope, of)
+	at := slices.IndexFunc(tools, func(t *Tool) bool { return t.Name == name })
+	switch {
+	case err != nil:
+		return nil, err
+	case at < 0:
+		return nil, locales.E("gate.unknown_tool", "Tool", name)
+	case class != models.AsRead && class != models.AsAction:
+		return nil, locales.E("access.bad_class")
+	}
+	tool, read := tools[at], class == models.AsRead
+	flips := tool.ReadOnly != read
+	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
+		if !flips && !tx.Actor.IsAdmin() {
+			return
+		}
+		i.OwnersReads = slices.DeleteFunc(slices.Clone(i.OwnersReads), func(other string) bool { return other == name })
+		if read && !tx.Actor.IsAdmin() {
+			i.OwnersReads = append(i.OwnersReads, name)
+		}
+		if len(i.OwnersReads) == 0 {
+			i.OwnersReads = nil
+		}
+		if flips {
+			flip(i, tool, class)
+		}
+	})
+	if flips && read {
+		effects = append(effects, locales.T("access.becomes_read", "Tool", tool.Called()))
+	}
+	if flips && read && !tx.Actor.IsAdmin() && of.Connection.NeedsAccount() {
+		effects = append(effects, locales.T("access.owners_read"))
+	}
+	return effects, err
+}
+
+// flip moves a tool to the other group. A denial goes with it, and leave to run unasked does not.
+func flip(i *models.Integration, tool *Tool, to models.ToolClass) {
+	if i.TreatAs = put(i.TreatAs, tool.Name, to); tool.Reclassified {
+		i.TreatAs = put(i.TreatAs, tool.Name, "")
+	}
+	p, group := &i.Permissions, i.Permissions.Actions
+	if tool.ReadOnly {
+		group = p.Reads
+	}
+	switch single := models.Stricter(p.Tools[tool.Name], p.Tools[tool.Handle]); {
+	case single == "" && group == models.Deny:
+		p.Tools = put(p.Tools, tool.Name, models.Deny)
+	case single == models.Allow:
+		p.Tools = put(put(p.Tools, tool.Name, ""), tool.Handle, "")
+	}
+}
+
+// put returns a copy with a value set or, if that is empty, removed.
+func put[V ~string](values map[string]V, key string, value V) map[string]V {
+	changed := map[string]V{}
+	maps.Copy(changed, values)
+	if changed[key] = value; value == "" {
+		delete(changed, key)
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return changed
+}
+
+func (t *Tool) classify(of *models.Integration) {
+	if class := of.TreatAs[t.Name]; class != "" && (class == models.AsRead) != t.ReadOnly {
+		t.ReadOnly, t.Reclassified = !t.ReadOnly, true
+		t.Digest = models.DeriveID(string(t.Digest), string(class)) // an open card was for the other class
+	}
+	t.OwnersRead = slices.Contains(of.OwnersReads, t.Name)
+}
+
+func (s *toolset) withoutOwnersReads() *toolset {
+	wary := &toolset{key: s.key, Tools: slices.Clone(s.Tools), byHandle: maps.Clone(s.byHandle), edited: s}
+	for at, tool := range s.Tools {
+		if tool.OwnersRead {
+			action := *tool
+			action.ReadOnly = false
+			wary.Tools[at], wary.byHandle[tool.Handle] = &action, &action
+		}
+	}
+	return wary
+}
+
+// on returns the stock as it is on an account.
+func (s *Stock) on(account Usable) *Stock {
+	if s.wary == nil || account.Owner == nil || account.OwnerID == s.OwnerID {
+		return s
+	}
+	return &Stock{s.Integration, s.wary}
+}
+
+// AsEdited returns the source with its tools classed as the editors have them, whatever the account.
+func (s *Source) AsEdited() *Source {
+	if s.edited == nil {
+		return s
+	}
+	whole := *s
+	whole.Stock = &Stock{s.Integration, s.edited}
+	return &whole
+}
