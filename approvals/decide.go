@@ -1,8 +1,10 @@
 package approvals
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"errand/approvals/policy"
 	"errand/integrations/access"
@@ -127,6 +129,25 @@ func recordDecision(tx *models.Tx, call *models.Call, verdict models.Verdict) er
 		return err
 	}
 	return record(tx, "call."+string(verdict), call)
+}
+
+// Withdraw voids a thread's open cards, and forgets its calls' results. It reports false while one runs.
+func Withdraw(tx *models.Tx, thread models.ID) (bool, error) {
+	open, err := models.List[models.Call](tx.Locking("thread_id = ? AND state IN ?", thread, []models.CallState{models.Waiting, models.Running}))
+	if err != nil || slices.ContainsFunc(open, func(call *models.Call) bool { return call.State == models.Running }) {
+		return false, err
+	}
+	for _, call := range open {
+		call.Announce = false
+		err = cmp.Or(err, end(tx, call, "call.voided", models.Void, locales.T("gate.void_deleted")))
+	}
+	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).UpdateColumn("result", "").Error)
+}
+
+// WaitingFor returns the calls whose cards a person has yet to answer, the newest first.
+func WaitingFor(scope models.Scope, person models.ID) ([]*models.Call, error) {
+	const most = 500
+	return models.List[models.Call](scope.Where("person_id = ? AND state = 'waiting' AND expires_at > ?", person, models.Now()).Order("created_at DESC").Limit(most))
 }
 
 // Waiting returns the calls whose cards are open in a thread, oldest first.

@@ -34,6 +34,8 @@ type TurnInput struct {
 	// Files counts the attachments, which are not read.
 	Files  int `json:"files,omitempty"`
 	CallID ID  `json:"call_id,omitempty"`
+	// Token names the personal token that sent the text.
+	Token string `json:"token,omitempty"`
 	// Resumed holds the requests that waited for an account.
 	Resumed []Resumed `json:"resumed,omitempty"`
 	// Quiet is set on an outcome that a stop keeps from the model.
@@ -95,6 +97,29 @@ type Post struct {
 
 // TableName implements GORM's naming hook.
 func (Post) TableName() string { return "outbox" }
+
+// Chat is a conversation on the web. Version rises with each change to it.
+type Chat struct {
+	Row
+	PersonID ID
+	Title    string
+	ActiveAt Time
+	Version  int64
+	Busy     bool
+}
+
+// ChatLine is a message in a chat. Its id is that of its turn or its post.
+type ChatLine struct {
+	Row
+	ChatID ID
+	// Position and Version are the chat's version at its first and its last change.
+	Position, Version int64
+	// Said is set if the person wrote it. Body is then their text, and else a message as JSON.
+	Said bool
+	Body string
+	// Words is its text in small letters, to search in.
+	Words string
+}
 
 // PostState is where a post stands.
 type PostState string

@@ -29,6 +29,9 @@ type Actor struct {
 	Token string
 }
 
+// OnTheWeb names the console and its chat, as an actor's way in and as a surface.
+const OnTheWeb = "web"
+
 // Forbids tells a refusal for want of a right from one for bad input.
 func Forbids(refusal *locales.Error) bool {
 	return slices.Contains([]string{"rule.admins_only", "rule.builders_only", "rule.editors_only", "rule.keepers_only", "rule.not_by_token", "access.everyone_needs_admin"}, refusal.Text.ID)

@@ -11,6 +11,7 @@ import (
 
 	"errand/admin/setup"
 	"errand/approvals"
+	"errand/bot/web"
 	"errand/integrations/access"
 	"errand/integrations/connect"
 	"errand/integrations/templates"
@@ -27,6 +28,7 @@ type API struct {
 	connect.Flow
 	Directory *access.Directory
 	Gate      *approvals.Gate
+	Chats     *web.Chats
 	Limiter   *approvals.Limiter
 	Setup     *setup.Setup
 	Templates templates.Shelf
@@ -57,6 +59,7 @@ func (a API) Handler() http.Handler {
 		tag    string
 		define func(*routes)
 	}{
+		{"conversations", conversationRoutes},
 		{"profile", profileRoutes},
 	} {
 		r.tag = subject.tag

@@ -8,6 +8,7 @@ import (
 
 	"errand/admin/signin"
 	"errand/admin/ui"
+	"errand/bot/web"
 	"errand/integrations/catalog"
 	"errand/integrations/connect"
 	"errand/integrations/prompts"
@@ -73,6 +74,18 @@ func inputsOf(lang locales.Lang, fields []connect.Field, typed map[string]string
 		inputs = append(inputs, input)
 	}
 	return inputs, problem
+}
+
+// cameFrom returns the page of the console on which a prompt began, if it did on one.
+func cameFrom(prompt *models.Prompt) string {
+	switch {
+	case prompt == nil:
+	case prompt.Place == models.AsLink:
+		return prompt.Address
+	case web.ChatOf(prompt) != "":
+		return chatAddress(web.ChatOf(prompt))
+	}
+	return ""
 }
 
 func hostOf(address string) string {

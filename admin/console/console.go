@@ -9,6 +9,7 @@ import (
 	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/approvals"
+	"errand/bot/web"
 	"errand/integrations/access"
 	"errand/integrations/connect"
 	"errand/integrations/prompts"
@@ -20,6 +21,7 @@ type Console struct {
 	connect.Flow
 	Directory *access.Directory
 	Gate      *approvals.Gate
+	Chats     *web.Chats
 	Limiter   *approvals.Limiter
 	Setup     *setup.Setup
 	Templates templates.Shelf
@@ -39,7 +41,7 @@ type page struct {
 }
 
 func pages() (all []page) {
-	for _, some := range [][]page{homePages(), overviewPages(), accountPages(), editorPages(), accessPages(), wizardPages(), auditPages(), peoplePages(), tokenPages(), groupPages(), settingsPages()} {
+	for _, some := range [][]page{homePages(), chatPages(), overviewPages(), accountPages(), editorPages(), accessPages(), wizardPages(), auditPages(), peoplePages(), tokenPages(), groupPages(), settingsPages()} {
 		all = append(all, some...)
 	}
 	return all

@@ -35,6 +35,7 @@ type request struct {
 	account accounts.Held
 	person  *models.Person
 	group   *models.Group
+	chat    *models.Chat
 
 	// What the wizard's check of a new server found.
 	failed      models.Check
@@ -101,6 +102,9 @@ func (k Console) serve(c *fiber.Ctx, p page, act string) error {
 	return err
 }
 
+// briefHeader marks a script that wants only to know how its form went.
+const briefHeader = "Errand-Brief"
+
 // submit runs a form. If that is refused, it draws the form's page again, with what was typed.
 func (r *request) submit(p page, act string) error {
 	r.form, r.next = valuesOf(r.c.Request().Body()), r.With()
@@ -115,7 +119,12 @@ func (r *request) submit(p page, act string) error {
 		return r.ask(ask)
 	}
 	refusal, refused := errors.AsType[*locales.Error](err)
-	switch {
+	switch brief := r.c.Get(briefHeader) != ""; {
+	case brief && err == nil:
+		r.c.Location(r.next)
+		return r.c.SendStatus(fiber.StatusNoContent)
+	case brief && refused:
+		return r.c.Status(fiber.StatusUnprocessableEntity).SendString(refusal.Text.In(r.Lang))
 	case err == nil && !r.answered:
 		if r.Flash.Text != "" {
 			signin.SetFlash(r.c, r.Flash)

@@ -54,5 +54,8 @@ func (d Door) followLink(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	if next := c.Query("next"); next != "" {
+		return c.Redirect(ui.Local(next), fiber.StatusSeeOther)
+	}
 	return d.goOn(c)
 }

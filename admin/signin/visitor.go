@@ -2,6 +2,7 @@
 package signin
 
 import (
+	"context"
 	"crypto/subtle"
 	"net/http"
 	"net/url"
@@ -40,7 +41,13 @@ type Visitor struct {
 
 // Actor returns the signed-in person as an actor.
 func (v *Visitor) Actor() models.Actor {
-	return models.Actor{Workspace: v.Person.WorkspaceID, Person: v.Person, Via: "web"}
+	return models.Actor{Workspace: v.Person.WorkspaceID, Person: v.Person, Via: models.OnTheWeb}
+}
+
+// Lasts tells whether the session still holds, for an answer that goes on for long.
+func (v *Visitor) Lasts(ctx context.Context) bool {
+	_, person, _ := passes.Find(ctx, v.door.Store, v.session, models.Session) // in doubt, it does not
+	return person != nil
 }
 
 type visitorKey struct{}

@@ -14,8 +14,17 @@ import (
 
 // Card draws a call as it stands. It reads who decided, and the reader's settings.
 func Card(scope models.Scope, reader *access.View, call *models.Call) (message.Message, error) {
-	lang := reader.Lang()
 	fields, cut := fit(Fields(call))
+	return draw(scope, reader, call, fields, cut)
+}
+
+// Whole is Card for a page, which has room for all arguments.
+func Whole(scope models.Scope, reader *access.View, call *models.Call) (message.Message, error) {
+	return draw(scope, reader, call, Fields(call), 0)
+}
+
+func draw(scope models.Scope, reader *access.View, call *models.Call, fields []message.Field, cut int) (message.Message, error) {
+	lang := reader.Lang()
 	card := message.Message{Title: call.Shown.Tool, Facts: facts(call, lang), Fields: fields}
 	if len(fields) == 0 {
 		card.Status = append(card.Status, message.Status{Text: lang.T("card.no_arguments")})

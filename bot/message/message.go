@@ -4,6 +4,8 @@ package message
 // Message is one thing that Errand says, already in the reader's language. Its
 // parts show in the order of the fields. Only Markdown is ever interpreted.
 type Message struct {
+	// Steps are the calls behind an answer, for a surface that can open them.
+	Steps []Step `json:"steps,omitempty"`
 	Title string `json:"title,omitempty"`
 	// Facts are short pairs under the title, such as a card's account.
 	Facts []Field `json:"facts,omitempty"`
@@ -19,6 +21,15 @@ type Message struct {
 	Footer  string   `json:"footer,omitempty"`
 	Links   []Link   `json:"links,omitempty"`
 	Buttons []Button `json:"buttons,omitempty"`
+}
+
+// Step is a call, with the place of its result in the history.
+type Step struct {
+	Title        string `json:"title"`
+	Tool         string `json:"tool"`
+	State        string `json:"state"`
+	Conversation string `json:"conversation"`
+	Position     int    `json:"position"`
 }
 
 // Item is one entry of a list. It is short, and never split.

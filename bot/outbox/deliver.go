@@ -34,7 +34,7 @@ type delivery struct {
 	done func()
 }
 
-func (o *Outbox) deliver(d *delivery, via surface.Surface) {
+func (o *Outbox) deliver(d *delivery, via surface.Remote) {
 	for again := true; again && d.held.Err() == nil; {
 		failure := d.sendParts(via)
 		wait := retryGap(d.post, failure)
@@ -93,7 +93,7 @@ func (d *delivery) conclude(tx *models.Tx, failure error, wait time.Duration) (r
 	return true, nil
 }
 
-func (d *delivery) sendParts(via surface.Surface) error {
+func (d *delivery) sendParts(via surface.Remote) error {
 	var to surface.Address
 	var whole message.Message
 	if err := errors.Join(json.Unmarshal([]byte(d.post.Address), &to), json.Unmarshal([]byte(d.post.Message), &whole)); err != nil {
@@ -109,7 +109,7 @@ func (d *delivery) sendParts(via surface.Surface) error {
 	return nil
 }
 
-func (d *delivery) sendPart(via surface.Surface, to surface.Address, part message.Message) error {
+func (d *delivery) sendPart(via surface.Remote, to surface.Address, part message.Message) error {
 	ctx, post := d.held, d.post
 	key := string(post.ID) + "/" + strconv.Itoa(d.current)
 	if d.current == len(post.Refs) && d.uncertain {
@@ -130,7 +130,7 @@ func (d *delivery) sendPart(via surface.Surface, to surface.Address, part messag
 	var ref surface.Ref
 	var streamed bool
 	var err error
-	if stream := d.stream; stream != nil {
+	if stream, can := d.stream.(surface.Finisher); can {
 		d.stream = nil
 		ref, streamed, err = stream.Finish(ctx, key, part)
 	}

@@ -3,8 +3,10 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 
 	"errand/bot/message"
@@ -64,11 +66,30 @@ func (o *Outbox) Add(tx *models.Tx, letter Letter) error {
 	if letter.ShareTo != nil {
 		post.ShareTo = encode(letter.ShareTo)
 	}
+	if local, ok := o.Get(Place{tx.Workspace, letter.Surface}).(surface.Local); ok {
+		return keep(tx, local, post, letter)
+	}
 	post.Take(tx)
 	added, err := models.InsertNew(tx, post)
 	if added {
 		tx.AfterCommit(func() { o.enqueue(&delivery{post: post, stream: letter.Stream}) })
 	}
+	return err
+}
+
+// keep hands a letter to a local surface, which is all its delivery.
+func keep(tx *models.Tx, local surface.Local, post *models.Post, letter Letter) error {
+	if letter.Stream != nil {
+		tx.AfterCommit(letter.Stream.Abandon)
+	}
+	post.ID, post.State = cmp.Or(post.ID, models.NewID()), models.Sent
+	if err := local.Keep(tx, letter.To, post.ID, letter.Message); errors.Is(err, surface.ErrUndeliverable) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	post.Message = "" // the surface has it, and the row only says that there is such a post
+	_, err := models.InsertNew(tx, post)
 	return err
 }
 
@@ -78,7 +99,7 @@ func (o *Outbox) Put(tx *models.Tx, letter Letter) error {
 	switch text := encode(letter.Message); {
 	case err != nil:
 		return err
-	case post == nil:
+	case post == nil, post.Message == "":
 		return o.Add(tx, letter)
 	case post.Message == text:
 		return nil
@@ -140,7 +161,7 @@ func (o *Outbox) start(key lane, d *delivery) {
 	o.work.Go(func(context.Context) {
 		defer o.startNext(key)
 		defer d.done()
-		o.deliver(d, o.Get(key.Place))
+		o.deliver(d, o.Get(key.Place).(surface.Remote))
 	})
 }
 

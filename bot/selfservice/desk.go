@@ -172,6 +172,9 @@ func (v Visit) enterCode(ctx context.Context, code string) (m message.Message, m
 	if waiting, err := connect.Awaiting(v.scope(ctx), v.View.Person.ID); len(waiting) == 0 {
 		return m, false, err
 	}
+	if v.Actor.Via == models.OnTheWeb { // a forwarded link gives a session too, whose chat would be its sender's
+		return m, true, locales.E("desk.code_elsewhere")
+	}
 	err = v.write(ctx, func(tx *models.Tx) error {
 		said, right, err := connect.Prove(tx, code)
 		m = v.status(toneOf(right), said)

@@ -40,7 +40,7 @@ type App struct {
 	silence time.Duration
 }
 
-var _ surface.Surface = (*App)(nil)
+var _ surface.Remote = (*App)(nil)
 
 // New prepares an app. It makes no request.
 func New(config Config) *App {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"errand/bot/message/markdown"
+
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
@@ -34,7 +36,7 @@ func linkDefiner(source string) func(piece string) string {
 	var defined []parser.Reference
 	if strings.Contains(source, "]:") {
 		found := parser.NewContext()
-		markdownParser.Parse(text.NewReader([]byte(source)), parser.WithContext(found))
+		markdown.Parser.Parse(text.NewReader([]byte(source)), parser.WithContext(found))
 		defined = slices.SortedFunc(slices.Values(found.References()), func(a, b parser.Reference) int {
 			return slices.Compare(a.Label(), b.Label())
 		})

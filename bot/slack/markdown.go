@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/bot/message/markdown"
+
 	slackgo "github.com/slack-go/slack"
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
@@ -26,7 +28,7 @@ func (l *layout) markdown(source string) {
 		return
 	}
 	doc, before := document{l, []byte(source)}, len(l.blocks)
-	for node := markdownParser.Parse(text.NewReader(doc.source)).FirstChild(); node != nil; node = node.NextSibling() {
+	for node := markdown.Parser.Parse(text.NewReader(doc.source)).FirstChild(); node != nil; node = node.NextSibling() {
 		doc.block(node, nesting{})
 		l.closeBlock()
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"errand/bot/message/markdown"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
@@ -21,7 +23,7 @@ func TestDeepNestingIsBoundedAndKeepsItsText(t *testing.T) {
 	for level := range 60 {
 		stairs.WriteString(strings.Repeat("  ", level) + "- word\n")
 	}
-	for name, markdown := range map[string]string{
+	for name, source := range map[string]string{
 		"quotes":  strings.Repeat(">", 40_000) + " word",
 		"bullets": strings.Repeat("- ", 20_000) + "word",
 		"mixed":   strings.Repeat("> 1. ", 8000) + "word",
@@ -29,10 +31,10 @@ func TestDeepNestingIsBoundedAndKeepsItsText(t *testing.T) {
 		"stairs":  stairs.String() + "- word",
 	} {
 		const itemParagraphAndText = 3
-		assert.LessOrEqual(t, depthOf(markdownParser.Parse(text.NewReader([]byte(markdown)))), maxNesting+itemParagraphAndText, name)
-		assert.Equal(t, strings.Count(markdown, "word"), strings.Count(shown(newOffice(t).deliver(answer(markdown))), "word"), name)
+		assert.LessOrEqual(t, depthOf(markdown.Parser.Parse(text.NewReader([]byte(source)))), markdown.MaxNesting+itemParagraphAndText, name)
+		assert.Equal(t, strings.Count(source, "word"), strings.Count(shown(newOffice(t).deliver(answer(source))), "word"), name)
 	}
-	assert.Equal(t, ">>> deep", newOffice(t).deliver(answer(strings.Repeat(">", maxNesting+3) + " deep"))[0].Text)
+	assert.Equal(t, ">>> deep", newOffice(t).deliver(answer(strings.Repeat(">", markdown.MaxNesting+3) + " deep"))[0].Text)
 }
 
 func TestMarksWithoutPartnersStayText(t *testing.T) {

@@ -155,7 +155,7 @@ func BenchmarkTurn(b *testing.B) {
 		stream := app.Stream(to, time.Now())
 		stream.Write(reply.Markdown)
 		part := app.Split(reply)[0]
-		_, _, unfinished := stream.Finish(b.Context(), "key", part)
+		_, _, unfinished := stream.(surface.Finisher).Finish(b.Context(), "key", part)
 		_, unsent := app.Send(b.Context(), to, "key", part)
 		require.NoError(b, errors.Join(unfinished, unsent))
 	}

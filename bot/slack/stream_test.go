@@ -29,7 +29,7 @@ func (o *office) threadedDM() surface.Address {
 
 func (o *office) finish(stream surface.Stream, markdown string) bool {
 	o.t.Helper()
-	_, sent, err := stream.Finish(o.t.Context(), "answer", answer(markdown))
+	_, sent, err := stream.(surface.Finisher).Finish(o.t.Context(), "answer", answer(markdown))
 	require.NoError(o.t, err)
 	return sent
 }
@@ -136,7 +136,7 @@ func TestFinishFailsIfItCannotKnowWhetherTheAnswerIsOut(t *testing.T) {
 	o.slack.WaitDraft()
 	o.slack.HoldAfter("chat.update").Drop()
 	o.slack.Break("chat.delete", http.StatusBadGateway)
-	_, _, err := stream.Finish(t.Context(), "answer", answer("Last"))
+	_, _, err := stream.(surface.Finisher).Finish(t.Context(), "answer", answer("Last"))
 	assert.Error(t, err)
 }
 

@@ -30,6 +30,8 @@ type Said struct {
 	Overheard bool
 	// Stop marks the platform's own stop control; Text is then empty.
 	Stop bool
+	// Token names the personal token that sent it, if one did.
+	Token string
 	// Profile is called on first contact only.
 	Profile func(context.Context) (Profile, error)
 }

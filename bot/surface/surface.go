@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"errand/bot/message"
+	"errand/models"
 )
 
 // Address is a place to write to, for one person.
@@ -33,8 +34,26 @@ func (a Address) Private() Address {
 // Ref names a post, in a form that only its surface reads.
 type Ref string
 
-// Surface delivers messages. A key names one post for all attempts to send it.
+// Surface is a Remote or a Local one.
 type Surface interface {
+	// Stream prepares to show an answer as it grows. It sends nothing itself.
+	// The address is never public, and asked is when the person wrote.
+	Stream(to Address, asked time.Time) Stream
+}
+
+// Local is a surface whose messages lie in Errand's own store, and so need no delivery.
+// Its users are people's ids, and its refusals are returned and not posted.
+type Local interface {
+	Surface
+	// Keep adds a message, or replaces the one with that id. It may refuse with ErrUndeliverable.
+	Keep(tx *models.Tx, to Address, id models.ID, m message.Message) error
+	// Note is told of each turn as it is accepted, and as it ends.
+	Note(tx *models.Tx, at Address, thread *models.Thread, turn *models.Turn) error
+}
+
+// Remote delivers messages. A key names one post for all attempts to send it.
+type Remote interface {
+	Surface
 	// Split cuts a message into parts that each fit one post, always in the
 	// same way. Nothing is dropped.
 	Split(m message.Message) []message.Message
@@ -44,9 +63,6 @@ type Surface interface {
 	Find(ctx context.Context, to Address, key string, since time.Time) (Ref, bool, error)
 	// Whisper shows a passing note to the person alone.
 	Whisper(ctx context.Context, to Address, text string) error
-	// Stream prepares to show an answer as it grows. It sends nothing itself.
-	// The address is never public, and asked is when the person wrote.
-	Stream(to Address, asked time.Time) Stream
 }
 
 // Locator is a surface that can find people who have never written.
@@ -63,12 +79,17 @@ type Stream interface {
 	Write(delta string)
 	// Working names the tool at work; an empty line says that none is.
 	Working(line string)
+	// Abandon ends a stream that does not become the final message.
+	Abandon()
+}
+
+// Finisher is the stream of a Remote surface.
+type Finisher interface {
+	Stream
 	// Finish ends the stream with the first part of the final message, which
 	// need not continue what was written. If it reports false, the part has
 	// not gone out and must be sent as a post.
 	Finish(ctx context.Context, key string, part message.Message) (Ref, bool, error)
-	// Abandon ends a stream that will get no final message.
-	Abandon()
 }
 
 // ErrUndeliverable marks a refusal that no later attempt will change.

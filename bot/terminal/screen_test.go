@@ -80,7 +80,7 @@ func TestAnswerStreamsToAPersonAndIsPrintedOnce(t *testing.T) {
 		stream := (&Screen{Out: &out, Live: live}).Stream(surface.Address{}, time.Time{})
 		stream.Write("Two \x1b")
 		stream.Write("open.")
-		_, finished, err := stream.Finish(t.Context(), "key", message.Message{Markdown: "Two \x1bopen.", Footer: "Consulted: Desk"})
+		_, finished, err := stream.(surface.Finisher).Finish(t.Context(), "key", message.Message{Markdown: "Two \x1bopen.", Footer: "Consulted: Desk"})
 		require.NoError(t, err)
 		assert.Equal(t, live, finished)
 		assert.Equal(t, want, out.String())

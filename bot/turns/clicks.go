@@ -30,13 +30,14 @@ func (in *Inbox) Click(ctx context.Context, click surface.Click) error {
 		lang, err = view.Lang(), in.press(ctx, view, click)
 	}
 	refusal, ok := errors.AsType[*locales.Error](err)
-	if !ok {
+	remote, whispers := in.runner.Outbox.Get(in.place).(surface.Remote)
+	if !ok || !whispers {
 		return err
 	}
 	in.runner.Work.Go(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
-		if err := in.runner.Outbox.Get(in.place).Whisper(ctx, click.At, refusal.Text.In(lang)); err != nil {
+		if err := remote.Whisper(ctx, click.At, refusal.Text.In(lang)); err != nil {
 			slog.Warn("explain a refused click", "error", err)
 		}
 	})

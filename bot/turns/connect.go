@@ -87,7 +87,8 @@ func (t *turn) atDesk(ctx context.Context, hasModel bool) (answer reply, mine bo
 	}
 	if answer.Message = said.Message; said.Forget {
 		answer.change = func(tx *models.Tx) (message.Message, error) {
-			return said.Message, models.Save(tx, &models.Turn{Row: models.Row{ID: t.row.ID}}, "input")
+			t.row.Input.Text = ""
+			return said.Message, models.Save(tx, t.row, "input")
 		}
 	}
 	if answer.sealed = true; isEmpty(answer.Message) && t.at.Public {

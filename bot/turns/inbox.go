@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -24,12 +25,14 @@ type Inbox struct {
 	place  outbox.Place
 	// operatorFor is set where the operator speaks for that person.
 	operatorFor models.ID
+	local       bool
 }
 
 // Connect adds a chat app, whose name is also that of its users' identities.
 func (r *Runner) Connect(at outbox.Place, via surface.Surface) *Inbox {
 	r.Outbox.Surfaces.Add(at, via)
-	return &Inbox{runner: r, place: at}
+	_, local := via.(surface.Local)
+	return &Inbox{runner: r, place: at, local: local}
 }
 
 // Hear stores a message as a turn, and starts it.
@@ -60,13 +63,13 @@ func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
 	stop := commands.Parse(text).Verb == commands.Stop
 	switch {
 	case !view.Person.Active:
-		return in.refuse(ctx, said, said.Key, view.Person.WhyInactive().In(view.Lang()))
+		return in.refuse(ctx, said, said.Key, view.Person.WhyInactive(), view.Lang())
 	case !r.Limiter.Allow(string(view.Person.ID)):
-		return in.refuse(ctx, said, thisMinute(said), r.Limiter.Refusal().In(view.Lang()))
+		return in.refuse(ctx, said, thisMinute(said), r.Limiter.Refusal(), view.Lang())
 	case len(text) > maxMessage:
-		return in.refuse(ctx, said, said.Key, view.Lang().T("chat.too_long", "Limit", maxMessage/1000))
+		return in.refuse(ctx, said, said.Key, locales.T("chat.too_long", "Limit", maxMessage/1000), view.Lang())
 	}
-	turn := &models.Turn{Row: models.Row{ID: in.derive("turn", said.Key)}, Input: models.TurnInput{Text: text, Files: said.Files}}
+	turn := &models.Turn{Row: models.Row{ID: in.TurnID(said.Key)}, Input: models.TurnInput{Text: text, Files: said.Files, Token: said.Token}}
 	return r.Store.Write(ctx, in.actor(view), func(tx *models.Tx) error {
 		thread, err := in.lockThread(tx, view.Person.ID, said.At)
 		if err != nil {
@@ -83,6 +86,9 @@ func (in *Inbox) derive(parts ...string) models.ID {
 	return models.DeriveID(append(parts, string(in.place.Workspace), in.place.Name)...)
 }
 
+// TurnID names the turn of the message with a key.
+func (in *Inbox) TurnID(key string) models.ID { return in.derive("turn", key) }
+
 // ThreadID names a person's thread at an address.
 func (in *Inbox) ThreadID(person models.ID, at surface.Address) models.ID {
 	return in.derive("thread", string(person), at.Channel, at.Thread)
@@ -91,8 +97,8 @@ func (in *Inbox) ThreadID(person models.ID, at surface.Address) models.ID {
 func (in *Inbox) actor(view *access.View) models.Actor { return actorOn(in.place.Name, view) }
 
 func (in *Inbox) identify(ctx context.Context, user string) (*access.View, error) {
-	if in.operatorFor != "" {
-		return in.runner.Directory.View(ctx, in.place.Workspace, in.operatorFor)
+	if in.operatorFor != "" || in.local {
+		return in.runner.Directory.View(ctx, in.place.Workspace, cmp.Or(in.operatorFor, models.ID(user)))
 	}
 	return in.runner.Directory.Identify(ctx, in.place.Workspace, in.place.Name, user)
 }
@@ -101,7 +107,7 @@ func (in *Inbox) identify(ctx context.Context, user string) (*access.View, error
 func (in *Inbox) meet(ctx context.Context, said surface.Said) (*access.View, error) {
 	r := in.runner
 	if !r.Limiter.Allow(in.place.Name + "/" + said.At.User) {
-		return nil, in.refuse(ctx, said, thisMinute(said), r.Limiter.Refusal().In(locales.English))
+		return nil, in.refuse(ctx, said, thisMinute(said), r.Limiter.Refusal(), locales.English)
 	}
 	profile, err := said.Profile(ctx)
 	if err != nil {
@@ -116,7 +122,7 @@ func (in *Inbox) meet(ctx context.Context, said surface.Said) (*access.View, err
 		return nil, err
 	}
 	if !refusal.IsZero() {
-		return nil, in.refuse(ctx, said, said.Key, refusal.In(locales.Lang(profile.Language)))
+		return nil, in.refuse(ctx, said, said.Key, refusal, locales.Lang(profile.Language))
 	}
 	return in.identify(ctx, said.At.User)
 }
@@ -126,11 +132,14 @@ func thisMinute(said surface.Said) string {
 	return said.At.User + time.Now().UTC().Format("/2006-01-02T15:04")
 }
 
-func (in *Inbox) refuse(ctx context.Context, said surface.Said, key, why string) error {
+func (in *Inbox) refuse(ctx context.Context, said surface.Said, key string, why locales.Text, lang locales.Lang) error {
+	if in.local {
+		return &locales.Error{Text: why}
+	}
 	return in.runner.Store.Write(ctx, models.Actor{Workspace: in.place.Workspace}, func(tx *models.Tx) error {
 		return in.runner.Outbox.Add(tx, outbox.Letter{
 			ID: in.derive("refusal", key), Surface: in.place.Name, To: said.At,
-			Message: message.Message{Status: []message.Status{{Text: why}}},
+			Message: message.Message{Status: []message.Status{{Text: why.In(lang)}}},
 		})
 	})
 }

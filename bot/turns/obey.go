@@ -42,7 +42,7 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	case commands.Notes, commands.Remember, commands.Forget:
 		return reply{personal: true, change: func(tx *models.Tx) (message.Message, error) { return t.editNotes(tx, command) }}, nil
 	}
-	if len(t.own()) == 0 {
+	if len(t.own()) == 0 && t.actor.Token == "" { // the desk changes accounts and signs in, which is more than a chat scope allows
 		if answer, mine, err := t.atDesk(ctx, model != nil); mine {
 			return answer, err
 		}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"errand/bot/outbox"
 	"errand/bot/surface"
 	"errand/models"
 )
@@ -25,7 +26,7 @@ func (in *Inbox) lockThread(tx *models.Tx, person models.ID, at surface.Address)
 	id := in.ThreadID(person, at)
 	thread, err := models.Lock[models.Thread](tx, id)
 	if errors.Is(err, models.ErrNotFound) {
-		if _, err = models.InsertNew(tx, &models.Thread{Row: models.Row{ID: id}, PersonID: person, Surface: in.place.Name, ConversationID: models.NewID()}); err == nil {
+		if _, err = models.InsertNew(tx, &models.Thread{Row: models.Row{ID: id}, PersonID: person, Surface: in.place.Name, ConversationID: following(id)}); err == nil {
 			thread, err = models.Lock[models.Thread](tx, id)
 		}
 	}
@@ -39,8 +40,21 @@ func (in *Inbox) lockThread(tx *models.Tx, person models.ID, at surface.Address)
 	return thread, err
 }
 
+// following chains a thread's conversations, so that all of them can be found from the thread.
+func following(id models.ID) models.ID { return models.DeriveID("conversation", string(id)) }
+
 func restart(thread *models.Thread) {
-	thread.ConversationID, thread.HistoryFrom, thread.HistoryTo = models.NewID(), 0, 0
+	thread.ConversationID, thread.HistoryFrom, thread.HistoryTo = following(thread.ConversationID), 0, 0
+}
+
+// store saves a thread whose turn has just been accepted, or has ended.
+func (r *Runner) store(tx *models.Tx, thread *models.Thread, turn *models.Turn) error {
+	if local, ok := r.Outbox.Get(outbox.Place{Workspace: tx.Workspace, Name: thread.Surface}).(surface.Local); ok {
+		if err := local.Note(tx, addressOf(thread), thread, turn); err != nil {
+			return err
+		}
+	}
+	return models.Save(tx, thread, threadColumns...)
 }
 
 // accept adds a turn to a locked thread, unless it is a repeat, and starts the thread if it is free.
@@ -59,7 +73,7 @@ func (r *Runner) accept(tx *models.Tx, thread *models.Thread, turn *models.Turn,
 			return err
 		}
 	}
-	return models.Save(tx, thread, threadColumns...)
+	return r.store(tx, thread, turn)
 }
 
 // take claims a thread's lease, which fences off whoever held it, and runs it from a turn on.

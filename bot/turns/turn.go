@@ -57,6 +57,7 @@ func (r *Runner) run(ctx context.Context, thread *models.Thread, row *models.Tur
 		return nil, nil, err
 	}
 	t := &turn{Runner: r, row: row, thread: thread, at: addressOf(thread), view: view, lang: view.Lang(), actor: actorOn(thread.Surface, view)}
+	t.actor.Token = row.Input.Token
 	defer func() {
 		if t.stream != nil {
 			t.stream.Abandon()
@@ -187,7 +188,7 @@ func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread,
 		} else {
 			next = open[0]
 		}
-		return models.Save(tx, thread, threadColumns...)
+		return t.store(tx, thread, t.row)
 	})
 	if err == nil && thread.HistoryTo > 0 && thread.HistoryFrom >= t.history.first {
 		t.histories.Set(thread.ConversationID, history{first: thread.HistoryFrom, items: t.history.since(thread.HistoryFrom)})
@@ -199,6 +200,9 @@ func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread,
 func (t *turn) post(tx *models.Tx, answer reply) error {
 	if isEmpty(answer.Message) {
 		return nil
+	}
+	if _, opens := t.Outbox.Get(outbox.Place{Workspace: tx.Workspace, Name: t.thread.Surface}).(surface.Local); opens {
+		answer.Steps = t.steps()
 	}
 	letter := outbox.Letter{ID: models.NewID(), Person: t.thread.PersonID, Surface: t.thread.Surface, To: t.at, Message: answer.Message, Stream: t.stream}
 	tx.AfterCommit(func() { t.stream = nil })

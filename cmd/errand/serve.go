@@ -14,6 +14,7 @@ import (
 	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/bot/reminders"
+	"errand/bot/web"
 	"errand/cmd/errand/demo"
 	"errand/locales"
 	"errand/models/jobs"
@@ -29,6 +30,8 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	if err := e.setup.CheckFixedModel(); err != nil {
 		return err
 	}
+	runner := e.runner()
+	e.chats = web.New(runner)
 	mounts, err := e.mounts(e.setup.PublicURL)
 	if err != nil {
 		return err
@@ -37,7 +40,6 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	if err != nil {
 		return err
 	}
-	runner := e.runner()
 	parts, ctx := errgroup.WithContext(ctx)
 	if err := e.setup.HostSlack(ctx, parts, runner); err != nil {
 		return errors.Join(err, listener.Close())
@@ -53,6 +55,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	parts.Go(func() error { return background.Run(ctx, e.store) })
 	parts.Go(func() error { e.setup.Follow(ctx); return nil })
 	parts.Go(func() error { e.watcher.Run(ctx); return nil })
+	parts.Go(func() error { e.chats.Run(ctx); return nil })
 	parts.Go(func() error { return unlessEnded(ctx, app.Listener(listener)) })
 	parts.Go(func() error {
 		runner.Run(ctx)
@@ -97,7 +100,7 @@ func (e *errand) greet(ctx context.Context, address string) {
 func (e *errand) wayIn(ctx context.Context) (locales.Text, error) {
 	if e.demo {
 		link, err := e.signInLink(ctx, demo.Visitor)
-		return locales.T("serve.demo_link", "URL", link), err
+		return locales.T("serve.demo_link", "URL", link+"?next=/chat"), err
 	}
 	link, err := signin.SetUpLink(ctx, e.store, e.setup.PublicURL())
 	if link == "" {

@@ -19,6 +19,7 @@ import (
 	"errand/bot/outbox"
 	"errand/bot/selfservice"
 	"errand/bot/turns"
+	"errand/bot/web"
 	"errand/cmd/errand/demo"
 	"errand/integrations/access"
 	"errand/integrations/accounts"
@@ -53,6 +54,8 @@ type errand struct {
 	directory *access.Directory
 	limiter   *approvals.Limiter
 	gate      *approvals.Gate
+	// chats is set while serving.
+	chats *web.Chats
 }
 
 // wired runs a command with Errand's parts, and takes them down afterwards. Its

@@ -46,7 +46,7 @@ func Raise(tx *models.Tx, ask Ask) (*models.Prompt, error) {
 		switch same := other.Need == prompt.Need && other.Target == prompt.Target && !ask.Anew; {
 		case same && prompt.Place == models.OnCard && prompt.Surface == "": // the person did not ask, and has been told
 			return other, nil
-		case same && other.Surface == prompt.Surface && (prompt.Place != models.AsLink || other.Address == prompt.Address) && (prompt.Place != models.OnCard || tx.Now < other.CreatedAt.Add(inSight)):
+		case same && other.Surface == prompt.Surface && (prompt.Place != models.AsLink && prompt.Surface != models.OnTheWeb || other.Address == prompt.Address) && (prompt.Place != models.OnCard || tx.Now < other.CreatedAt.Add(inSight)):
 			return other, Rearm(tx, other)
 		}
 		if other.Target == prompt.Target {
@@ -105,6 +105,12 @@ func Own(scope models.Scope, actor models.Actor, id models.ID) (*models.Prompt, 
 	default:
 		return prompt, nil
 	}
+}
+
+// OpenFor returns the integrations for which a person has an open card.
+func OpenFor(scope models.Scope, person models.ID) (integrations []models.ID, err error) {
+	err = scope.Where("person_id = ? AND state = 'open' AND place = 'card'", person).Model(&models.Prompt{}).Pluck("integration_id", &integrations).Error
+	return integrations, err
 }
 
 // Finish ends a prompt with a result, in place of any that it has.

@@ -242,6 +242,7 @@ CREATE TABLE prompts (
     state          TEXT NOT NULL,
     result         TEXT NOT NULL
 );
+CREATE INDEX prompts_on_cards ON prompts (person_id) WHERE state = 'open' AND place = 'card';
 CREATE INDEX prompts_open ON prompts (integration_id, account_id, person_id) WHERE state = 'open';
 
 CREATE TABLE waiters (
@@ -346,6 +347,7 @@ CREATE TABLE calls (
 );
 CREATE INDEX calls_by_fingerprint ON calls (fingerprint, state);
 CREATE INDEX calls_by_thread ON calls (thread_id, state);
+CREATE INDEX calls_waiting ON calls (person_id) WHERE state = 'waiting';
 CREATE INDEX calls_running ON calls (lease_until) WHERE state = 'running';
 
 CREATE TABLE decisions (
@@ -446,6 +448,7 @@ CREATE TABLE long_results (
     source_id       TEXT NOT NULL,
     text            TEXT NOT NULL
 );
+CREATE INDEX long_results_by_conversation ON long_results (conversation_id);
 
 CREATE TABLE outbox (
     id           TEXT PRIMARY KEY,
@@ -464,3 +467,29 @@ CREATE TABLE outbox (
     refs         TEXT
 );
 CREATE INDEX outbox_due ON outbox (lease_until) WHERE state = 'due';
+
+CREATE TABLE chats (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    title        TEXT NOT NULL,
+    active_at    BIGINT NOT NULL,
+    version      BIGINT NOT NULL,
+    busy         BOOLEAN NOT NULL
+);
+CREATE INDEX chats_by_person ON chats (person_id, active_at);
+
+CREATE TABLE chat_lines (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    chat_id      TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+    position     BIGINT NOT NULL,
+    version      BIGINT NOT NULL,
+    said         BOOLEAN NOT NULL,
+    body         TEXT NOT NULL,
+    words        TEXT NOT NULL
+);
+CREATE INDEX chat_lines_by_position ON chat_lines (chat_id, position);
+CREATE INDEX chat_lines_by_version ON chat_lines (chat_id, version);

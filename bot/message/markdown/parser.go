@@ -1,4 +1,5 @@
-package slack
+// Package markdown reads what models write, in bounded time, for every surface.
+package markdown
 
 import (
 	"bytes"
@@ -11,7 +12,8 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-var markdownParser = goldmark.New(
+// Parser reads GitHub-flavoured Markdown.
+var Parser = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(blockParsers()...),
 		parser.WithInlineParsers(inlineParsers()...),

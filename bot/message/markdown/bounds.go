@@ -1,4 +1,4 @@
-package slack
+package markdown
 
 import (
 	"github.com/yuin/goldmark/ast"
@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// maxNesting counts quotes, lists and their items. It allows for all of Slack's indents.
-	maxNesting = 2*(maxIndent+1) + 2
+	// MaxNesting counts quotes, lists and their items. It allows for all of Slack's indents.
+	MaxNesting = 20
 	// maxMarks is more brackets and emphasis marks in one block than a post can show.
-	maxMarks = 2 * maxWeight / elementWeight
+	maxMarks = 750
 )
 
 var marksSeen = parser.NewContextKey()
@@ -26,7 +26,7 @@ func blockParsers() []util.PrioritizedValue {
 	return all
 }
 
-// shallow leaves markers beyond maxNesting as text. goldmark reads a line again
+// shallow leaves markers beyond MaxNesting as text. goldmark reads a line again
 // for each level that it opens, which takes quadratic time without a bound.
 type shallow struct{ parser.BlockParser }
 
@@ -36,7 +36,7 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, state parser.Context)
 		depth++
 	}
 	// Within a list, only its next item can open, and the list parser must see that.
-	if depth >= maxNesting && parent.Kind() != ast.KindList {
+	if depth >= MaxNesting && parent.Kind() != ast.KindList {
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, state)

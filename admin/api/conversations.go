@@ -1,0 +1,148 @@
+package api
+
+import (
+	"strconv"
+	"time"
+
+	"errand/admin/attention"
+	"errand/bot/message"
+	"errand/bot/web"
+	"errand/models"
+)
+
+func conversationRoutes(r *routes) {
+	route(r, "send-message", "POST /messages", models.MayChat, sendMessage)
+	streamRoute(r, "stream-message", "POST /messages/stream", models.MayChat)
+	route(r, "list-conversations", "GET /conversations", models.MayChat, listConversations)
+	command(r, "delete-conversation", "DELETE /conversations/{id}", models.MayChat, deleteConversation)
+	command(r, "stop-answer", "POST /conversations/{id}/stop", models.MayChat, func(c *call, in *ByID) error { return c.Chats.Stop(c.ctx, c.actor, in.ID) })
+	route(r, "list-messages", "GET /conversations/{id}/messages", models.MayChat, listMessages)
+	route(r, "open-step", "GET /conversations/{id}/messages/{message}/steps/{step}", models.MayChat, openStep)
+	route(r, "list-waiting", "GET /waiting", models.MayChat, listWaiting)
+}
+
+// Conversation is one of the web chat's.
+type Conversation struct {
+	ID       models.ID `json:"id"`
+	Title    string    `json:"title"`
+	Busy     bool      `json:"busy"`
+	ActiveAt time.Time `json:"active_at"`
+	URL      string    `json:"url"`
+}
+
+func (c *call) chatURL(id models.ID) string { return c.Setup.PublicURL() + "/chat/" + string(id) }
+
+func listConversations(c *call, in *Browsing) (List[Conversation], error) {
+	chats, more, err := web.List(c.scope, c.actor, in.paging())
+	return listOf(chats, more, *in, func(chat *models.Chat) Conversation {
+		return Conversation{chat.ID, chat.Title, chat.Busy, timeOf(chat.ActiveAt), c.chatURL(chat.ID)}
+	}), err
+}
+
+func deleteConversation(c *call, in *ByID) error {
+	return c.Store.Write(c.ctx, c.actor, func(tx *models.Tx) error { return c.Chats.Delete(tx, in.ID) })
+}
+
+// Message is what a person or Errand said. It has no buttons, as a token may press none.
+type Message struct {
+	ID     models.ID        `json:"id"`
+	From   string           `json:"from" enum:"person,errand"`
+	Time   time.Time        `json:"time"`
+	Title  string           `json:"title,omitempty"`
+	Text   string           `json:"text"`
+	Facts  []message.Field  `json:"facts,omitempty"`
+	Fields []message.Field  `json:"fields,omitempty"`
+	Status []message.Status `json:"status,omitempty"`
+	Footer string           `json:"footer,omitempty"`
+	Links  []message.Link   `json:"links,omitempty"`
+	Steps  []Step           `json:"steps,omitempty"`
+	// WaitsAt is the page on which the person can answer a card.
+	WaitsAt string `json:"waits_at,omitempty"`
+}
+
+// Step is a call behind an answer.
+type Step struct {
+	Tool    string `json:"tool"`
+	Outcome string `json:"outcome"`
+}
+
+func (c *call) messageOf(line web.Line) Message {
+	m := Message{ID: line.ID, From: "errand", Time: timeOf(line.CreatedAt), Title: line.Title, Text: line.Markdown, Facts: line.Facts, Fields: line.Fields, Status: line.Status, Footer: line.Footer, Links: line.Links}
+	if line.Said {
+		m.From, m.Text = "person", line.Body
+	}
+	for _, step := range line.Steps {
+		m.Steps = append(m.Steps, Step{step.Tool, step.State})
+	}
+	if len(line.Buttons)+len(line.Items) > 0 {
+		m.WaitsAt = c.chatURL(line.ChatID)
+	}
+	return m
+}
+
+func listMessages(c *call, in *struct {
+	ByID
+	Cursor string `query:"cursor" pattern:"^[0-9]{0,15}$"`
+},
+) (list List[Message], err error) {
+	chat, err := web.Get(c.scope, c.actor, in.ID)
+	if err != nil {
+		return list, err
+	}
+	before, _ := strconv.ParseInt(in.Cursor, 10, 64) // none is the end
+	lines, earlier, err := web.Lines(c.scope, chat, before)
+	if list = listOf(lines, false, Browsing{}, c.messageOf); earlier {
+		list.Next = strconv.FormatInt(lines[0].Position, 10)
+	}
+	return list, err
+}
+
+// OpenedStep is a step with what it sent and got.
+type OpenedStep struct {
+	Step
+	Arguments string `json:"arguments"`
+	Result    string `json:"result"`
+	Problem   string `json:"problem,omitempty"`
+}
+
+func openStep(c *call, in *struct {
+	ByID
+	Message models.ID `path:"message" pattern:"^[0-9a-z]{1,64}$"`
+	Step    int       `path:"step"`
+},
+) (OpenedStep, error) {
+	chat, err := web.Get(c.scope, c.actor, in.ID)
+	if err != nil {
+		return OpenedStep{}, err
+	}
+	step, opened, err := web.OpenStep(c.scope, chat, in.Message, in.Step)
+	return OpenedStep{Step{step.Tool, step.State}, opened.Arguments, opened.Result, opened.Problem.In(c.lang)}, err
+}
+
+// Waiting is what only the person can clear, at URL.
+type Waiting struct {
+	URL   string        `json:"url"`
+	Calls []WaitingCall `json:"calls" nullable:"false"`
+	// Integrations need an account.
+	Integrations []string `json:"integrations" nullable:"false"`
+}
+
+// WaitingCall is an open card.
+type WaitingCall struct {
+	ID        models.ID `json:"id"`
+	Tool      string    `json:"tool"`
+	Arguments string    `json:"arguments"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+func listWaiting(c *call, _ *struct{}) (Waiting, error) {
+	own, err := attention.GatherOwn(c.scope, c.view)
+	waiting := Waiting{c.Setup.PublicURL() + "/waiting", []WaitingCall{}, []string{}}
+	for _, call := range own.Calls {
+		waiting.Calls = append(waiting.Calls, WaitingCall{call.ID, call.Tool, call.Arguments, timeOf(call.ExpiresAt)})
+	}
+	for _, source := range own.Sources {
+		waiting.Integrations = append(waiting.Integrations, source.Name)
+	}
+	return waiting, err
+}

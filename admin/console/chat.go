@@ -1,0 +1,130 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"errand/admin/attention"
+	"errand/approvals"
+	"errand/bot/message"
+	"errand/bot/web"
+	"errand/locales"
+	"errand/models"
+)
+
+func chatPages() []page {
+	return []page{
+		{"/chat", anyone, showChat, map[string]handler{"say": say}},
+		{"/chat/:id", aChat, showChat, map[string]handler{"say": say, "stop": stopAnswer, "press": pressButton, "delete": deleteChat}},
+		{"/chat/:id/step", aChat, showStep, nil},
+		{"/chat/:id/events", aChat, followChat, nil},
+		{"/waiting", anyone, showWaiting, map[string]handler{"decide": decide}},
+	}
+}
+
+func chatAddress(id models.ID) string { return "/chat/" + string(id) }
+
+func aChat(r *request) (err error) {
+	r.chat, err = web.Get(r.scope, r.actor, r.param())
+	return err
+}
+
+// chatFacts is what the chat page shows besides its chat.
+type chatFacts struct {
+	chats         []*models.Chat
+	lines         []web.Line
+	more, earlier bool
+	waiting       int
+	// tools are offered while there is no model.
+	tools    []approvals.Usable
+	hasModel bool
+}
+
+func showChat(r *request) error {
+	const mostTools = 200
+	f, title := chatFacts{hasModel: r.Setup.Model(r.scope.Workspace) != nil}, r.T("chat.new_title")
+	var errs [2]error
+	if f.chats, f.more, errs[0] = web.List(r.scope, r.actor, r.Paging()); r.chat != nil {
+		before, _ := strconv.ParseInt(r.Query.Get("before"), 10, 64) // anything else is the end
+		f.lines, f.earlier, errs[1] = web.Lines(r.scope, r.chat, before)
+		title = r.chat.Title
+	} else {
+		own, err := attention.GatherOwn(r.scope, r.view)
+		f.waiting, errs[1] = own.Count(), err
+	}
+	for tool := range approvals.Tools(r.view) {
+		if f.hasModel || len(f.tools) == mostTools {
+			break
+		}
+		f.tools = append(f.tools, tool)
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	return r.render(title, func() templ.Component { return chatPage(r, f) })
+}
+
+func say(r *request) error {
+	var in models.ID
+	if r.chat != nil {
+		in = r.chat.ID
+	}
+	// A form that the browser's history brings back has its old key.
+	sent, err := r.Chats.Say(r.ctx, r.actor, in, r.value("key")+digest(r.value("text")), r.value("text"))
+	r.next = chatAddress(sent.Chat)
+	return at("text", err)
+}
+
+func stopAnswer(r *request) error { return r.Chats.Stop(r.ctx, r.actor, r.chat.ID) }
+
+// pressButton takes a button as its line has it now, as a link in it may have been renewed.
+func pressButton(r *request) error {
+	line, err := web.LineIn(r.scope, r.chat, models.ID(r.value("line")))
+	buttons := line.Buttons
+	for _, item := range line.Items {
+		buttons = append(buttons, item.Buttons...)
+	}
+	pressed := slices.IndexFunc(buttons, func(b message.Button) bool { return string(b.Action) == r.value("action") && b.ID == r.value("id") })
+	if pressed < 0 {
+		return cmp.Or(err, locales.E("chat.button_gone"))
+	}
+	if link, err := url.Parse(buttons[pressed].URL); err == nil && link.Path != "" {
+		r.next = link.Path
+	}
+	return r.Chats.Press(r.ctx, r.actor, r.chat.ID, buttons[pressed])
+}
+
+// shownButtons leaves out the chat apps' form for a key, as only a page can prove whose browser this is.
+func shownButtons(buttons []message.Button) []message.Button {
+	if len(buttons) != 2 || buttons[0].Action != message.EnterKey {
+		return buttons
+	}
+	link := buttons[1]
+	link.Label, link.Tone = buttons[0].Label, buttons[0].Tone
+	return []message.Button{link}
+}
+
+func deleteChat(r *request) error {
+	r.next = "/chat"
+	return r.Store.Write(r.ctx, r.actor, func(tx *models.Tx) error {
+		return cmp.Or(r.Chats.Delete(tx, r.chat.ID), r.confirm(question{locales.T("chat.delete_title"), locales.T("chat.delete"), []locales.Text{locales.T("chat.delete_effect", "Title", r.chat.Title)}, true}))
+	})
+}
+
+func stepAddress(line web.Line, index int) string {
+	return chatAddress(line.ChatID) + "/step?line=" + string(line.ID) + "&n=" + strconv.Itoa(index)
+}
+
+func showStep(r *request) error {
+	index, _ := strconv.Atoi(r.Query.Get("n")) // anything else is the first
+	step, opened, err := web.OpenStep(r.scope, r.chat, models.ID(r.Query.Get("line")), index)
+	if err != nil {
+		return err
+	}
+	return r.render(step.Title, func() templ.Component { return stepPage(r, opened) })
+}

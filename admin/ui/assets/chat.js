@@ -1,0 +1,114 @@
+// The server draws every line. This script follows its events, and sends forms without leaving the page.
+
+const byId = (id) => document.getElementById(id);
+const [lines, draft, working, problem, say] = [byId("lines"), byId("draft"), byId("working"), byId("problem"), document.querySelector(".say")];
+const text = say.elements.text;
+const unsent = "unsent " + location.pathname;
+let version, events;
+
+const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
+
+function place(line) {
+  const known = byId(line.id);
+  const later = [...lines.children].find((other) => +other.dataset.position > +line.dataset.position);
+  if (known) known.replaceWith(line);
+  else if (!later) lines.append(line);
+  else if (later !== lines.firstElementChild || !("earlier" in lines.dataset)) later.before(line);
+}
+
+function update(event) {
+  const news = JSON.parse(event.data);
+  const atEnd = document.documentElement.scrollHeight - scrollY - innerHeight < 60;
+  version = event.lastEventId;
+  [...document.createRange().createContextualFragment(news.lines).children].forEach(place);
+  draft.innerHTML = news.draft;
+  working.textContent = news.working || working.dataset.thinking;
+  working.hidden = byId("stop").hidden = !news.busy;
+  if (atEnd) toEnd();
+}
+
+// A browser opens only six connections to a site, so a tab that is out of sight gives its own up.
+function follow() {
+  events?.close();
+  if (document.hidden) return;
+  const address = new URL(lines.dataset.events, location.href);
+  if (version) address.searchParams.set("since", version);
+  const source = (events = new EventSource(address));
+  source.onmessage = (event) => {
+    byId("reconnecting").hidden = true;
+    update(event);
+  };
+  source.onerror = async () => {
+    byId("reconnecting").hidden = false;
+    if (source.readyState !== EventSource.CLOSED) return;
+    const response = await fetch(location.pathname, { method: "HEAD" }).catch(() => null);
+    if (response?.status === 404) location.assign("/chat");
+    else if (response?.status === 401 || response?.status === 403) location.reload();
+    else setTimeout(follow, 1000); // a proxy answers while Errand is away
+  };
+}
+
+async function send(form, action) {
+  const sent = text.value;
+  const speaks = action === say.getAttribute("action");
+  const response = await fetch(action, { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { "Errand-Brief": "1" } }).catch(() => null);
+  form.ariaBusy = null;
+  problem.hidden = response?.status === 204;
+  if (response?.status === 401) return location.reload();
+  if (!problem.hidden) {
+    problem.textContent = response?.status === 422 ? await response.text() : problem.dataset.offline;
+    return;
+  }
+  if (!speaks) return;
+  fill(text.value.startsWith(sent) ? text.value.slice(sent.length) : text.value);
+  say.elements.key.value = crypto.getRandomValues(new Uint32Array(4)).join("-"); // until now, sending again was a repeat
+  if (lines?.dataset.events) toEnd();
+  else location.assign(response.headers.get("Location"));
+}
+
+function fill(value) {
+  text.value = value;
+  sessionStorage.setItem(unsent, value);
+  text.focus();
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || "popup" in form.dataset || (form !== say && !form.closest("article"))) return;
+  event.preventDefault();
+  send(form, event.submitter?.getAttribute("formaction") ?? form.getAttribute("action"));
+});
+
+text.addEventListener("input", () => sessionStorage.setItem(unsent, text.value));
+text.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || matchMedia("(pointer: coarse)").matches) return;
+  event.preventDefault();
+  if (text.value.trim()) say.requestSubmit();
+});
+
+document.addEventListener("click", (event) => {
+  const tool = event.target.closest("[data-fill]");
+  if (!tool) return;
+  event.preventDefault();
+  fill(tool.dataset.fill);
+  const blank = text.value.indexOf("=") + 1;
+  if (blank) text.setSelectionRange(blank, blank);
+  if (lines) tool.closest("details").open = false;
+});
+
+document.addEventListener("toggle", async ({ target }) => {
+  const link = target.matches(".step[open]") && target.querySelector(":scope > a");
+  if (!link) return;
+  const response = await fetch(link.href).catch(() => null); // the link stays
+  const step = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").getElementById("step");
+  if (!step) return;
+  step.removeAttribute("id");
+  link.replaceWith(step);
+}, true);
+
+text.value ||= sessionStorage.getItem(unsent) ?? "";
+if (lines) toEnd();
+if (lines?.dataset.events) {
+  document.addEventListener("visibilitychange", follow);
+  follow();
+}

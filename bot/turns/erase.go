@@ -1,0 +1,35 @@
+package turns
+
+import (
+	"cmp"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"errand/approvals"
+	"errand/bot/surface"
+	"errand/integrations/prompts"
+	"errand/locales"
+	"errand/models"
+)
+
+// Erase forgets all that was said and returned in the actor's thread at an address, and
+// voids its cards. The query gives the ids of its turns and posts. The audit stays.
+func (in *Inbox) Erase(tx *models.Tx, at surface.Address, ids *gorm.DB) error {
+	thread, err := models.Lock[models.Thread](tx, in.ThreadID(tx.Actor.Person.ID, at))
+	if err != nil {
+		return err
+	}
+	if idle, err := approvals.Withdraw(tx, thread.ID); !idle || thread.Pending > 0 {
+		return cmp.Or(err, locales.E("chat.still_working"))
+	}
+	for id := thread.ID; id != thread.ConversationID && err == nil; {
+		id = following(id)
+		err = errors.Join(tx.Where("conversation_id = ?", id).Delete(&models.Entry{}).Error, tx.Where("conversation_id = ?", id).Delete(&models.LongResult{}).Error)
+	}
+	restart(thread)
+	_, undropped := prompts.Drop(tx, thread.ID)
+	return errors.Join(err, undropped, models.Save(tx, thread, threadColumns...),
+		tx.Where("id IN (?)", ids).Model(&models.Turn{}).UpdateColumn("input", "{}").Error, // the rows keep their token counts, and drop repeats
+		tx.Where("id IN (?)", ids).Delete(&models.Post{}).Error)
+}
