@@ -69,8 +69,8 @@ func (e *errand) mounts(publicURL func() string) (admin.Options, error) {
 	flow.Self = e.selfAt(publicURL)
 	return admin.Options{
 		Store: e.store, PublicURL: publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
-		Console: console.Console{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats, Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
-		API:     api.API{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats, Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
+		Console: console.Console{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
+		API:     api.API{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
 	}, nil
 }
 

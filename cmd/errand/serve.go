@@ -14,7 +14,6 @@ import (
 	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/bot/reminders"
-	"errand/bot/web"
 	"errand/cmd/errand/demo"
 	"errand/locales"
 	"errand/models/jobs"
@@ -31,7 +30,6 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 		return err
 	}
 	runner := e.runner()
-	e.chats = web.New(runner)
 	mounts, err := e.mounts(e.setup.PublicURL)
 	if err != nil {
 		return err
@@ -55,7 +53,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	parts.Go(func() error { return background.Run(ctx, e.store) })
 	parts.Go(func() error { e.setup.Follow(ctx); return nil })
 	parts.Go(func() error { e.watcher.Run(ctx); return nil })
-	parts.Go(func() error { e.chats.Run(ctx); return nil })
+	parts.Go(func() error { e.chats().Run(ctx); return nil })
 	parts.Go(func() error { return unlessEnded(ctx, app.Listener(listener)) })
 	parts.Go(func() error {
 		runner.Run(ctx)

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -54,8 +56,9 @@ type errand struct {
 	directory *access.Directory
 	limiter   *approvals.Limiter
 	gate      *approvals.Gate
-	// chats is set while serving.
-	chats *web.Chats
+	// Only a process that talks to people has these.
+	runner func() *turns.Runner
+	chats  func() *web.Chats
 }
 
 // wired runs a command with Errand's parts, and takes them down afterwards. Its
@@ -112,6 +115,7 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
 	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.setup.PublicURL)
+	e.runner, e.chats = sync.OnceValue(e.newRunner), sync.OnceValue(func() *web.Chats { return web.New(e.runner()) })
 	if sample == nil {
 		return nil
 	}
@@ -119,14 +123,23 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 }
 
 func (e *errand) furnish(ctx context.Context, sample *demo.Demo) error {
-	mounts, err := e.mounts(func() string { return "http://" + sample.Address })
-	if err != nil {
-		return err
-	}
-	sample.ServePages(adaptor.FiberApp(admin.New(mounts)))
+	mounts := sync.OnceValues(func() (http.Handler, error) {
+		mounts, err := e.mounts(func() string { return "http://" + sample.Address })
+		if err != nil {
+			return nil, err
+		}
+		return adaptor.FiberApp(admin.New(mounts)), nil
+	})
+	sample.ServePages(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if pages, err := mounts(); err != nil {
+			http.Error(w, locales.Of(err).In(lang), http.StatusInternalServerError)
+		} else {
+			pages.ServeHTTP(w, request)
+		}
+	}))
 	options := e.applying()
 	options.AcceptTools = true
-	_, err = manifest.Apply(ctx, sample.Workspace, options)
+	_, err := manifest.Apply(ctx, sample.Workspace, options)
 	return err
 }
 
@@ -139,7 +152,7 @@ func (e *errand) finishWork() {
 	}
 }
 
-func (e *errand) runner() *turns.Runner {
+func (e *errand) newRunner() *turns.Runner {
 	posts := outbox.New(e.store, e.work)
 	return turns.New(turns.Options{
 		Store: e.store, Directory: e.directory, Gate: e.gate, Limiter: e.limiter, Outbox: posts, Work: e.work,

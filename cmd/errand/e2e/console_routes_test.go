@@ -32,7 +32,10 @@ const (
 
 // doors has each address with the forms on it. A form that is for fewer people has a line of its own.
 var doors = map[string]string{
-	"/":                     signedIn,
+	"/":         signedIn,
+	"/chat say": signedIn,
+	"/chat/:id say stop press delete step events": "ana",
+	"/waiting decide":       signedIn,
 	"/dismiss":              onlyAdmins,
 	"/setup":                onlyAdmins,
 	"/profile save":         signedIn,
@@ -91,7 +94,7 @@ func TestEveryRouteChecksTheRoleAndTheWorkspace(t *testing.T) {
 	o.Open(`
 people: [{email: bea@example.com, role: builder}, {email: dan@example.com, role: builder}, {email: eve@example.com, role: admin}]
 integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` + o.Desk.URL + `", auth: {type: token}, owner: bea@example.com}]`)
-	o.Ana.Asks(readTicket)
+	chat := o.ClientOf("ana@example.com").Must("POST /messages", asking(readTicket))
 	o.Exec("UPDATE integrations SET template = 'desk' WHERE name = 'helpdesk'")
 	o.Exec("UPDATE integrations SET draft_until = 9000000000000000 WHERE name = 'draft'")
 	browsers := map[string]*harness.Browser{"nobody": o.NewBrowser()}
@@ -103,6 +106,7 @@ integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` +
 	o.Exec("UPDATE passes SET workspace_id = 'other' WHERE person_id IN (SELECT id FROM people WHERE workspace_id = 'other')")
 	one := func(query string) string { return o.Column(query)[0] }
 	ids := map[string]string{
+		"chat":         chat.Get("conversation"),
 		"integrations": one("SELECT id FROM integrations WHERE name = 'helpdesk'"), "add": one("SELECT id FROM integrations WHERE name = 'draft'"),
 		"accounts": one("SELECT a.id FROM accounts a, people p WHERE p.id = owner_id AND email = 'ana@example.com'"),
 		"audit":    one("SELECT id FROM audit_events WHERE tool <> ''"), "people": one("SELECT id FROM people WHERE name = 'Cleo'"), "groups": one("SELECT id FROM groups"),
@@ -114,6 +118,9 @@ integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` +
 			continue
 		}
 		address := o.URL + strings.NewReplacer(":id", ids[strings.Split(route.Path, "/")[1]], ":template", "desk").Replace(route.Path)
+		if strings.HasSuffix(address, "/step") {
+			address += "?line=" + chat.Get("messages.0.id")
+		}
 		for name, browser := range browsers {
 			admitted := strings.Contains(who, name) || name == "eve" && strings.Contains(who, "olga") && !strings.Contains(route.Path, ":id")
 			page, form := harness.Page{}, url.Values{"csrf": {browser.Token()}}

@@ -1,7 +1,9 @@
 package harness
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -57,6 +59,20 @@ func (b *Browser) Open(address string) Page {
 	return b.read(b.client.Get(address))
 }
 
+// Stream opens an address whose answer has no end, and returns its lines.
+func (b *Browser) Stream(address string) *bufio.Scanner {
+	ctx, cancel := context.WithTimeout(b.office.t.Context(), patience)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	require.NoError(b.office.t, err)
+	response, err := b.client.Do(request) //nolint:bodyclose // with the test
+	require.NoError(b.office.t, err)
+	b.office.t.Cleanup(func() {
+		cancel()
+		response.Body.Close()
+	})
+	return bufio.NewScanner(response.Body)
+}
+
 // Post sends a form as it is given, with a header's names and values.
 func (b *Browser) Post(address string, form url.Values, header ...string) Page {
 	b.office.t.Helper()
@@ -73,6 +89,9 @@ func (b *Browser) read(response *http.Response, err error) Page {
 	b.office.t.Helper()
 	require.NoError(b.office.t, err)
 	defer response.Body.Close()
+	if response.Header.Get("Content-Type") == "text/event-stream" {
+		return Page{Status: response.StatusCode}
+	}
 	body, err := io.ReadAll(response.Body)
 	require.NoError(b.office.t, err)
 	root, err := html.Parse(bytes.NewReader(body))

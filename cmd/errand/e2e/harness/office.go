@@ -34,7 +34,7 @@ type Office struct {
 	// URL is the public address.
 	URL string
 
-	t        *testing.T
+	t        testing.TB
 	settings map[string]string
 	log      transcript
 	db       *sql.DB
@@ -42,13 +42,13 @@ type Office struct {
 }
 
 // Start returns an office that serves Workspace. Settings are NAME=value.
-func Start(t *testing.T, settings ...string) *Office {
+func Start(t testing.TB, settings ...string) *Office {
 	t.Helper()
 	return New(t, settings...).Open()
 }
 
 // New returns an office in which Errand has never run.
-func New(t *testing.T, settings ...string) *Office {
+func New(t testing.TB, settings ...string) *Office {
 	o := &Office{
 		Slack: slackfake.Start(t), Model: llmfake.Start(t, Obedient), Folder: t.TempDir(),
 		t: t, settings: map[string]string{},

@@ -56,6 +56,9 @@ func (p *Process) TakeEvents() {
 	}
 }
 
+// ID returns the system's.
+func (p *Process) ID() int { return p.cmd.Process.Pid }
+
 // Kill is kill -9.
 func (p *Process) Kill() {
 	p.Signal(syscall.SIGKILL)

@@ -103,7 +103,7 @@ func (c *Chromium) Click(label string) {
 
 func (c *Chromium) click(label string) chromedp.Action[chromedp.Void] {
 	c.t.Helper()
-	path := fmt.Sprintf("//*[self::button or self::a or self::summary or self::label][normalize-space()=%q or @value=%[1]q or @aria-label=%[1]q or self::label and contains(., %[1]q)]", label)
+	path := fmt.Sprintf("//*[self::button or self::a or self::summary or self::label][normalize-space()=%q or @value=%[1]q or @aria-label=%[1]q or @data-fill=%[1]q or (self::label or self::summary) and contains(., %[1]q)]", label)
 	c.act(path, "(document.querySelector('[data-target]')?.removeAttribute('data-target'), node.dataset.target = '')")
 	return chromedp.Click("//*[@data-target]")
 }
@@ -128,7 +128,7 @@ func (c *Chromium) Popup(label string) *Chromium {
 // Until returns what a script gives, once that is not empty.
 func (c *Chromium) Until(script string) string {
 	c.t.Helper()
-	const patience = time.Minute // it only ends a test that would hang
+	const patience = 25 * time.Second // it only ends a test that would hang
 	for ticks, began := time.Tick(25*time.Millisecond), time.Now(); ; <-ticks {
 		if text, _ := chromedp.Run(c.ctx, chromedp.Evaluate[string](script)); text != "" { // it fails during a reload
 			return text
