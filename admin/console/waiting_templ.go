@@ -119,7 +119,7 @@ func waitingPage(r *request, cards []message.Message, more bool, sources []*acce
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = badge(r, r.standingIn(source)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = badge(r, source.Overall(r.Viewer.ID)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
