@@ -81,11 +81,14 @@ func (r Roster) audiences(condition string) *gorm.DB {
 	return r.Scope.Where("integration_id = ? AND "+condition, r.Of.ID).Model(&models.Share{}).Select("audience")
 }
 
-// named is the condition for the people who have a row of their own.
-func (r Roster) named() clause.Expr {
+// named is the condition for the people who have a row of their own. It may be asked of one group's members only.
+func (r Roster) named(within models.ID) clause.Expr {
 	shared := r.audiences("account_id = ''")
 	grouped := r.Scope.Where("group_id IN (?)", shared).Model(&models.Membership{}).Select("person_id")
 	owners := r.Scope.Where("integration_id = ? AND (? NOT IN (?) OR owner_id IN (?)) AND owner_id NOT IN (?)", r.Of.ID, models.Everyone, shared, people.Guests(r.Scope), grouped)
+	if within != "" { // a share with the group leaves no such owner in it, so the database need not look
+		owners = owners.Where("? NOT IN (?)", within, shared)
+	}
 	return gorm.Expr("id IN ? OR id IN (?) OR id IN (?)", []models.ID{r.Of.OwnerID, r.Viewer.Person.ID}, r.audiences("1 = 1"), owners.Model(&models.Account{}).Select("owner_id"))
 }
 
@@ -93,11 +96,11 @@ func (r Roster) named() clause.Expr {
 // group, of its other members. Somebody who is no editor gets the owner and themselves.
 func (r Roster) Seats(group models.ID, page models.Paging) (seats []Seat, more bool, err error) {
 	first := models.OrderBy(gorm.Expr("id <> ?, id <> ?, email", r.Of.OwnerID, r.Viewer.Person.ID))
-	query := r.Scope.Where("?", r.named()).Clauses(first)
+	query := r.Scope.Where("?", r.named("")).Clauses(first)
 	if !r.Of.EditableBy(r.Viewer) {
 		query = r.Scope.Where("id IN ?", []models.ID{r.Of.OwnerID, r.Viewer.Person.ID}).Clauses(first)
 	} else if group != "" {
-		query = people.Members(r.Scope, group).Where("active AND NOT (?)", r.named()).Order("email")
+		query = people.Members(r.Scope, group).Where("active AND NOT (?)", r.named(group)).Order("email")
 	}
 	persons, more, err := models.Page[models.Person](people.Matching(query, page.Search).Select("id"), page)
 	if len(persons) == 0 {
@@ -167,7 +170,7 @@ func (r Roster) Blocks(connected models.IDSet) (blocks []Block, err error) {
 
 // AnyNamed reports whether anybody has a row of their own, besides the owner and the viewer.
 func (r Roster) AnyNamed() (bool, error) {
-	one, err := models.Optional[models.Person](r.Scope.Where("?", r.named()).Select("id").Where("id <> ? AND (id <> ? OR id IN (?))", r.Of.OwnerID, r.Viewer.Person.ID, r.audiences("1 = 1")))
+	one, err := models.Optional[models.Person](r.Scope.Where("?", r.named("")).Select("id").Where("id <> ? AND (id <> ? OR id IN (?))", r.Of.OwnerID, r.Viewer.Person.ID, r.audiences("1 = 1")))
 	return one != nil, err
 }
 
