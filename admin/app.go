@@ -39,14 +39,12 @@ type Options struct {
 	API            api.API
 }
 
-const bodyLimit = 4 << 20
-
 // New returns the app.
 func New(options Options) *fiber.App {
 	app := fiber.New(fiber.Config{
 		DisableStartupMessage: true,
 		Immutable:             true, // turns outlive requests
-		BodyLimit:             bodyLimit,
+		BodyLimit:             api.BodyLimit,
 		ReadBufferSize:        8 << 10,
 		ReadTimeout:           30 * time.Second,
 		IdleTimeout:           2 * time.Minute,
@@ -85,7 +83,7 @@ func (a admitted) Post(path string, handlers ...fiber.Handler) fiber.Router {
 
 func explain(c *fiber.Ctx, err error) error {
 	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && bytes.HasPrefix(c.Request().Header.RequestURI(), []byte(api.Path)) {
-		return api.TooLarge(c, bodyLimit)
+		return api.TooLarge(c, api.BodyLimit)
 	}
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return signin.Refuse(c, fiber.StatusBadRequest, refusal.Text)

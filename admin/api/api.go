@@ -61,6 +61,7 @@ func (a API) Handler() http.Handler {
 	}{
 		{"conversations", conversationRoutes},
 		{"profile", profileRoutes},
+		{"manifest", manifestRoutes},
 	} {
 		r.tag = subject.tag
 		config.Tags = append(config.Tags, &huma.Tag{Name: r.tag, Description: locales.English.T("api.tag." + r.tag)})

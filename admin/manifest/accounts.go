@@ -19,9 +19,12 @@ func (a *application) applyAccounts(of *models.Integration, whole Integration, l
 		spec.Share = orNobody(whole, spec.Share)
 		at, name := list.Item(index), accounts.Name{Label: spec.Name}
 		var err error
-		if spec.Owner == "" {
+		switch {
+		case spec.Owner == "":
 			err = locales.E("manifest.missing", "Key", "owner")
-		} else if !strings.EqualFold(spec.Owner, company) {
+		case !a.mayKeep(of, spec):
+			err = locales.E("rule.keepers_only")
+		case !strings.EqualFold(spec.Owner, company):
 			name.Owner, err = people.ByEmail(a.tx.Scope, spec.Owner)
 		}
 		if err == nil && named[name.String()] {
@@ -44,62 +47,49 @@ func (a *application) applyAccount(of *models.Integration, name accounts.Name, s
 	if signsIn && spec.Secret != nil {
 		return at.Key("secret").Blame(locales.E("manifest.signs_in", "Name", of.Name))
 	}
-	if spec.Remove || signsIn || spec.Secret == nil && spec.Values == nil { // as in an export
-		switch existing, err := accounts.Find(a.tx.Scope, of, name); {
-		case existing == nil && !spec.Remove:
-			a.warn(locales.T("manifest.account_skipped", "What", what))
-			return err
-		case existing == nil:
-			return err
-		case spec.Remove:
-			held := accounts.Held{Account: existing, Of: of, Owner: name.Owner}
-			a.removed = append(a.removed, held)
-			a.report(what, models.Change{Removed: true}, nil)
-			return at.Blame(accounts.Remove(a.tx, held))
-		}
-	}
-	credentials, err := a.credentials(of, spec, at)
-	if err != nil {
+	existing, err := accounts.Find(a.tx.Scope, of, name)
+	held, change := accounts.Held{Account: existing, Of: of, Owner: name.Owner}, models.Change{}
+	switch bare := spec.Secret == nil && spec.Values == nil; { // as in an export
+	case err != nil, spec.Remove && existing == nil:
 		return err
-	}
-	held, change, err := accounts.Put(a.tx, of, name, credentials, nil)
-	if err != nil {
-		return at.Blame(err)
+	case spec.Remove:
+		a.removed = append(a.removed, held)
+		a.report(what, models.Change{Removed: true}, nil)
+		return at.Blame(accounts.Remove(a.tx, held))
+	case existing == nil && (bare || signsIn):
+		a.warn(locales.T("manifest.account_skipped", "What", what))
+		return nil
+	case !bare || spec.Username != "":
+		if held, change, err = a.putAccount(of, name, spec, at); err != nil {
+			return err
+		}
 	}
 	parts := map[string]bool{}
 	if spec.Share != nil {
-		if parts["share"], err = a.shareAccount(held, spec.Share, at.Key("share")); err != nil {
+		if parts["share"], err = a.shareAccount(held, what, spec.Share, at.Key("share")); err != nil {
 			return err
 		}
 	}
 	for index, email := range spec.DefaultFor {
+		if !a.actsFor(email) {
+			return at.Key("default_for").Item(index).Blame(locales.E("manifest.own_default"))
+		}
 		a.choices = append(a.choices, choice{held, email, what, at.Key("default_for").Item(index)})
 	}
 	a.reportShared(what, change, parts, len(spec.Share))
 	return nil
 }
 
-func (a *application) shareAccount(h accounts.Held, specs []Loan, list yamlfile.Spot) (changed bool, err error) {
-	workspace, err := a.workspace()
-	loans := make([]access.Loan, len(specs))
-	for index, spec := range specs {
-		loan := &loans[index]
-		loan.Terms = models.Terms{PassOn: spec.Role == passOn, ReadsOnly: spec.ReadsOnly, Tools: nilIfEmpty(spec.Tools)}
-		if err == nil && spec.Tools != nil && len(spec.Tools) == 0 {
-			err = locales.E("manifest.no_tools_listed")
-		}
-		if err == nil {
-			loan.Audience, err = access.ParseAudience(a.tx.Scope, spec.With)
-		}
-		if err == nil && spec.Until != "" {
-			loan.Terms.EndsAt, err = access.ParseEnd(spec.Until, new(models.Person).Zone(workspace))
-		}
-		if err != nil {
-			return false, list.Item(index).Blame(err)
-		}
+func (a *application) putAccount(of *models.Integration, name accounts.Name, spec Account, at yamlfile.Spot) (held accounts.Held, change models.Change, err error) {
+	credentials, err := a.credentials(of, spec, at)
+	if err != nil {
+		return held, change, err
 	}
-	changed, err = access.ShareAccount(a.tx, h, loans)
-	return changed, list.Blame(err)
+	if held, change, err = accounts.Put(a.tx, of, name, credentials, nil); err == nil && change.Created && spec.HandedOver {
+		held.CreatedAt-- // being older than its ownership is what marks it
+		err = models.Save(a.tx, held.Account, "created_at")
+	}
+	return held, change, at.Blame(err)
 }
 
 // choice waits until every share is in place.

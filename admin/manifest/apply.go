@@ -24,7 +24,7 @@ type Options struct {
 	Actor      models.Actor
 	Discoverer catalog.Discoverer
 	Templates  templates.Shelf
-	// Variable resolves ${NAME} in secrets.
+	// Variable resolves ${NAME} in secrets. It is all that a file reads outside the store.
 	Variable func(name string) string
 	// MayRun says why a program is not allowed.
 	MayRun func(command []string) error
@@ -48,6 +48,7 @@ type application struct {
 	Report
 	tx           *models.Tx
 	integrations []*models.Integration
+	passings     []passing
 	choices      []choice
 	removed      []accounts.Held
 }
@@ -66,10 +67,12 @@ var errRehearsed = errors.New("rehearsed")
 // Apply makes the workspace match a file, all or nothing. It rehearses the
 // changes, discovers tools outside any transaction, and then stores both at once.
 func Apply(ctx context.Context, file *File, options Options) (Report, error) {
-	discoveries := make([]discovery, len(file.Integrations))
+	discoveries := map[string]*discovery{}
 	rehearsal, err := pass(ctx, file, options, func(a *application) (err error) {
-		for at, integration := range a.integrations {
-			if d := &discoveries[at]; integration.Enabled {
+		for _, integration := range a.integrations {
+			if integration.Enabled {
+				d := &discovery{}
+				discoveries[integration.Name] = d
 				d.inquiry, d.err = a.Discoverer.Prepare(a.tx.Scope, integration)
 				if d.enquire, err = a.enquiry(integration); err != nil {
 					return err
@@ -86,9 +89,11 @@ func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 	}
 	discover(ctx, options.Discoverer, discoveries)
 	a, err := pass(ctx, file, options, func(a *application) error {
-		for at, integration := range a.integrations {
-			if err := errors.Join(a.recordSignIn(integration, discoveries[at].finding), a.recordTools(integration, discoveries[at])); err != nil {
-				return err
+		for _, integration := range a.integrations {
+			if d := discoveries[integration.Name]; d != nil && integration.Enabled {
+				if err := errors.Join(a.recordSignIn(integration, d.finding), a.recordTools(integration, d)); err != nil {
+					return err
+				}
 			}
 		}
 		if options.DryRun {
@@ -111,7 +116,7 @@ func pass(ctx context.Context, file *File, options Options, then func(*applicati
 		if err := tx.LockSetUp(); err != nil { // two files apply one after the other
 			return err
 		}
-		for _, step := range []func(*File) error{a.applyPeople, a.applyWorkspace, a.applyIntegrations, a.applyChoices} {
+		for _, step := range []func(*File) error{a.mayApply, a.applyGroups, a.applyPeople, a.applyWorkspace, a.applyIntegrations, a.applyPassings, a.applyChoices} {
 			if err := step(file); err != nil {
 				return err
 			}
@@ -124,13 +129,12 @@ func pass(ctx context.Context, file *File, options Options, then func(*applicati
 	return a, err
 }
 
-func discover(ctx context.Context, discoverer catalog.Discoverer, all []discovery) {
+func discover(ctx context.Context, discoverer catalog.Discoverer, all map[string]*discovery) {
 	const atOnce = 16
 	var group errgroup.Group
 	group.SetLimit(atOnce)
-	for at := range all {
+	for _, d := range all {
 		group.Go(func() error {
-			d := &all[at]
 			if d.enquire != nil {
 				d.finding = new(d.enquire(ctx))
 			}
@@ -143,10 +147,7 @@ func discover(ctx context.Context, discoverer catalog.Discoverer, all []discover
 	_ = group.Wait() // each discovery holds its own error
 }
 
-func (a *application) recordTools(of *models.Integration, d discovery) error {
-	if !of.Enabled {
-		return nil
-	}
+func (a *application) recordTools(of *models.Integration, d *discovery) error {
 	if errors.Is(d.err, catalog.ErrNoAccount) {
 		if of.ToolsRevision == 0 {
 			a.warn(locales.T("manifest.awaits_account", "Name", of.Name))
@@ -211,7 +212,7 @@ func (a *application) report(what locales.Text, change models.Change, parts map[
 			change.Fields = append(change.Fields, part)
 		}
 	}
-	switch {
+	switch change.Fields = distinct(change.Fields); {
 	case change.Created:
 		a.Changes = append(a.Changes, locales.T("manifest.created", "What", what))
 	case change.Removed:
@@ -221,7 +222,16 @@ func (a *application) report(what locales.Text, change models.Change, parts map[
 	}
 }
 
-var keysByColumn = map[string]string{"owner_id": "owner", "sealed": "secret"}
+var keysByColumn = map[string]string{"owner_id": "owner", "sealed": "secret", "unvouched": "builder_limits"}
+
+func distinct(words []string) (kept []string) {
+	for _, word := range words {
+		if !slices.Contains(kept, word) {
+			kept = append(kept, word)
+		}
+	}
+	return kept
+}
 
 func orZero[T any](given *T) (value T) {
 	set(&value, given)

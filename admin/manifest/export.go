@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,29 +17,34 @@ import (
 
 // exporter holds a workspace's rows, by what they belong to.
 type exporter struct {
+	actor models.Actor
 	// audiences spells each person, group and everyone.
 	audiences map[models.ID]string
 	// shares and assigned are by integration, and loans and defaults by account.
 	shares, assigned, defaults map[models.ID][]string
 	loans                      map[models.ID][]Loan
+	personal                   map[models.ID][]Personal
 	accounts                   map[models.ID][]*models.Account
 }
 
-// Export writes a workspace as a file that changes nothing when it is applied. It holds no secret.
-func Export(scope models.Scope, to io.Writer) error {
+// Export writes what the actor may edit, as a file that changes nothing when they apply it. It holds no secret.
+func Export(scope models.Scope, actor models.Actor, to io.Writer) error {
 	workspace, err := models.Get[models.Workspace](scope, scope.Workspace)
 	if err != nil {
 		return err
 	}
 	var file File
 	e := exporter{
+		actor: actor, personal: map[models.ID][]Personal{},
 		audiences: map[models.ID]string{models.Everyone: string(models.Everyone)}, accounts: map[models.ID][]*models.Account{},
 		shares: map[models.ID][]string{}, assigned: map[models.ID][]string{}, defaults: map[models.ID][]string{}, loans: map[models.ID][]Loan{},
 	}
-	if file.People, err = e.people(scope); err != nil {
+	if file.Groups, file.People, err = e.people(scope); err != nil {
 		return err
 	}
-	file.Workspace = given(e.workspace(workspace))
+	if file.Workspace = given(e.workspace(workspace)); !actor.IsAdmin() {
+		file = File{}
+	}
 	if file.Integrations, err = e.integrations(scope); err != nil {
 		return err
 	}
@@ -83,14 +89,14 @@ func listed[T any](list []T) *[]T {
 	return &list
 }
 
-func (e exporter) people(scope models.Scope) ([]Person, error) {
+func (e exporter) people(scope models.Scope) (groupSpecs []Group, specs []Person, err error) {
 	persons, err1 := models.List[models.Person](scope.All().Order("id"))
-	groups, err2 := models.List[models.Group](scope.All())
+	groups, err2 := models.List[models.Group](scope.All().Order("id"))
 	memberships, err3 := models.List[models.Membership](scope.Where("NOT claimed").Order("group_id"))
 	identities, err4 := models.List[models.Identity](scope.Where("provider = ?", slackProvider))
 	groupNames, groupsOf, slackIDs := map[models.ID]string{}, map[models.ID][]string{}, map[models.ID]string{}
 	for _, group := range groups {
-		groupNames[group.ID] = group.Name
+		groupNames[group.ID], groupSpecs = group.Name, append(groupSpecs, Group{group.Name, given(group.Claim)})
 		e.audiences[group.ID] = access.GroupPrefix + group.Name
 	}
 	for _, m := range memberships {
@@ -99,7 +105,6 @@ func (e exporter) people(scope models.Scope) ([]Person, error) {
 	for _, identity := range identities {
 		slackIDs[identity.PersonID] = identity.ExternalID
 	}
-	var specs []Person
 	for _, p := range persons {
 		e.audiences[p.ID] = p.Email
 		specs = append(specs, Person{
@@ -107,18 +112,19 @@ func (e exporter) people(scope models.Scope) ([]Person, error) {
 			Groups: listed(groupsOf[p.ID]), Guest: given(p.Guest), Active: ifFalse(p.Active), SlackID: slackIDs[p.ID],
 		})
 	}
-	return specs, errors.Join(err1, err2, err3, err4)
+	return groupSpecs, specs, errors.Join(err1, err2, err3, err4)
 }
 
 func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
 	integrations, err1 := models.List[models.Integration](scope.Where("draft_until = 0").Order("id"))
-	shares, err2 := models.List[models.Share](scope.Where("source_id = ''").Order("id"))
-	accounts, err3 := models.List[models.Account](scope.All().Order("id"))
+	shares, err2 := models.List[models.Share](scope.Where("source_id = '' OR ?", e.actor.Operator).Order("id"))
+	accounts, err3 := models.List[models.Account](scope.All().Order("owned_since, id"))
 	choices, err4 := models.List[models.Choice](scope.All().Order("id"))
+	preferences, err5 := models.List[models.Preference](scope.All().Order("id"))
 	for _, share := range shares {
 		switch audience, of := e.audiences[share.Audience], share.IntegrationID; {
 		case share.AccountID != "":
-			e.loans[share.AccountID] = append(e.loans[share.AccountID], loanOf(audience, share.Terms))
+			e.addLoan(share)
 		case share.Assigned:
 			e.assigned[of] = append(e.assigned[of], audience)
 		default:
@@ -126,36 +132,73 @@ func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
 		}
 	}
 	for _, choice := range choices {
-		e.defaults[choice.AccountID] = append(e.defaults[choice.AccountID], e.audiences[choice.PersonID])
+		if e.actor.Operator || e.actor.Is(choice.PersonID) {
+			e.defaults[choice.AccountID] = append(e.defaults[choice.AccountID], e.audiences[choice.PersonID])
+		}
+	}
+	for _, p := range preferences {
+		if own := catalog.Permissions(p.Permissions); e.actor.Operator && (p.Accepted || anySet(own)) {
+			e.personal[p.IntegrationID] = append(e.personal[p.IntegrationID], Personal{e.audiences[p.PersonID], p.Accepted, own})
+		}
 	}
 	for _, account := range accounts {
 		e.accounts[account.IntegrationID] = append(e.accounts[account.IntegrationID], account)
 	}
 	var specs []Integration
 	for _, integration := range integrations {
-		specs = append(specs, e.integration(integration))
+		if kept := e.kept(integration); integration.EditableBy(e.actor) {
+			specs = append(specs, e.integration(integration, kept))
+		} else if len(kept) > 0 {
+			specs = append(specs, Integration{Name: integration.Name, Accounts: kept})
+		}
 	}
-	return specs, errors.Join(err1, err2, err3, err4)
+	return specs, errors.Join(err1, err2, err3, err4, err5)
 }
 
-func loanOf(audience string, terms models.Terms) Loan {
-	loan := Loan{With: audience, ReadsOnly: terms.ReadsOnly, Tools: terms.Tools}
+func anySet(p catalog.Permissions) bool { return p.Reads != "" || p.Actions != "" || len(p.Tools) > 0 }
+
+func (e exporter) addLoan(share *models.Share) {
+	terms, earlier := share.Terms, e.loans[share.AccountID]
+	loan := Loan{With: e.audiences[share.Audience], ReadsOnly: terms.ReadsOnly, Tools: terms.Tools}
 	if terms.PassOn {
 		loan.Role = passOn
 	}
 	if terms.EndsAt != 0 {
 		loan.Until = terms.EndsAt.Std().Format(time.RFC3339Nano)
 	}
-	return loan
+	if share.SourceID != "" {
+		loan.PassedOnBy = e.audiences[share.GrantorID]
+		if slices.ContainsFunc(earlier, func(l Loan) bool { return l.With == loan.With && l.PassedOnBy == loan.PassedOnBy }) {
+			return // it has a row for each share that it passes on
+		}
+	}
+	e.loans[share.AccountID] = append(earlier, loan)
 }
 
-func (e exporter) integration(i *models.Integration) Integration {
+// kept returns the accounts that the actor keeps, in the order in which calls pick them.
+func (e exporter) kept(of *models.Integration) (specs []Account) {
+	for _, account := range e.accounts[of.ID] {
+		if account.KeptBy(e.actor, of) {
+			specs = append(specs, Account{
+				Owner: cmp.Or(e.audiences[account.OwnerID], company), Name: account.Name, Share: e.loans[account.ID], DefaultFor: e.defaults[account.ID],
+				HandedOver: account.OwnedSince != account.CreatedAt,
+			})
+		}
+	}
+	return specs
+}
+
+func (e exporter) integration(i *models.Integration, kept []Account) Integration {
 	c := i.Connection
 	spec := Integration{
 		Name: i.Name, Title: &i.Title, Kind: &i.Kind, Enabled: ifFalse(i.Enabled), URL: c.URL, Transport: given(c.Transport), Command: c.Command,
 		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[i.ID], OpenAnswers: listed(i.OpenAnswers),
 		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
 		Description: given(i.Description), Template: i.Template, HealthURL: given(i.HealthURL), Locks: listed(i.Locks),
+		Personal: e.personal[i.ID], Accounts: kept,
+	}
+	if e.actor.IsAdmin() {
+		spec.Limits = limitsOf(i)
 	}
 	if c.Auth.Type != models.NoAuth || i.Template != "" { // what is left out would be the template's
 		q := c.Auth.Quirks
@@ -167,7 +210,7 @@ func (e exporter) integration(i *models.Integration) Integration {
 	if c.Auth.Type == models.TokenAuth {
 		spec.Auth.Prefix = &c.Auth.Prefix
 	}
-	if p := catalog.Permissions(i.Permissions); i.Template != "" || p.Reads != "" || p.Actions != "" || len(p.Tools) > 0 {
+	if p := catalog.Permissions(i.Permissions); i.Template != "" || anySet(p) {
 		spec.Permissions = &p
 	}
 	if len(i.TreatAs) > 0 {
@@ -178,10 +221,5 @@ func (e exporter) integration(i *models.Integration) Integration {
 		parameters = append(parameters, Parameter(p))
 	}
 	spec.Parameters = listed(parameters)
-	for _, account := range e.accounts[i.ID] {
-		spec.Accounts = append(spec.Accounts, Account{
-			Owner: cmp.Or(e.audiences[account.OwnerID], company), Name: account.Name, Share: e.loans[account.ID], DefaultFor: e.defaults[account.ID],
-		})
-	}
 	return spec
 }

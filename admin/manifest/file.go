@@ -12,6 +12,7 @@ import (
 // File is the YAML file. A nil field is one that the file leaves as it is.
 type File struct {
 	Workspace    *Workspace    `yaml:"workspace,omitempty"`
+	Groups       []Group       `yaml:"groups,omitempty"`
 	People       []Person      `yaml:"people,omitempty"`
 	Integrations []Integration `yaml:"integrations,omitempty"`
 
@@ -43,6 +44,24 @@ type Workspace struct {
 type ToolRule struct {
 	Pattern    string            `yaml:"pattern"`
 	Permission models.Permission `yaml:"permission" of:"confirm always-confirm deny"`
+}
+
+// Group is a set of people. One without a claim may be written as its name alone.
+type Group struct {
+	Name  string  `yaml:"name"`
+	Claim *string `yaml:"claim,omitempty"`
+}
+
+// ShortKey implements yamlfile.Shorthand.
+func (Group) ShortKey() string { return "name" }
+
+// MarshalYAML writes the short form where there is one.
+func (g Group) MarshalYAML() (any, error) {
+	type long Group
+	if g.Claim == nil {
+		return g.Name, nil
+	}
+	return long(g), nil
 }
 
 // Person is a member or guest.
@@ -83,12 +102,29 @@ type Integration struct {
 	Permissions *catalog.Permissions         `yaml:"permissions,omitempty"`
 	TreatAs     *map[string]models.ToolClass `yaml:"treat_as,omitempty" of:"read action"`
 	Locks       *[]string                    `yaml:"locks,omitempty,flow"`
+	Limits      *Limits                      `yaml:"builder_limits,omitempty,flow"`
+	Personal    []Personal                   `yaml:"personal,omitempty"`
 	Accounts    []Account                    `yaml:"accounts,omitempty"`
+}
+
+// Limits hold a builder's work back until an admin answers for it.
+type Limits struct {
+	Unaccepted bool     `yaml:"unaccepted,omitempty"`
+	PublicOnly bool     `yaml:"public_only,omitempty"`
+	ActionsAsk bool     `yaml:"actions_ask,omitempty"`
+	ToolsAsk   []string `yaml:"tools_ask,omitempty"`
+}
+
+// Personal is what a person has set for themselves in an integration.
+type Personal struct {
+	Email       string              `yaml:"email"`
+	Accepted    bool                `yaml:"accepted,omitempty"`
+	Permissions catalog.Permissions `yaml:"permissions,omitempty,flow"`
 }
 
 // Auth says how an account's secret is presented.
 type Auth struct {
-	Type   models.AuthType `yaml:"type" of:"none token basic oauth"`
+	Type   models.AuthType `yaml:"type,omitempty" of:"none token basic oauth"`
 	Header string          `yaml:"header,omitempty"`
 	Prefix *string         `yaml:"prefix,omitempty"`
 
@@ -119,16 +155,18 @@ type Account struct {
 	Values     map[string]string `yaml:"values,omitempty"`
 	Share      []Loan            `yaml:"share,omitempty,flow"`
 	DefaultFor []string          `yaml:"default_for,omitempty,flow"`
+	HandedOver bool              `yaml:"handed_over,omitempty"`
 	Remove     bool              `yaml:"remove,omitempty"`
 }
 
 // Loan is a share of an account. One without terms may be written as its audience alone.
 type Loan struct {
-	With      string   `yaml:"with"`
-	Role      string   `yaml:"role,omitempty" of:"use pass-on"`
-	ReadsOnly bool     `yaml:"reads_only,omitempty"`
-	Tools     []string `yaml:"tools,omitempty,flow"`
-	Until     string   `yaml:"until,omitempty"`
+	With       string   `yaml:"with"`
+	Role       string   `yaml:"role,omitempty" of:"use pass-on"`
+	ReadsOnly  bool     `yaml:"reads_only,omitempty"`
+	Tools      []string `yaml:"tools,omitempty,flow"`
+	Until      string   `yaml:"until,omitempty"`
+	PassedOnBy string   `yaml:"passed_on_by,omitempty"`
 }
 
 // ShortKey implements yamlfile.Shorthand.
@@ -137,7 +175,7 @@ func (Loan) ShortKey() string { return "with" }
 // MarshalYAML writes the short form where there is one.
 func (l Loan) MarshalYAML() (any, error) {
 	type long Loan
-	if l.Role+l.Until == "" && !l.ReadsOnly && l.Tools == nil {
+	if l.Role+l.Until+l.PassedOnBy == "" && !l.ReadsOnly && l.Tools == nil {
 		return l.With, nil
 	}
 	return long(l), nil

@@ -3,12 +3,11 @@ package manifest
 import (
 	"cmp"
 	"errors"
-	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
 	"errand/integrations/templates"
@@ -36,7 +35,14 @@ func (a *application) applyIntegrations(file *File) error {
 }
 
 func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error {
-	owner, err := a.owner(spec)
+	existing, err := catalog.Find(a.tx.Scope, spec.Name)
+	if err != nil {
+		return err
+	}
+	if !a.mayDefine(existing) {
+		return a.applyOwnAccounts(existing, spec, at)
+	}
+	owner, err := a.owner(spec, existing)
 	if err != nil {
 		return at.Key("owner").Blame(err)
 	}
@@ -49,7 +55,6 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 		return at.Key("open_answers").Blame(err)
 	}
 	var hindered map[models.Need]int
-	existing, err := catalog.Find(a.tx.Scope, spec.Name)
 	if existing != nil {
 		hindered, err = accounts.Hindered(a.tx, existing)
 	}
@@ -60,15 +65,22 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if err != nil {
 		return err
 	}
+	if err := a.mayGive(spec, existing, template, at); err != nil {
+		return err
+	}
 	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, func(i *models.Integration) {
 		if template != nil && existing == nil {
 			template.Shape(i, spec.URL)
 		}
-		if spec.edit(i); template != nil {
-			i.Locks = append(slices.Clone(template.Locks), slices.DeleteFunc(slices.Clone(i.Locks), func(name string) bool { return slices.Contains(template.Locks, name) })...)
+		spec.edit(i)
+		a.permit(i, spec.Permissions)
+		a.classify(i, spec.TreatAs)
+		i.Locks = withLocksOf(template, i.Locks)
+		if a.Actor.IsAdmin() {
+			i.OwnerID = owner.ID
+		} else if existing == nil { // they hand it over last, when they need to edit it no more
+			i.OwnerID = a.Actor.Person.ID
 		}
-		i.Locks = nilIfEmpty(i.Locks)
-		i.OwnerID = cmp.Or(owner, i.OwnerID)
 		set(&i.Connection.Parameters, parameters)
 		set(&i.OpenAnswers, channels)
 	})
@@ -77,18 +89,27 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	} else if err != nil {
 		return at.Blame(err)
 	}
+	if !a.Actor.IsAdmin() && len(integration.Connection.Command) > 0 && slices.Contains(change.Fields, "sealed") {
+		return at.Blame(errAdminsOnly) // a program's secrets are its arguments and its environment
+	}
 	for index, p := range orZero(spec.Parameters) {
 		if p.In == models.InAddress && !slices.Contains(catalog.Markers(integration.Connection.Address()), p.Name) {
 			return at.Key("parameters").Item(index).Blame(locales.E("catalog.not_in_address", "Name", p.Name, "Marker", "{"+p.Name+"}"))
 		}
 	}
-	if len(spec.Command) > 0 {
-		if err := a.MayRun(spec.Command); err != nil {
+	if len(spec.Command) > 0 && a.MayRun(spec.Command) != nil {
+		if err := a.MayRun(integration.Connection.Command); err != nil { // the refusal quotes the line, and this one holds no secret
 			return at.Key("command").Blame(err)
 		}
 	}
 	parts, audiences, reported := map[string]bool{}, 0, len(a.Changes)
 	if parts["app"], err = a.enterApp(integration, spec.Auth, at.Key("auth")); err != nil {
+		return err
+	}
+	if parts["builder_limits"], err = a.applyLimits(integration, spec.Limits); err != nil {
+		return err
+	}
+	if parts["personal"], err = a.applyPersonal(integration, spec.Personal, at.Key("personal")); err != nil {
 		return err
 	}
 	if err := a.applyAccounts(integration, spec, at.Key("accounts")); err != nil {
@@ -97,12 +118,24 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if parts["share"], audiences, err = a.share(integration, spec, at); err != nil {
 		return err
 	}
-	a.integrations = append(a.integrations, integration)
+	if parts["owner"] = integration.OwnerID != owner.ID; !parts["owner"] {
+		a.integrations = append(a.integrations, integration)
+	} else if err := access.ChangeOwner(a.tx, integration, owner); err != nil {
+		return at.Key("owner").Blame(err)
+	}
 	ofAccounts := slices.Clone(a.Changes[reported:]) // they read better after their integration
 	a.Changes = a.Changes[:reported]
 	a.reportShared(locales.T("manifest.integration", "Name", spec.Name), change, parts, audiences)
 	a.Changes = append(a.Changes, ofAccounts...)
-	return a.foresee(integration, hindered)
+	return errors.Join(a.warnOfMissingSecrets(integration), a.foresee(integration, hindered))
+}
+
+// withLocksOf puts the template's locks first, if there is one.
+func withLocksOf(template *templates.Template, locks []string) []string {
+	if template == nil {
+		return nilIfEmpty(locks)
+	}
+	return distinct(slices.Concat(template.Locks, locks))
 }
 
 // template also works out the address from the settings.
@@ -146,14 +179,6 @@ func (spec Integration) edit(i *models.Integration) {
 	if spec.Auth != nil {
 		c.Auth = spec.Auth.stored()
 	}
-	if spec.TreatAs != nil && !maps.Equal(*spec.TreatAs, i.TreatAs) {
-		i.TreatAs, i.OwnersReads = *spec.TreatAs, nil
-	}
-	if spec.Permissions != nil {
-		if given := spec.Permissions.Stored(); !reflect.DeepEqual(given, i.Permissions) {
-			i.Permissions, i.Unvouched = given, nil
-		}
-	}
 }
 
 func (spec Auth) stored() models.Auth {
@@ -170,23 +195,20 @@ func (spec Auth) stored() models.Auth {
 	return auth
 }
 
-// owner returns "" where the integration keeps the one it has.
-func (a *application) owner(spec Integration) (models.ID, error) {
-	if spec.Owner != "" {
-		person, err := people.ByEmail(a.tx.Scope, spec.Owner)
-		if err != nil {
-			return "", err
-		}
-		return person.ID, nil
-	}
-	if existing, err := catalog.Find(a.tx.Scope, spec.Name); err != nil || existing != nil {
-		return "", err
+func (a *application) owner(spec Integration, existing *models.Integration) (*models.Person, error) {
+	switch {
+	case spec.Owner != "":
+		return people.ByEmail(a.tx.Scope, spec.Owner)
+	case existing != nil:
+		return models.Get[models.Person](a.tx.Scope, existing.OwnerID)
+	case !a.Actor.IsAdmin():
+		return a.Actor.Person, nil
 	}
 	admin, err := people.FirstAdmin(a.tx.Scope)
 	if admin == nil {
-		return "", cmp.Or(err, locales.E("manifest.no_owner"))
+		return nil, cmp.Or(err, locales.E("manifest.no_owner"))
 	}
-	return admin.ID, nil
+	return admin, nil
 }
 
 var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{3,}$`)

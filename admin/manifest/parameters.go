@@ -3,35 +3,16 @@ package manifest
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
+	"errand/integrations/accounts"
 	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
 	"errand/models/yamlfile"
 )
 
-var (
-	variable = regexp.MustCompile(`\$\{\s*([A-Za-z_][A-Za-z0-9_]*)\s*\}`)
-	// shellVariable is what a shell would resolve, and would here be stored as the secret.
-	shellVariable = regexp.MustCompile(`^\$[A-Z][A-Z0-9_]*$|\$\{\w+:?[-=?][^}]*\}`)
-)
-
-func (a *application) resolve(secret string) (resolved string, err error) {
-	if shellVariable.MatchString(secret) {
-		return "", locales.E("manifest.shell_variable")
-	}
-	return variable.ReplaceAllStringFunc(secret, func(reference string) string {
-		name := variable.FindStringSubmatch(reference)[1]
-		value := a.Variable(name)
-		if strings.TrimSpace(value) == "" {
-			err = locales.E("manifest.unset_variable", "Name", name)
-		}
-		return value
-	}), err
-}
+func (p Parameter) isSecret() bool { return p.Secret || catalog.LooksSecret(p.Name, p.Value) }
 
 // parameters joins "parameters" and "env", and takes the secrets' values out.
 // It returns nil if the file gives neither.
@@ -43,7 +24,7 @@ func (a *application) parameters(spec Integration, at yamlfile.Spot) (*[]models.
 	secrets := map[string]string{}
 	add := func(p Parameter, at yamlfile.Spot) (err error) {
 		p.Type, p.From = cmp.Or(p.Type, models.TextParameter), cmp.Or(p.From, models.FromIntegration)
-		p.Secret = p.Secret || catalog.LooksSecret(p.Name, p.Value)
+		p.Secret = p.isSecret()
 		switch {
 		case p.In == "":
 			err = locales.E("manifest.missing", "Key", "in")
@@ -73,4 +54,14 @@ func (a *application) parameters(spec Integration, at yamlfile.Spot) (*[]models.
 		}
 	}
 	return &all, secrets, nil
+}
+
+func (a *application) warnOfMissingSecrets(of *models.Integration) error {
+	stored, err := accounts.Unseal(a.tx.Store(), of.Row, of.Sealed)
+	for _, p := range of.Connection.Parameters {
+		if p.Secret && p.From == models.FromIntegration && stored.Values[p.Name] == "" {
+			a.warn(locales.T("manifest.secret_missing", "Name", of.Name, "Field", p.Name))
+		}
+	}
+	return err
 }

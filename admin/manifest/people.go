@@ -82,6 +82,26 @@ func locale(at yamlfile.Spot, language, timezone *string) (lang *locales.Lang, z
 	return lang, timezone, nil
 }
 
+func (a *application) applyGroups(file *File) error {
+	named := map[models.ID]bool{}
+	for index, spec := range file.Groups {
+		at, parts := file.top.Key("groups").Item(index), map[string]bool{}
+		group, change, err := people.EnsureGroup(a.tx, spec.Name)
+		if err == nil && named[group.ID] {
+			err = locales.E("manifest.twice", "Name", group.Name)
+		}
+		if err == nil && spec.Claim != nil {
+			parts["claim"], err = people.SetClaim(a.tx, group, *spec.Claim)
+		}
+		if err != nil {
+			return at.Blame(err)
+		}
+		named[group.ID] = true
+		a.report(locales.T("manifest.group", "Name", group.Name), change, parts)
+	}
+	return nil
+}
+
 // applyPeople takes admins first, so that one file can hand the role over.
 func (a *application) applyPeople(file *File) error {
 	list, named, groups := file.top.Key("people"), map[string]bool{}, map[string]*models.Group{}
@@ -125,7 +145,7 @@ func (a *application) applyPerson(spec Person, at yamlfile.Spot, groups map[stri
 	}
 	parts := map[string]bool{}
 	if spec.Groups != nil {
-		if parts["groups"], err = a.applyGroups(person, *spec.Groups, groups); err != nil {
+		if parts["groups"], err = a.applyMemberships(person, *spec.Groups, groups); err != nil {
 			return at.Key("groups").Blame(err)
 		}
 	}
@@ -138,7 +158,7 @@ func (a *application) applyPerson(spec Person, at yamlfile.Spot, groups map[stri
 	return nil
 }
 
-func (a *application) applyGroups(person *models.Person, names []string, known map[string]*models.Group) (changed bool, err error) {
+func (a *application) applyMemberships(person *models.Person, names []string, known map[string]*models.Group) (changed bool, err error) {
 	var groups []*models.Group
 	for _, name := range names {
 		if known[name] == nil {

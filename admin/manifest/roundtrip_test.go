@@ -16,6 +16,7 @@ func (o *office) shelve() *office {
 		o.options.Templates = append(o.options.Templates, &templates.Template{
 			ID: id, Title: "Desk", URL: o.desk.URL + "?team={team}", Settings: []templates.Setting{{Name: "team"}},
 			Auth: templates.SignIn{Type: models.TokenAuth}, Permissions: catalog.Permissions{Reads: models.Confirm}, Locks: []string{"close"},
+			Probe: templates.Probe{Tool: "find", Arguments: "{}"},
 		})
 	}
 	return o

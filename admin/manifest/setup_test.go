@@ -39,10 +39,13 @@ var (
 )
 
 func newOffice(t testing.TB, databaseURL string) *office {
+	return officeAt(t, databaseURL, mcpfake.Start(t, mcpfake.Options{Tools: []mcpfake.Tool{findTool, closeTool}}))
+}
+
+func officeAt(t testing.TB, databaseURL string, desk *mcpfake.Server) *office {
 	store, err := models.Open(t.Context(), models.Options{Folder: t.TempDir(), DatabaseURL: databaseURL, Keys: seal.NewKey()})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
-	desk := mcpfake.Start(t, mcpfake.Options{Tools: []mcpfake.Tool{findTool, closeTool}})
 	guard, err := egress.New([]string{desk.Address})
 	require.NoError(t, err)
 	client := mcp.New(mcp.Options{Programs: []string{"some-server"}})
@@ -86,7 +89,7 @@ func (o *office) scope() models.Scope { return o.store.Read(o.Context(), o.store
 
 func (o *office) export() string {
 	var text strings.Builder
-	require.NoError(o, manifest.Export(o.scope(), &text))
+	require.NoError(o, manifest.Export(o.scope(), o.options.Actor, &text))
 	return strings.ReplaceAll(text.String(), o.desk.URL, "DESK")
 }
 
@@ -97,9 +100,7 @@ func (o *office) audit() []*models.AuditEvent {
 }
 
 func (o *office) view(name string) *access.View {
-	person, err := people.ByEmail(o.scope(), name+"@example.com")
-	require.NoError(o, err)
-	view, err := o.directory.View(o.Context(), o.store.Home, person.ID)
+	view, err := o.directory.View(o.Context(), o.store.Home, o.person(name).ID)
 	require.NoError(o, err)
 	return view
 }
@@ -112,4 +113,36 @@ func (o *office) line(name, integration string) *accounts.Line {
 	line, err := o.options.Discoverer.Open(source.Account.Held, view.Person)
 	require.NoError(o, err)
 	return line
+}
+
+func (o *office) person(name string) *models.Person {
+	person, err := people.ByEmail(o.scope(), name+"@example.com")
+	require.NoError(o, err)
+	return person
+}
+
+func (o *office) integration(name string) *models.Integration {
+	integration, err := catalog.Find(o.scope(), name)
+	require.NoError(o, err)
+	return integration
+}
+
+// do makes a change as a person does in the console.
+func (o *office) do(name string, change func(*models.Tx) error) {
+	o.Helper()
+	require.NoError(o, o.store.Write(o.Context(), models.Actor{Workspace: o.store.Home, Person: o.person(name)}, change))
+}
+
+// tokenOf returns the same office, in which a person's token applies and exports.
+func (o *office) tokenOf(name string) *office {
+	holder := *o
+	holder.options.Actor = models.Actor{Workspace: o.store.Home, Person: o.person(name), Token: "test"}
+	return &holder
+}
+
+// elsewhere returns an empty installation with the same server and templates.
+func (o *office) elsewhere() *office {
+	other := officeAt(o.TB, "", o.desk)
+	other.options.Templates = o.options.Templates
+	return other
 }

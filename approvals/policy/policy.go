@@ -109,11 +109,11 @@ func (f Facts) Wish() models.Permission {
 
 // personal lets only its owner or an admin have an action run unasked on a personal account.
 func (f Facts) personal() models.Permission {
-	set, by := f.Set(), ""
+	set, unvouched := f.Set(), slices.Contains(f.Unvouched, "")
 	if f.single(f.Permissions) != "" {
-		by = f.Tool
+		unvouched = slices.Contains(f.Unvouched, f.Tool) || f.Handle != "" && slices.Contains(f.Unvouched, f.Handle)
 	}
-	if set == models.Allow && f.Action && slices.Contains(f.Unvouched, by) {
+	if set == models.Allow && f.Action && unvouched {
 		set = models.Confirm
 	}
 	if set == models.Confirm && f.Wish() == models.Allow && (!f.Action || !f.Borrowed) {

@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -15,32 +17,40 @@ import (
 	"errand/locales"
 )
 
+// application is a file, and how it is to be applied.
+type application struct {
+	name string
+	text []byte
+	file *manifest.File
+
+	dryRun, acceptTools, yes bool
+}
+
+func (a application) asks() bool {
+	return !a.yes && !a.dryRun && isTerminal(os.Stdin) && isTerminal(os.Stderr)
+}
+
 func applyCommand() *cobra.Command {
-	var dryRun, acceptTools, yes bool
-	var file *manifest.File
+	var a application
 	command := &cobra.Command{
 		Use: "apply FILE", Short: lang.T("cli.apply"), Args: positional(1, 1),
-		PreRunE: func(_ *cobra.Command, args []string) (err error) {
-			file, err = readManifest(args[0])
-			return err
-		},
-		RunE: wired(func(ctx context.Context, e *errand, _ []string) error {
-			options := e.applying()
-			options.DryRun, options.AcceptTools = dryRun, acceptTools
-			options.Proceed = func(consequences []locales.Text) error {
-				return announce(consequences, !yes && !dryRun && isTerminal(os.Stdin) && isTerminal(os.Stderr))
-			}
-			report, err := manifest.Apply(ctx, file, options)
-			if err == nil {
-				printReport(report, dryRun)
-			}
-			return err
-		}),
+		PreRunE: func(_ *cobra.Command, args []string) error { return a.read(args[0]) },
 	}
-	command.Flags().BoolVar(&dryRun, "dry-run", false, lang.T("cli.flag.dry_run"))
-	command.Flags().BoolVar(&acceptTools, "accept-tools", false, lang.T("cli.flag.accept_tools"))
-	command.Flags().BoolVar(&yes, "yes", false, lang.T("cli.flag.apply_yes"))
-	return command
+	command.Flags().BoolVar(&a.dryRun, "dry-run", false, lang.T("cli.flag.dry_run"))
+	command.Flags().BoolVar(&a.acceptTools, "accept-tools", false, lang.T("cli.flag.accept_tools"))
+	command.Flags().BoolVar(&a.yes, "yes", false, lang.T("cli.flag.apply_yes"))
+	finish := func(report manifest.Report, err error) error {
+		if err == nil {
+			printReport(report, a.dryRun)
+		}
+		return err
+	}
+	return hereOrThere(command, func(ctx context.Context, e *errand, _ []string) error {
+		options := e.applying()
+		options.DryRun, options.AcceptTools = a.dryRun, a.acceptTools
+		options.Proceed = func(consequences []locales.Text) error { return announce(consequences, a.asks()) }
+		return finish(manifest.Apply(ctx, a.file, options))
+	}, func(ctx context.Context, server remote) error { return finish(server.apply(ctx, a)) })
 }
 
 // announce says what other people will notice, and may ask whether to go on.
@@ -59,16 +69,19 @@ func announce(consequences []locales.Text, ask bool) error {
 	return nil
 }
 
-func readManifest(path string) (*manifest.File, error) {
-	if path == "-" {
-		return manifest.Read("stdin", os.Stdin)
+func (a *application) read(path string) (err error) {
+	from := os.Stdin
+	if a.name = "stdin"; path != "-" {
+		if from, err = os.Open(path); err != nil {
+			return locales.E("manifest.unreadable", "Cause", err)
+		}
+		defer from.Close()
+		a.name = path
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, locales.E("manifest.unreadable", "Cause", err)
-	}
-	defer file.Close()
-	return manifest.Read(path, file)
+	var text bytes.Buffer
+	a.file, err = manifest.Read(a.name, io.TeeReader(from, &text))
+	a.text = text.Bytes()
+	return err
 }
 
 func printReport(report manifest.Report, dryRun bool) {
@@ -86,7 +99,17 @@ func printReport(report manifest.Report, dryRun bool) {
 }
 
 func exportCommand() *cobra.Command {
-	return &cobra.Command{Use: "export", Short: lang.T("cli.export"), Args: positional(0, 0), RunE: wired(func(ctx context.Context, e *errand, _ []string) error {
-		return manifest.Export(e.store.Read(ctx, e.store.Home), os.Stdout)
-	})}
+	command := &cobra.Command{Use: "export", Short: lang.T("cli.export"), Args: positional(0, 0)}
+	return hereOrThere(command, func(ctx context.Context, e *errand, _ []string) error {
+		return manifest.Export(e.store.Read(ctx, e.store.Home), e.operator(), os.Stdout)
+	}, func(ctx context.Context, server remote) error { return server.export(ctx, os.Stdout) })
+}
+
+//go:generate sh -c "LC_ALL=C go run . schema > ../../docs/errand.schema.json"
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{Use: "schema", Short: lang.T("cli.schema"), Args: positional(0, 0), RunE: func(*cobra.Command, []string) error {
+		_, err := os.Stdout.Write(manifest.Schema(lang))
+		return err
+	}}
 }

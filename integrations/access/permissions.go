@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"errand/integrations/catalog"
@@ -125,10 +126,26 @@ func editPreference(tx *models.Tx, of *models.Integration, event, detail string,
 	if err := edit(row); err != nil {
 		return err
 	}
+	return storePreference(tx, row, of.Event(event, detail))
+}
+
+// RestorePreference lets the operator put back all that a person had set for themselves.
+func RestorePreference(tx *models.Tx, of *models.Integration, person *models.Person, own models.Permissions, accepted bool) (changed bool, err error) {
+	if !tx.Actor.Operator {
+		return false, locales.E("rule.operator_only")
+	}
+	had, err := models.Optional[models.Preference](tx.Where("person_id = ? AND integration_id = ?", person.ID, of.ID))
+	if had = cmp.Or(had, &models.Preference{}); err != nil || had.Accepted == accepted && reflect.DeepEqual(had.Permissions, own) {
+		return false, err
+	}
+	return true, storePreference(tx, &models.Preference{PersonID: person.ID, IntegrationID: of.ID, Permissions: own, Accepted: accepted}, of.Event("integration.preferred", person.Email))
+}
+
+func storePreference(tx *models.Tx, row *models.Preference, event models.AuditEvent) error {
 	return errors.Join(
-		tx.Where("person_id = ? AND integration_id = ?", person, of.ID).Delete(&models.Preference{}).Error,
+		tx.Where("person_id = ? AND integration_id = ?", row.PersonID, row.IntegrationID).Delete(&models.Preference{}).Error,
 		models.Insert(tx, row),
-		tx.Reconfigured(of.Event(event, detail)),
+		tx.Reconfigured(event),
 	)
 }
 

@@ -96,7 +96,10 @@ func sealSecrets(tx *models.Tx, before, after *models.Integration, given map[str
 		if !p.Secret || p.From != models.FromIntegration {
 			continue
 		}
-		value := given[p.Name]
+		value, named := given[p.Name]
+		if value == "" && named && before.CreatedAt == 0 {
+			continue // an export names a secret without its value
+		}
 		if value == "" && stored.Values[p.Name] != "" && !accounts.SameHost(before.Connection.Address(), after.Connection.Address()) {
 			continue
 		}

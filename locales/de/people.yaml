@@ -24,3 +24,5 @@ people.group_exists: "Es gibt schon eine Gruppe „{{.Name}}“. Wähle einen an
 people.group_admits: "Die Gruppe {{.Name}} bestimmt, wer Errand nutzen darf. Nimm sie zuerst von dieser Liste."
 settings.bad_pattern: "„{{.Value}}“ ist kein Muster. Nutze Buchstaben, Ziffern, _, - und *, etwa *_delete_*."
 people.outside_pilot: "Errand steht vorerst nur einigen Gruppen offen. Frag einen Admin, wenn du mitmachen möchtest."
+rule.operator_only: "Das kann nur, wer Errand betreibt, und kein Token. Führe „errand apply“ auf dem Server aus, ohne --server."
+people.claim_taken: "Die Gruppe {{.Name}} hat diesen Claim schon. Leere ihn zuerst dort."

@@ -24,3 +24,5 @@ people.group_exists: "There is a group “{{.Name}}” already. Choose another n
 people.group_admits: "The group {{.Name}} decides who may use Errand. Take it off that list first."
 settings.bad_pattern: "“{{.Value}}” is not a pattern. Use letters, digits, _, - and *, such as *_delete_*."
 people.outside_pilot: "For now, Errand is open only to some groups. Ask an admin if you would like to take part."
+rule.operator_only: "Only the operator can do this, and no token. Run “errand apply” on the server, without --server."
+people.claim_taken: "The group {{.Name}} has this claim already. Clear it there first."

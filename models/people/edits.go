@@ -53,6 +53,22 @@ func RenameGroup(tx *models.Tx, group *models.Group, name string) error {
 	return err
 }
 
+// SetClaim lets an admin say what the sign-in provider calls a group.
+func SetClaim(tx *models.Tx, group *models.Group, claim string) (changed bool, err error) {
+	if !tx.Actor.IsAdmin() {
+		return false, locales.E("rule.admins_only")
+	}
+	after := *group
+	after.Claim = groupName(claim)
+	if other, err := models.Optional[models.Group](tx.Where("claim = ? AND claim <> '' AND id <> ?", after.Claim, group.ID)); err != nil {
+		return false, err
+	} else if other != nil {
+		return false, locales.E("people.claim_taken", "Name", other.Name)
+	}
+	change, err := models.Put(tx, "group", models.AuditEvent{Subject: group.Name}, group, &after)
+	return !change.None(), err
+}
+
 // DeleteGroup lets an admin end a group, and all that is shared with it.
 func DeleteGroup(tx *models.Tx, group *models.Group) error {
 	workspace, err := models.Lock[models.Workspace](tx, tx.Workspace)

@@ -34,6 +34,13 @@ type field struct {
 // Shorthand is a mapping that may be written as the value of one of its keys alone.
 type Shorthand interface{ ShortKey() string }
 
+func isShorthand(as reflect.Type) bool { return as.Implements(reflect.TypeFor[Shorthand]()) }
+
+// fitsOneLine reports whether a list may be written as "a, b".
+func fitsOneLine(list reflect.Type) bool {
+	return list.Elem().Kind() != reflect.Struct || isShorthand(list.Elem())
+}
+
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
 func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
@@ -46,7 +53,7 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 		}
 		s.seen[visit{n, as}] = true
 	}
-	if n.Kind == yaml.ScalarNode && !isNull(n) && as.Implements(reflect.TypeFor[Shorthand]()) {
+	if n.Kind == yaml.ScalarNode && !isNull(n) && isShorthand(as) {
 		key := reflect.Zero(as).Interface().(Shorthand).ShortKey()
 		*n = yaml.Node{Kind: yaml.MappingNode, Line: n.Line, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: key}, new(*n)}}
 	}
@@ -101,7 +108,7 @@ func (s shaper) fitText(n *yaml.Node, under field) error {
 }
 
 func (s shaper) fitList(n *yaml.Node, as reflect.Type, under field) error {
-	if n.Kind == yaml.ScalarNode && (as.Elem().Kind() != reflect.Struct || as.Elem().Implements(reflect.TypeFor[Shorthand]())) {
+	if n.Kind == yaml.ScalarNode && fitsOneLine(as) {
 		words := strings.Split(n.Value, ",")
 		if under.name == "command" {
 			parser := shellwords.NewParser()
@@ -171,14 +178,14 @@ func (s shaper) fitEntry(key, value *yaml.Node, as reflect.Type, under field) er
 func (s shaper) fitField(key, value *yaml.Node, as reflect.Type) error {
 	for f := range as.Fields() {
 		if name := keyOf(f); name != "" && name == key.Value {
-			under := field{name: name}
-			if choices := f.Tag.Get("of"); choices != "" {
-				under.choices = strings.Fields(choices)
-			}
-			return s.fit(value, f.Type, under)
+			return s.fit(value, f.Type, field{name, choicesOf(f)})
 		}
 	}
 	return s.on(key.Line, locales.E("manifest.unknown_key", "Key", key.Value, "Known", keysOf(as)))
+}
+
+func choicesOf(f reflect.StructField) []string {
+	return slices.Collect(strings.FieldsSeq(f.Tag.Get("of")))
 }
 
 // keyOf returns "" for a field that no file sets.

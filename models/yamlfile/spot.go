@@ -39,3 +39,13 @@ func (s Spot) Blame(err error) error {
 	}
 	return s.on(s.node.Line, err)
 }
+
+// CauseOf returns the error that was put on a line, or nil.
+func CauseOf(err error) *locales.Error {
+	blamed, ok := errors.AsType[*locales.Error](err)
+	if !ok {
+		return nil
+	}
+	cause, _ := errors.AsType[*locales.Error](errors.Join(blamed.Unwrap()...))
+	return cause
+}

@@ -1,0 +1,113 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"errand/admin/manifest"
+	"errand/locales"
+	"errand/models"
+	"errand/models/yamlfile"
+)
+
+// YAMLType is an export's media type.
+const YAMLType = "application/yaml"
+
+// BodyLimit is the most bytes in any request to the server.
+const BodyLimit = 4 << 20
+
+func manifestRoutes(r *routes) {
+	apply := r.operation("apply", "POST /apply", models.MayWrite)
+	apply.MaxBodyBytes = BodyLimit
+	huma.Register(r.huma, apply, func(ctx context.Context, in *struct{ Body Application }) (*answer[Applied], error) {
+		c := callOf(ctx)
+		applied, err := applyFile(c, in.Body)
+		return &answer[Applied]{applied}, c.explain(err)
+	})
+
+	export := r.operation("export", "GET /export", models.MayRead)
+	export.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{YAMLType: {Schema: &huma.Schema{Type: huma.TypeString}}}}}
+	huma.Register(r.huma, export, exportFile)
+
+	// Editors fetch it without a token, so like openapi.json it bypasses the middleware.
+	r.huma.Adapter().Handle(&huma.Operation{Method: http.MethodGet, Path: "/errand.schema.json"}, func(request huma.Context) {
+		request.SetHeader("Content-Type", "application/schema+json")
+		request.SetHeader("Vary", "Accept-Language")
+		_, _ = request.BodyWriter().Write(manifest.Schema(accepted(request.Header("Accept-Language")))) // nobody is left to tell
+	})
+}
+
+// Application is a YAML file with all that it needs from its sender.
+type Application struct {
+	File string `json:"file"`
+	// Name is what errors call the file.
+	Name string `json:"name,omitempty" maxLength:"4096"`
+	// Variables are the values of each ${NAME}. The server's own environment is never asked.
+	Variables   map[string]string `json:"variables,omitempty"`
+	DryRun      bool              `json:"dry_run,omitempty"`
+	AcceptTools bool              `json:"accept_tools,omitempty"`
+	// Ask holds the file back if it has a consequence that is not among Agreed.
+	Ask    bool     `json:"ask,omitempty"`
+	Agreed []string `json:"agreed,omitempty"`
+	// Language is the answer's, in place of the person's own.
+	Language locales.Lang `json:"language,omitempty" enum:"en,de"`
+}
+
+// Applied is what a file has changed or, while it is Waiting, only what it would mean for people.
+type Applied struct {
+	Waiting      bool     `json:"waiting"`
+	Changes      []string `json:"changes" nullable:"false"`
+	Warnings     []string `json:"warnings" nullable:"false"`
+	Consequences []string `json:"consequences" nullable:"false"`
+}
+
+var errNotAgreed = errors.New("the consequences are not agreed")
+
+func applyFile(c *call, in Application) (Applied, error) {
+	c.lang = cmp.Or(in.Language, c.lang)
+	file, err := manifest.Read(cmp.Or(in.Name, "file"), strings.NewReader(in.File))
+	if err != nil {
+		return Applied{}, at("file", err)
+	}
+	var foreseen []locales.Text
+	report, err := manifest.Apply(c.ctx, file, manifest.Options{
+		Actor: c.actor, Discoverer: c.Discoverer, Templates: c.Templates, MayRun: c.MayRun, DryRun: in.DryRun, AcceptTools: in.AcceptTools,
+		Variable: func(name string) string { return in.Variables[name] },
+		Proceed: func(consequences []locales.Text) error {
+			if foreseen = consequences; in.Ask && slices.ContainsFunc(consequences, func(t locales.Text) bool { return !slices.Contains(in.Agreed, t.In(c.lang)) }) {
+				return errNotAgreed
+			}
+			return nil
+		},
+	})
+	lines := func(texts []locales.Text) []string {
+		return listOf(texts, false, Browsing{}, func(t locales.Text) string { return t.In(c.lang) }).Items
+	}
+	applied := Applied{errors.Is(err, errNotAgreed), lines(report.Changes), lines(report.Warnings), lines(foreseen)}
+	if err == nil || applied.Waiting {
+		return applied, nil
+	}
+	if cause := yamlfile.CauseOf(err); cause != nil && models.Forbids(cause) {
+		return Applied{}, withStatus(http.StatusForbidden, err)
+	}
+	return Applied{}, at("file", err)
+}
+
+type yamlAnswer struct {
+	Type string `header:"Content-Type" hidden:"true"`
+	Body []byte
+}
+
+func exportFile(ctx context.Context, _ *struct{}) (*yamlAnswer, error) {
+	var text bytes.Buffer
+	c := callOf(ctx)
+	err := manifest.Export(c.scope, c.actor, &text)
+	return &yamlAnswer{YAMLType, text.Bytes()}, c.explain(err)
+}

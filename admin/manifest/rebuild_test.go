@@ -1,0 +1,200 @@
+package manifest_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"errand/admin/manifest"
+	"errand/integrations/access"
+	"errand/integrations/accounts"
+	"errand/integrations/catalog"
+	"errand/integrations/kind"
+	"errand/models"
+	"errand/models/people"
+)
+
+const everything = `
+workspace:
+  name: "Müller & Söhne: 1"
+  instructions: "Give amounts in euros.\n  - Never guess: ask."
+  language: de
+  timezone: Europe/Berlin
+  working_hours: Mon-Thu 08:00-16:00
+  reminder_days: [0, 3]
+  only_groups: [support, "sales, north"]
+  tool_rules: [{pattern: "*_wipe", permission: deny}]
+people:
+  - {email: ana@example.com, name: Ana, role: admin, language: en, timezone: Asia/Tokyo, slack_id: U1}
+  - {email: ben@example.com, name: "007", role: builder, groups: [support]}
+  - {email: cleo@example.com, name: "null", groups: [support, "sales, north"]}
+  - {email: dora@example.com, guest: true, groups: ["sales, north"]}
+  - {email: emil@example.com, active: false}
+integrations:
+  - name: desk
+    title: Desk
+    description: Tickets.
+    url: DESK
+    health_url: DESK/health
+    transport: streamable-http
+    notes: Be brief.
+    auth: {type: token, header: X-Key, prefix: Key}
+    parameters:
+      - {name: X-Tenant, in: header, value: emea}
+      - {name: api_key, in: query, value: hunter-1}
+      - {name: by, in: argument, from: email}
+      - {name: seat, in: argument, type: number, from: account}
+    share: [everyone]
+    assign: [group:support]
+    assign_note: By Friday.
+    open_answers: [C0123]
+    permissions: {reads: confirm, actions: always-confirm, tools: {find: allow}}
+    locks: [close]
+    accounts:
+      - {owner: ben@example.com, name: given, secret: hunter-2, values: {seat: 1}}
+      - {owner: cleo@example.com, secret: hunter-3, values: {seat: 2}}
+      - {owner: company, name: Team, secret: hunter-4, values: {seat: 3}, share: [group:support], default_for: [ben@example.com]}
+  - {name: stock, template: desk, settings: {team: 7}}
+  - {name: local, enabled: false, command: [some-server, --token, hunter-5, "a b"], env: {MODE: fast}}
+  - name: calendar
+    enabled: false
+    url: DESK
+    auth: {type: oauth, client_id: app, client_secret: hunter-6, scopes: [read], no_resource: true, skip_pkce_check: true, authorize_params: {audience: api}}
+`
+
+// furnish sets up all that a workspace can have: by file, and then as people do in the console and in chat.
+func (o *office) furnish() {
+	o.shelve().apply(everything)
+	desk := o.integration("desk")
+	account := func(owner *models.Person, label string) accounts.Held {
+		row, err := accounts.Find(o.scope(), desk, accounts.Name{Owner: owner, Label: label})
+		require.NoError(o, err)
+		return accounts.Held{Account: row, Of: desk, Owner: owner}
+	}
+	ben, cleo, dora := o.person("ben"), o.person("cleo"), o.person("dora")
+	loan := func(to *models.Person, terms models.Terms) access.Loan {
+		return access.Loan{Audience: access.Audience{ID: to.ID, Name: to.Email}, Terms: terms}
+	}
+	given, cleos := account(ben, "given"), account(cleo, "")
+
+	o.do("ana", func(tx *models.Tx) error { _, _, err := people.EnsureGroup(tx, "empty"); return err })
+	o.do("ana", func(tx *models.Tx) error {
+		return models.Insert(tx, &models.Group{Name: "renamed", Claim: "cn=staff"}) // as single sign-on leaves one
+	})
+	o.do("cleo", func(tx *models.Tx) error {
+		return access.Lend(tx, cleos, loan(ben, models.Terms{PassOn: true, ReadsOnly: true, Tools: []string{"find"}, EndsAt: tx.Now.Add(1000 * time.Hour)}))
+	})
+	o.do("ben", func(tx *models.Tx) error { return access.Lend(tx, cleos, loan(dora, models.Terms{})) })
+	o.do("dora", func(tx *models.Tx) error { _, err := access.Choose(tx, cleos, dora); return err })
+	o.do("ben", func(tx *models.Tx) error { _, err := accounts.HandOver(tx, given, cleo); return err })
+	for _, target := range []access.Target{{}, {Actions: true}, {Tool: "close"}} {
+		o.do("cleo", func(tx *models.Tx) error { return access.Prefer(tx, desk, target, models.Deny) })
+	}
+	o.do("cleo", func(tx *models.Tx) error { return people.AddNote(tx, "I am a hunter.") })
+
+	o.do("ben", func(tx *models.Tx) error {
+		_, _, err := catalog.Put(tx, "bens", nil, func(i *models.Integration) { i.Kind, i.OwnerID, i.Connection.URL = "mcp", ben.ID, o.desk.URL })
+		return err
+	})
+	bens := o.integration("bens")
+	o.do("ben", func(tx *models.Tx) error {
+		_, err := catalog.Record(tx, bens.ID, []kind.Tool{{Name: "close"}}, false)
+		return err
+	})
+	for _, target := range []access.Target{{Actions: true}, {Tool: "close"}} {
+		bens = o.integration("bens")
+		o.do("ben", func(tx *models.Tx) error { return access.SetPermission(tx, bens, target, models.Allow) })
+	}
+	o.do("ana", func(tx *models.Tx) error { return access.Accept(tx, bens) })
+	o.do("ben", func(tx *models.Tx) error {
+		_, err := catalog.Draft(tx, func(i *models.Integration) { i.Connection.URL = o.desk.URL })
+		return err
+	})
+}
+
+// withSecrets gives an export what it leaves out.
+func (o *office) withSecrets(export string) string {
+	file, err := manifest.Read("export", strings.NewReader(export))
+	require.NoError(o, err)
+	for _, integration := range file.Integrations {
+		for at := range integration.Accounts {
+			integration.Accounts[at].Secret, integration.Accounts[at].Values = new("${KEY}"), map[string]string{"seat": "1"}
+		}
+		if integration.Parameters != nil {
+			for at, p := range *integration.Parameters {
+				if p.Secret {
+					(*integration.Parameters)[at].Value = "${KEY}"
+				}
+			}
+		}
+	}
+	text, err := yaml.Marshal(file)
+	require.NoError(o, err)
+	return string(text)
+}
+
+func TestAnExportRebuildsTheWorkspaceButForItsSecrets(t *testing.T) {
+	inOffice(t, func(o *office) {
+		o.furnish()
+		require.Empty(o, o.untried(), "Set each of these in furnish and export it, or name it as lost in exportedTables.")
+		want, export := o.stored(), o.export()
+		assert.NotContains(o, export, "hunter")
+		changes, _ := o.apply(export)
+		assert.Empty(o, changes)
+		assert.Equal(o, want, o.stored())
+
+		whole := o.elsewhere()
+		whole.apply(o.withSecrets(export))
+		assert.Equal(o, want, whole.stored())
+		assert.Equal(o, export, whole.export())
+
+		// An account is its secret, so it comes later, and with it its loans and defaults.
+		bare := o.elsewhere()
+		_, warnings := bare.apply(export)
+		assert.Subset(o, warnings, []string{
+			"desk cannot be used until its secret “api_key” has a value. Add “value” to that parameter.",
+			"Left out, as it does not exist yet: account company/Team of desk. Add its “secret”, or have its owner connect it.",
+		})
+		got := bare.stored()
+		for table, rows := range want {
+			switch table {
+			case "accounts", "order of accounts", "choices":
+				assert.Empty(o, got[table])
+			case "shares":
+				assert.Equal(o, slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return !strings.Contains(row, "account_id= ") }), got[table])
+			default:
+				assert.Equal(o, rows, got[table], table)
+			}
+		}
+		bare.apply(o.withSecrets(export))
+		assert.Equal(o, want, bare.stored())
+	})
+}
+
+func TestWhatAnExportAddsIsCheckedLikeTheRest(t *testing.T) {
+	inOffice(t, func(o *office) {
+		o.furnish()
+		for text, want := range map[string]string{
+			"groups:\n  - a\n  - A":                                "line 3: “a” is given twice",
+			"groups: [everyone]":                                   "line 1",
+			"groups: [{name: a, claim: CN=Staff}]":                 "The group renamed has this claim",
+			"integrations: [{name: desk, personal: [{}]}]":         "“email” is missing",
+			"integrations: [{name: desk, personal: [{email: x}]}]": "Nobody here has the email x",
+		} {
+			_, err := o.try(text)
+			assert.ErrorContains(o, err, want, text)
+		}
+		for _, by := range []string{"ana", "cleo"} { // its keeper, and a borrower who may not
+			_, warnings := o.apply("integrations: [{name: desk, accounts: [{owner: company, name: Team, share: [group:support, {with: dora@example.com, passed_on_by: " + by + "@example.com}]}]}]")
+			assert.Contains(o, strings.Join(warnings, " "), "dora@example.com gets none")
+		}
+		changes, _ := o.apply("integrations: [{name: bens, builder_limits: {}}]")
+		assert.Contains(o, changes, "~ integration bens: builder_limits")
+		assert.NotContains(o, o.export(), "builder_limits")
+	})
+}
