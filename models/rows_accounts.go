@@ -35,6 +35,11 @@ func (a *Account) KeptBy(actor Actor, of *Integration) bool {
 	return actor.Is(a.OwnerID)
 }
 
+// Accepts reports whether having the account counts as its owner's acceptance of a builder's work.
+func (a *Account) Accepts(of *Integration) bool {
+	return a.OwnedSince == a.CreatedAt && a.CreatedAt >= of.UnvettedAt
+}
+
 // Health is what was last found wrong with an account. The zero value is well.
 type Health struct {
 	Fault Fault        `json:"fault,omitempty"`

@@ -85,8 +85,8 @@ func (a *application) putAccount(of *models.Integration, name accounts.Name, spe
 	if err != nil {
 		return held, change, err
 	}
-	if held, change, err = accounts.Put(a.tx, of, name, credentials, nil); err == nil && change.Created && spec.HandedOver {
-		held.CreatedAt-- // being older than its ownership is what marks it
+	if held, change, err = accounts.Put(a.tx, of, name, credentials, nil); err == nil && change.Created && spec.Accepts != nil && !*spec.Accepts {
+		held.CreatedAt-- // like one that was handed over, it is then older than its ownership
 		err = models.Save(a.tx, held.Account, "created_at")
 	}
 	return held, change, at.Blame(err)

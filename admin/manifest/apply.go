@@ -222,7 +222,10 @@ func (a *application) report(what locales.Text, change models.Change, parts map[
 	}
 }
 
-var keysByColumn = map[string]string{"owner_id": "owner", "sealed": "secret", "unvouched": "builder_limits"}
+var keysByColumn = map[string]string{
+	"owner_id": "owner", "sealed": "secret",
+	"unvetted": "builder_limits", "unvetted_at": "builder_limits", "unvouched": "builder_limits", "health_public": "builder_limits",
+}
 
 func distinct(words []string) (kept []string) {
 	for _, word := range words {

@@ -181,7 +181,7 @@ func (e exporter) kept(of *models.Integration) (specs []Account) {
 		if account.KeptBy(e.actor, of) {
 			specs = append(specs, Account{
 				Owner: cmp.Or(e.audiences[account.OwnerID], company), Name: account.Name, Share: e.loans[account.ID], DefaultFor: e.defaults[account.ID],
-				HandedOver: account.OwnedSince != account.CreatedAt,
+				Accepts: ifFalse(account.Accepts(of)),
 			})
 		}
 	}

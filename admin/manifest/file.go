@@ -109,10 +109,11 @@ type Integration struct {
 
 // Limits hold a builder's work back until an admin answers for it.
 type Limits struct {
-	Unaccepted bool     `yaml:"unaccepted,omitempty"`
-	PublicOnly bool     `yaml:"public_only,omitempty"`
-	ActionsAsk bool     `yaml:"actions_ask,omitempty"`
-	ToolsAsk   []string `yaml:"tools_ask,omitempty"`
+	Unaccepted       bool     `yaml:"unaccepted,omitempty"`
+	PublicOnly       bool     `yaml:"public_only,omitempty"`
+	HealthPublicOnly bool     `yaml:"health_public_only,omitempty"`
+	ActionsAsk       bool     `yaml:"actions_ask,omitempty"`
+	ToolsAsk         []string `yaml:"tools_ask,omitempty"`
 }
 
 // Personal is what a person has set for themselves in an integration.
@@ -155,7 +156,7 @@ type Account struct {
 	Values     map[string]string `yaml:"values,omitempty"`
 	Share      []Loan            `yaml:"share,omitempty,flow"`
 	DefaultFor []string          `yaml:"default_for,omitempty,flow"`
-	HandedOver bool              `yaml:"handed_over,omitempty"`
+	Accepts    *bool             `yaml:"accepts,omitempty"`
 	Remove     bool              `yaml:"remove,omitempty"`
 }
 

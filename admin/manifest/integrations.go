@@ -102,6 +102,9 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 			return at.Key("command").Blame(err)
 		}
 	}
+	if existing != nil && integration.Unvetted && !existing.Unvetted {
+		a.Consequences = append(a.Consequences, locales.T("manifest.unvetted", "Name", spec.Name))
+	}
 	parts, audiences, reported := map[string]bool{}, 0, len(a.Changes)
 	if parts["app"], err = a.enterApp(integration, spec.Auth, at.Key("auth")); err != nil {
 		return err

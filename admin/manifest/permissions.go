@@ -62,10 +62,10 @@ func unvouched(before *models.Integration, given models.Permissions) (names []st
 
 // limitsOf returns nil if there are none.
 func limitsOf(i *models.Integration) *Limits {
-	if !i.Unvetted && !i.Connection.PublicOnly && len(i.Unvouched) == 0 {
+	if !i.AwaitsVetting() {
 		return nil
 	}
-	return Limits{i.Unvetted, i.Connection.PublicOnly, slices.Contains(i.Unvouched, allActions), i.Unvouched}.tidied()
+	return Limits{i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, slices.Contains(i.Unvouched, allActions), i.Unvouched}.tidied()
 }
 
 func (l Limits) tidied() *Limits {
@@ -79,7 +79,7 @@ func (a *application) applyLimits(of *models.Integration, spec *Limits) (changed
 		return false, nil
 	}
 	after, _, err := catalog.Put(a.tx, of.Name, nil, func(i *models.Integration) {
-		i.Unvetted, i.Connection.PublicOnly, i.Unvouched = spec.Unaccepted, spec.PublicOnly, spec.tidied().ToolsAsk
+		i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, i.Unvouched = spec.Unaccepted, spec.PublicOnly, spec.HealthPublicOnly, spec.tidied().ToolsAsk
 		if spec.ActionsAsk {
 			i.Unvouched = slices.Insert(i.Unvouched, 0, allActions)
 		}

@@ -59,6 +59,7 @@ integrations:
       - {owner: ben@example.com, name: given, secret: hunter-2, values: {seat: 1}}
       - {owner: cleo@example.com, secret: hunter-3, values: {seat: 2}}
       - {owner: company, name: Team, secret: hunter-4, values: {seat: 3}, share: [group:support], default_for: [ben@example.com]}
+  - {name: edited, owner: ben@example.com, url: DESK, auth: {type: token}, share: [everyone], accounts: [{owner: cleo@example.com, secret: hunter-7}]}
   - {name: stock, template: desk, settings: {team: 7}}
   - {name: local, enabled: false, command: [some-server, --token, hunter-5, "a b"], env: {MODE: fast}}
   - name: calendar
@@ -101,6 +102,10 @@ func (o *office) furnish() {
 		_, _, err := catalog.Put(tx, "bens", nil, func(i *models.Integration) { i.Kind, i.OwnerID, i.Connection.URL = "mcp", ben.ID, o.desk.URL })
 		return err
 	})
+	o.do("ben", func(tx *models.Tx) error {
+		_, _, err := catalog.Put(tx, "edited", nil, func(i *models.Integration) { i.Notes, i.HealthURL = "Unreviewed.", o.desk.URL })
+		return err
+	})
 	bens := o.integration("bens")
 	o.do("ben", func(tx *models.Tx) error {
 		_, err := catalog.Record(tx, bens.ID, []kind.Tool{{Name: "close"}}, false)
@@ -123,7 +128,9 @@ func (o *office) withSecrets(export string) string {
 	require.NoError(o, err)
 	for _, integration := range file.Integrations {
 		for at := range integration.Accounts {
-			integration.Accounts[at].Secret, integration.Accounts[at].Values = new("${KEY}"), map[string]string{"seat": "1"}
+			if integration.Accounts[at].Secret = new("${KEY}"); integration.Name == "desk" {
+				integration.Accounts[at].Values = map[string]string{"seat": "1"}
+			}
 		}
 		if integration.Parameters != nil {
 			for at, p := range *integration.Parameters {
@@ -195,6 +202,6 @@ func TestWhatAnExportAddsIsCheckedLikeTheRest(t *testing.T) {
 		}
 		changes, _ := o.apply("integrations: [{name: bens, builder_limits: {}}]")
 		assert.Contains(o, changes, "~ integration bens: builder_limits")
-		assert.NotContains(o, o.export(), "builder_limits")
+		assert.False(o, o.integration("bens").AwaitsVetting())
 	})
 }

@@ -154,6 +154,10 @@ func TestABuildersFileKeepsABuildersLimits(t *testing.T) {
 		assert.Contains(o, o.export(), "builder_limits: {unaccepted: true, public_only: true}")
 		assert.Equal(o, o.person("ben").ID, o.integration("new").OwnerID)
 
+		report, err := ben.try("integrations: [{name: bens, notes: Unreviewed.}]")
+		require.NoError(o, err)
+		assert.Contains(o, strings.Join(english(report.Consequences), " "), "accept bens again")
+
 		onCleosAccount := func() models.Permission {
 			of := o.integration("bens")
 			return policy.Rule(policy.Facts{Tool: "close", Handle: "bens_close", Action: true, Permissions: of.Permissions, Unvouched: of.Unvouched}).Permission

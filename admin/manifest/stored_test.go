@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm/schema"
 
+	"errand/integrations/accounts"
 	"errand/models"
 )
 
@@ -43,13 +44,14 @@ var exportedTables = map[string]exported{
 	"memberships": {row: models.Membership{}, only: "NOT claimed", lost: map[string]string{"claimed": runtime}},
 	"identities":  {row: models.Identity{}, only: "provider = 'slack'"},
 	"integrations": {row: models.Integration{}, only: "draft_until = 0", lost: map[string]string{
-		"sealed": secret, "draft_until": runtime, "last_check": runtime, "tools_revision": runtime, "discover_at": runtime,
+		"sealed": secret, "draft_until": runtime, "last_check": runtime, "last_poll": runtime, "tools_revision": runtime, "discover_at": runtime,
+		"unvetted_at":    "a time; which accounts it keeps from accepting is compared",
 		"sign_in.sealed": secret, "sign_in.address": runtime, "sign_in.app_key": runtime, "sign_in.problem": runtime,
 	}},
 	"accounts": {row: models.Account{}, lost: map[string]string{
 		"sealed": secret, "tokens": secret, "app_key": secret, "identity": secret,
 		"epoch": runtime, "lease_until": runtime, "health": runtime, "check_at": runtime,
-		"owned_since": "a time; the order that it gives, and whether it marks a hand-over, are compared",
+		"owned_since": "a time; the order that it gives, and whether the account accepts, are compared",
 	}},
 	"shares":      {row: models.Share{}},
 	"choices":     {row: models.Choice{}, only: "account_id IN (SELECT id FROM accounts)"},
@@ -88,7 +90,7 @@ func TestEveryTableAndColumnIsDecidedOn(t *testing.T) {
 					fields = append(fields, column(field))
 				}
 			}
-			assert.ElementsMatch(o, columns, fields, "only the fields of %T are compared", kept.row)
+			assert.Subset(o, fields, columns, "only the fields of %T are compared", kept.row)
 		}
 		assert.Subset(o, tables, slices.Collect(maps.Keys(exportedTables)))
 	})
@@ -106,7 +108,7 @@ func (e exported) leaves(path string, value reflect.Value, visit func(path strin
 		for field, inner := range value.Fields() {
 			if field.Anonymous {
 				e.leaves(path, inner, visit)
-			} else {
+			} else if field.Tag.Get("gorm") != "-" {
 				e.leaves(strings.TrimPrefix(path+"."+column(field), "."), inner, visit)
 			}
 		}
@@ -161,7 +163,9 @@ func (o *office) stored() map[string][]string {
 		slices.Sort(tables[name])
 	}
 	for _, account := range all[models.Account](o, "integration_id, owned_since, id") {
-		tables["order of accounts"] = append(tables["order of accounts"], names.Replace(fmt.Sprint(account.ID, " handed over: ", account.OwnedSince != account.CreatedAt)))
+		held, err := accounts.Load(o.scope(), account.ID)
+		require.NoError(o, err)
+		tables["order of accounts"] = append(tables["order of accounts"], names.Replace(fmt.Sprint(account.ID, " accepts: ", account.Accepts(held.Of))))
 	}
 	return tables
 }

@@ -65,7 +65,7 @@ func (r Reach) Sees() bool { return r.MayConnect || len(r.Accounts) > 0 }
 // Unaccepted reports whether a builder's work must stay away from the person's model. Connecting accepts it.
 func (r Reach) Unaccepted(of *models.Integration, person models.ID) bool {
 	return of.Unvetted && !r.accepted && !slices.ContainsFunc(r.Accounts, func(u Usable) bool {
-		return u.OwnerID == person && u.OwnedSince == u.CreatedAt && u.CreatedAt >= of.UnvettedAt
+		return u.OwnerID == person && u.Accepts(of)
 	})
 }
 

@@ -42,6 +42,7 @@ func Rename(tx *models.Tx, of *models.Integration, name string) (effects []local
 	}
 	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
 		i.Name, i.Locks, i.Permissions.Tools = name, owns(of.Locks), maps.Clone(of.Permissions.Tools)
+		i.Unvouched = owns(of.Unvouched)
 		clear(i.Permissions.Tools)
 		for set, value := range of.Permissions.Tools {
 			i.Permissions.Tools[own(set)] = models.Stricter(i.Permissions.Tools[own(set)], value)

@@ -66,7 +66,7 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 		}
 	}
 	change, err := models.Put(tx, cmp.Or(before, after).Noun(), after.Event("", ""), before, after)
-	if err == nil && after.Unvetted && !was.Unvetted {
+	if err == nil && after.Unvetted && Unvets(tx.Actor, &was) {
 		err = leaveToAuthor(tx, after)
 	}
 	return after, change, err

@@ -79,3 +79,4 @@ remote.too_large: "{{.File}} ist zu groß für einen Server, der {{.Limit}} MiB 
 remote.no_answer: "{{.URL}} hat nicht geantwortet ({{.Cause}}). Prüfe die Adresse und versuch es erneut; eine Datei zweimal anzuwenden schadet nicht."
 remote.redirected: "{{.URL}} leitet zu {{.Target}} weiter, und das Token wird nicht mitgeschickt. Gib Errands eigene Adresse an."
 remote.not_errand: "Die Antwort von {{.URL}} (Status {{.Status}}) stammt nicht von Errand. Prüfe die Adresse und einen Proxy davor."
+manifest.unvetted: "Alle anderen müssen {{.Name}} erneut annehmen, bis ein Admin das für sie tut."

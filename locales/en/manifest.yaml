@@ -79,3 +79,4 @@ remote.too_large: "{{.File}} is too large for a server, which takes {{.Limit}} M
 remote.no_answer: "{{.URL}} did not answer ({{.Cause}}). Check the address, and try again; applying a file twice does no harm."
 remote.redirected: "{{.URL}} redirects to {{.Target}}, and the token is not sent on. Give Errand's own address."
 remote.not_errand: "The answer of {{.URL}} (status {{.Status}}) is not Errand's. Check the address, and any proxy in front of it."
+manifest.unvetted: "Everyone else will have to accept {{.Name}} again, until an admin accepts it for them."
