@@ -224,7 +224,7 @@ func (a *application) report(what locales.Text, change models.Change, parts map[
 
 var keysByColumn = map[string]string{
 	"owner_id": "owner", "sealed": "secret",
-	"unvetted": "builder_limits", "unvetted_at": "builder_limits", "unvouched": "builder_limits", "health_public": "builder_limits",
+	"unvetted": "builder_limits", "unvetted_at": "builder_limits", "unvouched": "builder_limits", "health_public": "builder_limits", "owners_reads": "builder_limits",
 }
 
 func distinct(words []string) (kept []string) {

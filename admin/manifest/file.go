@@ -114,6 +114,7 @@ type Limits struct {
 	HealthPublicOnly bool     `yaml:"health_public_only,omitempty"`
 	ActionsAsk       bool     `yaml:"actions_ask,omitempty"`
 	ToolsAsk         []string `yaml:"tools_ask,omitempty"`
+	OwnersReads      []string `yaml:"owners_reads,omitempty"`
 }
 
 // Personal is what a person has set for themselves in an integration.

@@ -27,16 +27,24 @@ func (a *application) permit(i *models.Integration, spec *catalog.Permissions) {
 }
 
 func (a *application) classify(i *models.Integration, spec *map[string]models.ToolClass) {
-	if spec == nil || maps.Equal(*spec, i.TreatAs) {
-		return
+	switch {
+	case spec == nil || maps.Equal(*spec, i.TreatAs):
+	case a.Actor.IsAdmin():
+		i.TreatAs, i.OwnersReads = *spec, nil
+	default:
+		i.TreatAs, i.OwnersReads = *spec, ownersReads(i, *spec)
 	}
-	var buildersWord []string
-	for _, name := range slices.Sorted(maps.Keys(*spec)) {
-		if !a.Actor.IsAdmin() && (*spec)[name] == models.AsRead && (i.TreatAs[name] != models.AsRead || slices.Contains(i.OwnersReads, name)) {
-			buildersWord = append(buildersWord, name)
+}
+
+// ownersReads returns the tools that are reads on a builder's word alone. Dropping an "action" may make one, too.
+func ownersReads(before *models.Integration, given map[string]models.ToolClass) (names []string) {
+	for _, name := range distinct(slices.Concat(before.OwnersReads, slices.Sorted(maps.Keys(before.TreatAs)), slices.Sorted(maps.Keys(given)))) {
+		was, is := before.TreatAs[name], given[name]
+		if is != models.AsAction && (slices.Contains(before.OwnersReads, name) || was != is && was != models.AsRead) {
+			names = append(names, name)
 		}
 	}
-	i.TreatAs, i.OwnersReads = *spec, buildersWord
+	return names
 }
 
 // unvouched returns what is allowed on a builder's word alone once they have given these permissions.
@@ -65,10 +73,11 @@ func limitsOf(i *models.Integration) *Limits {
 	if !i.AwaitsVetting() {
 		return nil
 	}
-	return Limits{i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, slices.Contains(i.Unvouched, allActions), i.Unvouched}.tidied()
+	return Limits{i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, slices.Contains(i.Unvouched, allActions), i.Unvouched, i.OwnersReads}.tidied()
 }
 
 func (l Limits) tidied() *Limits {
+	l.OwnersReads = nilIfEmpty(l.OwnersReads)
 	l.ToolsAsk = nilIfEmpty(slices.DeleteFunc(slices.Clone(l.ToolsAsk), func(name string) bool { return name == allActions }))
 	return &l
 }
@@ -80,6 +89,7 @@ func (a *application) applyLimits(of *models.Integration, spec *Limits) (changed
 	}
 	after, _, err := catalog.Put(a.tx, of.Name, nil, func(i *models.Integration) {
 		i.Unvetted, i.Connection.PublicOnly, i.HealthPublic, i.Unvouched = spec.Unaccepted, spec.PublicOnly, spec.HealthPublicOnly, spec.tidied().ToolsAsk
+		i.OwnersReads = spec.tidied().OwnersReads
 		if spec.ActionsAsk {
 			i.Unvouched = slices.Insert(i.Unvouched, 0, allActions)
 		}

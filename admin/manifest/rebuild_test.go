@@ -106,6 +106,7 @@ func (o *office) furnish() {
 		_, _, err := catalog.Put(tx, "edited", nil, func(i *models.Integration) { i.Notes, i.HealthURL = "Unreviewed.", o.desk.URL })
 		return err
 	})
+	o.tokenOf("ben").apply("integrations: [{name: edited, treat_as: {close: read, find: action}}]")
 	bens := o.integration("bens")
 	o.do("ben", func(tx *models.Tx) error {
 		_, err := catalog.Record(tx, bens.ID, []kind.Tool{{Name: "close"}}, false)

@@ -95,6 +95,7 @@ func TestATokenHasOnlyItsPersonsRights(t *testing.T) {
 	for _, key := range []string{
 		"title: X", "description: X", "kind: mcp", "enabled: false", "notes: X", "health_url: DESK", "transport: streamable-http", "url: DESK/2, assign: [cleo@example.com]",
 		"auth: {type: basic}", "parameters: [{name: X-A, in: header, value: b}]", "share: [group:support]", "permissions: {actions: allow}", "owner: dora@example.com",
+		"treat_as: {close: read}",
 	} {
 		cases[in("name: bens, "+key)] = [3]string{editors, ok, ok}
 		cases[in("name: desk, "+key)] = [3]string{editors, taken, ok}
@@ -175,6 +176,10 @@ func TestABuildersFileKeepsABuildersLimits(t *testing.T) {
 		permit(o, "{actions: allow, tools: {close: confirm}}")
 		permit(ben, "{actions: allow}")
 		assert.Equal(o, models.Confirm, onCleosAccount(), "an admin's exception is not a builder's to drop")
+
+		o.apply("integrations: [{name: bens, treat_as: {find: action, list: read}}]")
+		ben.apply("integrations: [{name: bens, treat_as: {close: read, list: read}}]")
+		assert.ElementsMatch(o, []string{"close", "find"}, o.integration("bens").OwnersReads)
 
 		ben.apply("integrations: [{name: bens, owner: dora@example.com}]")
 		assert.Equal(o, models.Confirm, o.integration("bens").Permissions.Actions, "it would run unasked on Dora's own account")

@@ -89,3 +89,5 @@ schema.loan.until: "Ihr letzter Tag, etwa 2027-03-31, oder der Zeitpunkt, zu dem
 schema.loan.passed_on_by: "Die E-Mail-Adresse der Person, die sie weitergegeben hat. Sie endet mit deren Freigabe."
 schema.account.accepts: "Mit false gilt ein neues Konto nicht als Annahme der Integration eines Builders."
 schema.limits.health_public_only: "Ihre Statusadresse muss eine öffentliche HTTPS-Adresse sein."
+schema.integration.treat_as: "Legt abweichend fest, ob ein Werkzeug nur liest oder eine Aktion ist, nach seinem Namen beim Server."
+schema.limits.owners_reads: "Werkzeuge, die nur ein Builder als lesend eingestuft hat. Auf den persönlichen Konten anderer bleiben sie Aktionen."

@@ -89,3 +89,5 @@ schema.loan.until: "Its last day, such as 2027-03-31, or the moment at which it 
 schema.loan.passed_on_by: "The email of the borrower who passed it on. It ends with their share."
 schema.account.accepts: "false keeps a new account from counting as its owner's acceptance of a builder's integration."
 schema.limits.health_public_only: "Its health address must be a public HTTPS one."
+schema.integration.treat_as: "Overrules whether a tool is a read or an action, by the server's name for it."
+schema.limits.owners_reads: "Tools that only a builder has made reads. They stay actions on other people's personal accounts."
