@@ -124,7 +124,7 @@ func TestABuilderLetsNothingRunUnaskedOnOthersAccounts(t *testing.T) {
 		w.as(w.bob, handTo(w.mia))
 		w.expect("confirm confirm confirm", "the new owner has not allowed it")
 		w.as(w.mia, func(tx *models.Tx, of *models.Integration) error {
-			return access.Prefer(tx, of, access.Target{Actions: true}, models.Allow)
+			return access.Prefer(tx, of, access.Setting{Target: access.Target{Actions: true}, Value: models.Allow})
 		})
 		w.expect("confirm confirm allow", "a person relaxes for themselves alone")
 	})

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -63,4 +64,16 @@ func Counts(query *gorm.DB) (map[ID]int, error) {
 		counts[key] = count
 	}
 	return counts, rows.Err()
+}
+
+// Cut is Page for a list that is at hand.
+func Cut[T any](all []T, paging Paging) (some []T, more bool) {
+	some = all[min(len(all), paging.Number*PageSize):]
+	return some[:min(len(some), PageSize)], len(some) > PageSize
+}
+
+// Contains is Containing for a text that is at hand.
+func Contains(text, words string) bool {
+	text = strings.ToLower(text)
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(words)), func(word string) bool { return !strings.Contains(text, word) })
 }

@@ -326,6 +326,15 @@ type Permissions struct {
 	Tools   map[string]Permission `json:"tools,omitempty"`
 }
 
+// For returns what is set for a tool under either of its names, or else for its group.
+func (p Permissions) For(name, handle string, action bool) Permission {
+	group := p.Reads
+	if action {
+		group = p.Actions
+	}
+	return cmp.Or(Stricter(p.Tools[name], p.Tools[handle]), group)
+}
+
 // Tool is one operation. Its definitions are JSON: Accepted is empty while the
 // tool is new, and Offered once its source has withdrawn it.
 type Tool struct {

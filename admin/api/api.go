@@ -9,12 +9,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"errand/admin/setup"
-	"errand/approvals"
-	"errand/bot/web"
+	"errand/admin/manage"
 	"errand/integrations/access"
-	"errand/integrations/connect"
-	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
 	"errand/models/tokens"
@@ -25,15 +21,7 @@ const Path = "/api/v1"
 
 // API is what the routes work with.
 type API struct {
-	connect.Flow
-	Directory *access.Directory
-	Gate      *approvals.Gate
-	Chats     *web.Chats
-	Limiter   *approvals.Limiter
-	Setup     *setup.Setup
-	Templates templates.Shelf
-	// MayRun says why a program is not allowed.
-	MayRun func(command []string) error
+	manage.Parts
 }
 
 // routes is the API as it is being defined.

@@ -186,9 +186,9 @@ func app(of *models.Integration) string {
 }
 
 func saveApp(r *request) error {
-	return r.reconfigure(nil, func(tx *models.Tx, of *models.Integration) ([]locales.Text, error) {
+	return r.reconfigure(nil, func(tx *models.Tx, of *models.Integration) error {
 		if err := r.unchanged("client_id", app(of), of.SignIn.ClientID); err != nil {
-			return nil, err
+			return err
 		}
 		quirks := models.Quirks{NoResource: r.form.Has("no_resource"), SkipPKCECheck: r.form.Has("skip_pkce_check")}
 		if scopes := strings.Fields(strings.ReplaceAll(r.value("scopes"), ",", " ")); len(scopes) > 0 {
@@ -197,7 +197,7 @@ func saveApp(r *request) error {
 		for line := range strings.Lines(r.value("authorize_params")) {
 			name, value, paired := strings.Cut(line, "=")
 			if !paired && strings.TrimSpace(line) != "" {
-				return nil, at("authorize_params", locales.E("run.not_a_pair", "Word", strings.TrimSpace(line)))
+				return at("authorize_params", locales.E("run.not_a_pair", "Word", strings.TrimSpace(line)))
 			} else if paired && quirks.AuthorizeParams == nil {
 				quirks.AuthorizeParams = map[string]string{}
 			}
@@ -207,7 +207,7 @@ func saveApp(r *request) error {
 		}
 		of.Connection.Auth.Quirks = quirks
 		_, err := catalog.EnterApp(tx, of, r.value("client_id"), r.value("client_secret"))
-		return nil, err
+		return err
 	})
 }
 
@@ -219,15 +219,8 @@ func authorizeParams(quirks models.Quirks) (lines string) {
 }
 
 func registerAgain(r *request) error {
-	count, err := accounts.Count(r.scope, r.source.Integration)
-	ask := question{title: locales.T("app.register"), button: locales.T("app.register")}
-	if count > 0 {
-		ask.effects = []locales.Text{locales.T("manifest.signed_out", "Name", r.source.Title, "Count", count)}
-	}
-	if err = cmp.Or(err, r.confirm(ask)); err != nil {
-		return err
-	}
 	r.say(ui.Good, locales.T("desk.reregistered", "Integration", r.source.Title))
-	_, err = r.SetUpSignIn(r.ctx, r.actor, r.source.Integration, true)
-	return err
+	return r.clerk().RegisterAgain(r.source.Integration, func(effects []locales.Text) error {
+		return r.confirm(question{title: locales.T("app.register"), button: locales.T("app.register"), effects: effects})
+	})
 }

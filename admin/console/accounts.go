@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/a-h/templ"
 
@@ -137,13 +136,7 @@ func (r *request) suggestions() (names []string, err error) {
 
 func (r *request) changeAccount(change func(*models.Tx, accounts.Held) error) error {
 	r.goBack()
-	return r.write(func(tx *models.Tx) error {
-		h, err := accounts.Load(tx.Scope, r.account.ID)
-		if err != nil {
-			return err
-		}
-		return change(tx, h)
-	})
+	return r.clerk().ChangeAccount(r.account.ID, change)
 }
 
 func testAccount(r *request) error {
@@ -168,23 +161,14 @@ func confirmAddress(r *request) error {
 	return r.changeAccount(func(tx *models.Tx, h accounts.Held) error { return accounts.ConfirmAddress(tx, h, r.value("address")) })
 }
 
-func lend(r *request) (err error) {
-	loan := access.Loan{Terms: models.Terms{PassOn: r.form.Has("pass_on"), ReadsOnly: r.value("covers") == "reads"}}
-	if loan.Audience, err = access.ParseAudience(r.scope, r.value("who")); err != nil {
-		return at("who", err)
-	}
+func lend(r *request) error {
+	form := access.LoanForm{Who: r.value("who"), Until: r.value("until"), PassOn: r.form.Has("pass_on"), ReadsOnly: r.value("covers") == "reads"}
 	if r.value("covers") == "tools" {
-		loan.Terms.Tools = slices.DeleteFunc(r.form["tools"], func(name string) bool {
-			return !slices.ContainsFunc(r.source.Tools, func(tool *access.Tool) bool { return tool.Name == name })
-		})
-		if len(loan.Terms.Tools) == 0 {
-			return at("tools", locales.E("account.pick_tools"))
-		}
+		form.Tools = append([]string{}, r.form["tools"]...)
 	}
-	if until := r.value("until"); until != "" {
-		if loan.Terms.EndsAt, err = access.ParseFutureEnd(until, r.Zone); err != nil {
-			return at("until", err)
-		}
+	loan, err := form.Read(r.scope, r.source.Tools, r.Zone)
+	if err != nil {
+		return err
 	}
 	r.say(ui.Good, loan.For(r.view))
 	return r.changeAccount(func(tx *models.Tx, h accounts.Held) error { return at("who", access.Lend(tx, h, loan)) })

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"log/slog"
 	"time"
 
 	"github.com/a-h/templ"
@@ -83,18 +82,11 @@ func auditDetails(r *request) error {
 
 func exportAudit(r *request) error {
 	filter, scope := r.auditFilter(), r.Store.Read(context.WithoutCancel(r.ctx), r.actor.Workspace)
-	err := r.Store.Write(r.ctx, r.actor, func(tx *models.Tx) error {
-		return tx.Audit(models.AuditEvent{Event: "audit.exported", IntegrationID: filter.Integration, Detail: r.Query.Encode(), Outcome: string(models.Done)})
-	})
+	err := r.Store.Write(r.ctx, r.actor, func(tx *models.Tx) error { return audit.NoteExport(tx, filter, r.Query.Encode()) })
 	if r.answered = true; err != nil {
 		return err
 	}
 	r.c.Attachment("errand-audit.csv")
-	r.c.Context().SetBodyStreamWriter(func(out *bufio.Writer) {
-		if err := audit.WriteCSV(out, scope, filter); err != nil {
-			slog.Warn("export the audit", "error", err)
-			_, _ = out.WriteString(r.T("audit.export_cut")) // the file must not pass for whole
-		}
-	})
+	r.c.Context().SetBodyStreamWriter(func(out *bufio.Writer) { audit.Download(out, scope, filter, r.Lang) })
 	return nil
 }

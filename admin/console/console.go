@@ -6,27 +6,15 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"errand/admin/setup"
+	"errand/admin/manage"
 	"errand/admin/signin"
-	"errand/approvals"
-	"errand/bot/web"
-	"errand/integrations/access"
 	"errand/integrations/connect"
 	"errand/integrations/prompts"
-	"errand/integrations/templates"
 )
 
 // Console serves the pages.
 type Console struct {
-	connect.Flow
-	Directory *access.Directory
-	Gate      *approvals.Gate
-	Chats     *web.Chats
-	Limiter   *approvals.Limiter
-	Setup     *setup.Setup
-	Templates templates.Shelf
-	// MayRun says why a program is not allowed.
-	MayRun func(command []string) error
+	manage.Parts
 }
 
 type handler func(*request) error

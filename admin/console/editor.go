@@ -2,12 +2,12 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
 
+	"errand/admin/manage"
 	"errand/admin/ui"
 	"errand/integrations/access"
 	"errand/integrations/catalog"
@@ -110,13 +110,7 @@ func deleteIntegration(r *request) error {
 }
 
 func checkNow(r *request) error {
-	if signsIn(r.source.Integration) && !r.source.TakesSignIns() {
-		r.SetUpIfEditor(r.ctx, r.actor, r.source.Integration)
-	}
-	if err := r.load(r.source.ID); err != nil {
-		return err
-	}
-	e, err := r.Examine(r.ctx, r.actor, r.source.Integration)
+	e, err := r.clerk().Check(r.source.ID)
 	tone, text := r.verdict(e.Check)
 	r.say(tone, locales.Join(locales.Text{Literal: text}, e.Remark()))
 	return err
@@ -144,13 +138,8 @@ func saveHealthURL(r *request) error {
 
 func toolsTab(r *request) error { return r.showTools(nil) }
 
-func (r *request) showTools(offers []offer) error {
-	rows, err := catalog.Pending(r.scope, r.source.Integration)
-	rows = rows[:min(len(rows), models.PageSize)]
-	pending := make([]pendingTool, len(rows))
-	for i, row := range rows {
-		err = errors.Join(err, pending[i].read(row))
-	}
+func (r *request) showTools(offers []manage.Offer) error {
+	pending, _, err := catalog.Revisions(r.scope, r.source.Integration, models.Paging{})
 	if err != nil {
 		return err
 	}

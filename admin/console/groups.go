@@ -34,7 +34,7 @@ func aGroup(r *request) (err error) {
 
 func groupList(r *request) error {
 	groups, err := people.Groups(r.scope)
-	groups, more := pageOf(slices.DeleteFunc(groups, func(g *models.Group) bool { return !fits(g.Name, r.Paging().Search) }), r.Paging())
+	groups, more := models.Cut(slices.DeleteFunc(groups, func(g *models.Group) bool { return !models.Contains(g.Name, r.Paging().Search) }), r.Paging())
 	var ids []models.ID
 	for _, group := range groups {
 		ids = append(ids, group.ID)

@@ -5,7 +5,6 @@ import (
 
 	"errand/integrations/access"
 	"errand/integrations/accounts"
-	"errand/locales"
 	"errand/models"
 )
 
@@ -15,23 +14,20 @@ type forbidden struct{ error }
 
 func (f forbidden) Unwrap() []error { return []error{f.error, errForbidden} }
 
+func forbid(refusal error) error {
+	if refusal == nil {
+		return nil
+	}
+	return forbidden{refusal}
+}
+
 func anyone(*request) error { return nil }
 
-func admins(r *request) error {
-	if !r.actor.IsAdmin() {
-		return forbidden{locales.E("rule.admins_only")}
-	}
-	return nil
-}
+func admins(r *request) error { return forbid(r.clerk().Admins()) }
 
-func (r *request) builds() bool { return r.Viewer.Role != models.Member }
+func (r *request) builds() bool { return r.clerk().Builders() == nil }
 
-func builders(r *request) error {
-	if !r.builds() {
-		return forbidden{locales.E("rule.builders_only")}
-	}
-	return nil
-}
+func builders(r *request) error { return forbid(r.clerk().Builders()) }
 
 // only keeps one form of a page to fewer people than the page.
 func only(admit, do handler) handler {
@@ -43,53 +39,32 @@ func only(admit, do handler) handler {
 	}
 }
 
-func (r *request) load(id models.ID) error {
-	of, err := models.Get[models.Integration](r.scope, id)
+// found keeps the page's integration if another could not be read.
+func (r *request) found(source *access.Source, err error) error {
 	if err == nil {
-		r.source, err = r.view.Lookup(r.scope, of)
+		r.source = source
 	}
 	return err
 }
 
+func (r *request) load(id models.ID) error { return r.found(r.clerk().Load(id)) }
+
 func (r *request) edits() bool { return r.source.EditableBy(r.actor) }
 
-// users admits those who see an integration, and hides from all others that it exists.
-func users(r *request) error {
-	if err := r.load(r.param()); err != nil {
-		return err
-	}
-	if r.source.DraftUntil != 0 || !r.edits() && (!r.source.Enabled || !r.source.Sees()) {
-		return models.ErrNotFound
-	}
-	return nil
-}
+func users(r *request) error { return r.found(r.clerk().Integration(string(r.param()))) }
 
 func editors(r *request) error {
-	if err := users(r); err != nil || r.edits() {
+	if err := users(r); err != nil {
 		return err
 	}
-	return forbidden{locales.E("rule.editors_only")}
+	return forbid(r.clerk().Editors(r.source.Integration))
 }
 
-func drafter(r *request) error {
-	if err := r.load(r.param()); err != nil || r.source.DraftUntil != 0 && r.actor.Is(r.source.OwnerID) {
-		return err
-	}
-	return models.ErrNotFound
-}
+func drafter(r *request) error { return r.found(r.clerk().OwnDraft(r.param())) }
 
-// holders admits an account's keepers and users, and admins.
 func holders(r *request) (err error) {
-	r.account, err = accounts.Load(r.scope, r.param())
-	if _, gone := errors.AsType[*locales.Error](err); gone {
-		return models.ErrNotFound
-	} else if err != nil {
-		return err
-	}
-	if r.source, err = r.view.Lookup(r.scope, r.account.Of); err != nil || r.actor.IsAdmin() || r.keeps(r.account) || r.source.Find(r.account.ID).Account != nil {
-		return err
-	}
-	return models.ErrNotFound
+	r.account, r.source, err = r.clerk().Account(r.param())
+	return err
 }
 
 func (r *request) keeps(h accounts.Held) bool { return h.KeptBy(r.actor, h.Of) }

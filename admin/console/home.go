@@ -32,7 +32,7 @@ func home(r *request) error {
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	matters, more := pageOf(matters, r.Paging())
+	matters, more := models.Cut(matters, r.Paging())
 	return r.render(r.T("nav.home"), func() templ.Component {
 		return homePage(r, matters, more, days, len(slices.DeleteFunc(tasks, func(t task) bool { return t.done })))
 	})

@@ -10,7 +10,6 @@ import (
 
 	"errand/admin/ui"
 	"errand/integrations/access"
-	"errand/integrations/catalog"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -41,19 +40,11 @@ func (e entry) connected() bool {
 	return e.source != nil && (e.standing.Mood == access.Well || e.source.Account.Account != nil && e.source.Enabled)
 }
 
-func (r *request) describe(of *models.Integration) string {
-	if template := r.Templates.Find(of.Template); template != nil {
-		return cmp.Or(of.Description, template.Description.In(r.Lang))
-	}
-	return of.Description
-}
+func (r *request) describe(of *models.Integration) string { return r.Describe(of, r.Lang) }
 
 func (r *request) entries() (all []entry, err error) {
-	sources, made := r.view.Seen(), map[string]*models.Integration{}
-	off, err1 := catalog.SwitchedOff(r.scope, r.actor)
-	for _, of := range off {
-		sources = append(sources, &access.Source{Stock: &access.Stock{Integration: of}})
-	}
+	made := map[string]*models.Integration{}
+	sources, err1 := r.clerk().Integrations()
 	for _, source := range sources {
 		e := entry{Template: templates.Template{Category: "other"}, source: source, standing: source.Overall(r.Viewer.ID)}
 		if template := r.Templates.Find(source.Template); template != nil {
@@ -71,17 +62,6 @@ func (r *request) entries() (all []entry, err error) {
 	return all, errors.Join(err1, err2)
 }
 
-func fits(text, words string) bool {
-	text = strings.ToLower(text)
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(words)), func(word string) bool { return !strings.Contains(text, word) })
-}
-
-// pageOf cuts a list that is at hand.
-func pageOf[T any](all []T, paging models.Paging) (some []T, more bool) {
-	some = all[min(len(all), paging.Number*models.PageSize):]
-	return some[:min(len(some), models.PageSize)], len(some) > models.PageSize
-}
-
 func overview(r *request) error {
 	all, err := r.entries()
 	if err != nil {
@@ -89,14 +69,14 @@ func overview(r *request) error {
 	}
 	if search := r.Paging().Search; search != "" {
 		all = slices.DeleteFunc(all, func(e entry) bool {
-			return !fits(e.Title+" "+e.Description.In(r.Lang)+" "+r.T("category."+e.Category), search)
+			return !models.Contains(e.Title+" "+e.Description.In(r.Lang)+" "+r.T("category."+e.Category), search)
 		})
 	}
 	first := map[bool]int{true: -1}
 	slices.SortFunc(all, func(a, b entry) int {
 		return cmp.Or(first[a.connected()]-first[b.connected()], first[a.source != nil]-first[b.source != nil], templates.Compare(&a.Template, &b.Template))
 	})
-	all, more := pageOf(all, r.Paging())
+	all, more := models.Cut(all, r.Paging())
 	var parts [3][]entry
 	for _, e := range all {
 		part := 2 + first[e.source != nil] + first[e.connected()]

@@ -59,10 +59,8 @@ func addPerson(r *request) error {
 		return err
 	}
 	return r.write(func(tx *models.Tx) error {
-		person, change, err := people.Put(tx, r.value("email"), func(p *models.Person) { p.Name, p.Role, p.Guest = r.value("name"), role, r.form.Has("guest") })
-		if err == nil && !change.Created {
-			err = locales.E("people.exists", "Email", person.Email)
-		} else if err == nil {
+		person, err := people.Add(tx, r.value("email"), func(p *models.Person) { p.Name, p.Role, p.Guest = r.value("name"), role, r.form.Has("guest") })
+		if err == nil {
 			r.next = r.personAddress(person)
 		}
 		return at("email", err)

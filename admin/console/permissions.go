@@ -55,7 +55,7 @@ func permissionsOf(source *access.Source, personal bool, paging models.Paging) p
 		if row.value = string(row.Set()); personal {
 			row.value = string(row.Wish())
 		}
-		if personal && row.without().Effect == policy.Refuse {
+		if personal && row.Withheld() {
 			continue
 		}
 		group := groupOf[tool.ReadOnly]
@@ -64,23 +64,15 @@ func permissionsOf(source *access.Source, personal bool, paging models.Paging) p
 		} else if group.value != row.value {
 			group.value = custom
 		}
-		if p.total++; paging.Search == "" || fits(tool.Name+" "+tool.Called()+" "+tool.Gist(), paging.Search) {
+		if p.total++; tool.Mentions(paging.Search) {
 			found = append(found, row)
 		}
 	}
-	found, p.more = pageOf(found, paging)
+	found, p.more = models.Cut(found, paging)
 	for _, row := range found {
 		groupOf[row.ReadOnly].tools = append(groupOf[row.ReadOnly].tools, row)
 	}
 	return p
-}
-
-// without rules as if the person had set nothing.
-func (t toolRow) without() policy.Ruling { return t.wishing("") }
-
-func (t toolRow) wishing(wish models.Permission) policy.Ruling {
-	t.Preferred = models.Permissions{Reads: wish, Actions: wish}
-	return policy.Rule(t.Facts)
 }
 
 func (r *request) permissionName(value models.Permission) string {
@@ -96,12 +88,12 @@ func (r *request) permissionOptions(p permissions, row *toolRow, value string) (
 	if p.personal {
 		standard := ui.Option{Label: r.T("permissions.default")}
 		if row != nil {
-			standard.Label = r.T("permissions.default_is", "Value", r.permissionName(row.without().Permission))
+			standard.Label = r.T("permissions.default_is", "Value", r.permissionName(row.Wishing("").Permission))
 		}
 		options, values = append(options, standard), []models.Permission{models.Allow, models.Confirm, models.Deny}
 	}
 	for _, v := range values {
-		futile := p.personal && row != nil && v == models.Allow && !row.wishing(v).Runs()
+		futile := p.personal && row != nil && v == models.Allow && !row.Wishing(v).Runs()
 		options = append(options, ui.Option{Value: string(v), Label: r.permissionName(v), Disabled: futile})
 	}
 	return options
@@ -127,7 +119,7 @@ func (r *request) target() access.Target {
 
 func prefer(r *request) error {
 	return r.change(func(tx *models.Tx, of *models.Integration) error {
-		return at("value", access.Prefer(tx, of, r.target(), models.Permission(r.value("value"))))
+		return at("value", access.Prefer(tx, of, access.Setting{Target: r.target(), Value: models.Permission(r.value("value"))}))
 	})
 }
 

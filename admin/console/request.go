@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
 
+	"errand/admin/manage"
 	"errand/admin/signin"
 	"errand/admin/ui"
 	"errand/integrations/access"
@@ -169,14 +170,10 @@ func (r *request) write(change func(*models.Tx) error) error {
 
 // change is write for the page's integration, as it is by then.
 func (r *request) change(change func(*models.Tx, *models.Integration) error) error {
-	return r.write(func(tx *models.Tx) error {
-		of, err := models.Get[models.Integration](tx.Scope, r.source.ID)
-		if err != nil {
-			return err
-		}
-		return change(tx, of)
-	})
+	return r.clerk().Change(r.source.ID, change)
 }
+
+func (r *request) clerk() manage.Clerk { return r.Clerk(r.ctx, r.actor, r.view) }
 
 func (r *request) say(tone ui.Tone, text locales.Text) {
 	r.Flash = ui.Flash{Tone: tone, Text: text.In(r.Lang)}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -120,13 +119,7 @@ func addressSettings(r *request) error {
 func checkAddress(r *request) error {
 	typed := r.value(setup.FieldAddress)
 	impact, err := r.Setup.AddressImpact(r.ctx, r.actor, cmp.Or(typed, r.Setup.PublicURL()))
-	ask := question{title: locales.T("address.change_title"), button: locales.T("address.check")}
-	if impact.Accounts > 0 {
-		ask.effects = append(ask.effects, locales.T("address.accounts", "Count", impact.Accounts))
-	}
-	if len(impact.EnteredApps) > 0 {
-		ask.effects = append(ask.effects, locales.T("address.apps", "Names", strings.Join(impact.EnteredApps, ", "), "URL", impact.RedirectURL))
-	}
+	ask := question{title: locales.T("address.change_title"), button: locales.T("address.check"), effects: impact.Effects()}
 	if err = cmp.Or(err, r.confirm(ask)); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/a-h/templ"
 
 	"errand/admin/ui"
-	"errand/integrations/assignments"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -42,25 +40,20 @@ func (r *request) settingsHeading() ui.Heading {
 // setting is one value of the workspace, as people type it.
 type setting struct {
 	get func(*models.Workspace) string
-	set func(*models.Workspace, string) error
+	set func(*models.Workspace, string)
 }
 
 var workspaceSettings = map[string]setting{
-	"name":         {func(w *models.Workspace) string { return w.Name }, func(w *models.Workspace, v string) error { w.Name = v; return nil }},
-	"instructions": {func(w *models.Workspace) string { return w.Instructions }, func(w *models.Workspace, v string) error { w.Instructions = v; return nil }},
-	"timezone":     {func(w *models.Workspace) string { return w.Timezone }, func(w *models.Workspace, v string) error { w.Timezone = v; return models.CheckZone(v) }},
-	"language": {func(w *models.Workspace) string { return string(w.Language) }, func(w *models.Workspace, v string) error {
+	"name":          {func(w *models.Workspace) string { return w.Name }, func(w *models.Workspace, v string) { w.Name = v }},
+	"instructions":  {func(w *models.Workspace) string { return w.Instructions }, func(w *models.Workspace, v string) { w.Instructions = v }},
+	"timezone":      {func(w *models.Workspace) string { return w.Timezone }, func(w *models.Workspace, v string) { w.Timezone = v }},
+	"working_hours": {func(w *models.Workspace) string { return w.WorkingHours }, func(w *models.Workspace, v string) { w.WorkingHours = v }},
+	"language": {func(w *models.Workspace) string { return string(w.Language) }, func(w *models.Workspace, v string) {
 		if w.Language, _ = locales.Parse(v); v == "" {
 			w.Language = ""
 		}
-		return nil
 	}},
-	"working_hours": {func(w *models.Workspace) string { return w.WorkingHours }, func(w *models.Workspace, v string) error {
-		w.WorkingHours = v
-		_, err := assignments.ScheduleOf(w)
-		return err
-	}},
-	"reminder_days": {reminderDays, func(w *models.Workspace, v string) error {
+	"reminder_days": {reminderDays, func(w *models.Workspace, v string) {
 		w.ReminderDays = nil
 		for word := range strings.FieldsFuncSeq(v, func(r rune) bool { return strings.ContainsRune(" ,;[]", r) }) {
 			day, err := strconv.Atoi(word)
@@ -69,8 +62,6 @@ var workspaceSettings = map[string]setting{
 			}
 			w.ReminderDays = append(w.ReminderDays, day)
 		}
-		_, err := assignments.ScheduleOf(w)
-		return err
 	}},
 }
 
@@ -82,21 +73,14 @@ func reminderDays(w *models.Workspace) string {
 	return strings.Join(days, ", ")
 }
 
-func (r *request) changeWorkspace(edit func(*models.Workspace) error) error {
-	return r.write(func(tx *models.Tx) error {
-		var refusal error
-		_, err := settings.Change(tx, func(w *models.Workspace) { refusal = edit(w) })
-		return errors.Join(refusal, err)
-	})
-}
-
 func (s setting) save(name string) handler {
 	return func(r *request) error {
-		return at(name, r.changeWorkspace(func(w *models.Workspace) error {
+		return at(name, r.clerk().ChangeWorkspace(func(w *models.Workspace) error {
 			if err := r.unchanged(name, digest(s.get(w)), s.get(w)); err != nil {
 				return err
 			}
-			return s.set(w, r.value(name))
+			s.set(w, r.value(name))
+			return nil
 		}))
 	}
 }
@@ -131,41 +115,18 @@ func saveOnlyGroups(r *request) error {
 		return at("groups", locales.E("access.pick_somebody"))
 	}
 	r.say(ui.Good, locales.T("console.saved"))
-	return r.changeWorkspace(func(w *models.Workspace) error {
+	return r.clerk().ChangeWorkspace(func(w *models.Workspace) error {
 		err := r.unchanged("groups", digest(w.OnlyGroups), r.T("groups.count", "Count", len(w.OnlyGroups)))
 		w.OnlyGroups = ids
 		return err
 	})
 }
 
-// fitting counts the tools that a rule applies to now.
-func (r *request) fitting(rule models.ToolRule) (count int) {
-	for _, stock := range r.view.Stocks() {
-		for _, tool := range stock.Tools {
-			if rule.Fits(tool.Handle, tool.Uncut) {
-				count++
-			}
-		}
-	}
-	return count
-}
-
-func withoutRule(rules []models.ToolRule, pattern string) []models.ToolRule {
-	return slices.DeleteFunc(slices.Clone(rules), func(rule models.ToolRule) bool { return strings.EqualFold(rule.Pattern, pattern) })
-}
-
 func addRule(r *request) error {
-	return at("pattern", r.changeWorkspace(func(w *models.Workspace) error {
-		w.ToolRules = append(withoutRule(w.ToolRules, r.value("pattern")), models.ToolRule{Pattern: r.value("pattern"), Permission: models.Permission(r.value("permission"))})
-		return nil
-	}))
+	rule := models.ToolRule{Pattern: r.value("pattern"), Permission: models.Permission(r.value("permission"))}
+	return r.write(func(tx *models.Tx) error { return at("pattern", settings.SetRule(tx, rule)) })
 }
 
 func removeRule(r *request) error {
-	return r.changeWorkspace(func(w *models.Workspace) error {
-		if w.ToolRules = withoutRule(w.ToolRules, r.value("pattern")); len(w.ToolRules) == 0 {
-			w.ToolRules = nil
-		}
-		return nil
-	})
+	return r.write(func(tx *models.Tx) error { return settings.RemoveRule(tx, r.value("pattern")) })
 }

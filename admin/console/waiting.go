@@ -13,7 +13,7 @@ import (
 
 func showWaiting(r *request) error {
 	own, err := attention.GatherOwn(r.scope, r.view)
-	calls, more := pageOf(own.Calls, r.Paging())
+	calls, more := models.Cut(own.Calls, r.Paging())
 	drawn := make([]message.Message, len(calls))
 	for at, call := range calls {
 		if err == nil {

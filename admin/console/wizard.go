@@ -7,9 +7,12 @@ import (
 
 	"github.com/a-h/templ"
 
+	"errand/admin/manage"
 	"errand/admin/ui"
 	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/integrations/catalog"
+	"errand/integrations/connect"
 	"errand/integrations/kind"
 	"errand/integrations/oauth"
 	"errand/integrations/templates"
@@ -57,17 +60,7 @@ func templateStep(r *request) error {
 	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return templatePage(r, template) })
 }
 
-func (r *request) draft(edit func(*models.Integration)) error {
-	var draft *models.Integration
-	err := r.write(func(tx *models.Tx) (err error) {
-		draft, err = catalog.Draft(tx, edit)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return r.load(draft.ID)
-}
+func (r *request) draft(edit func(*models.Integration)) error { return r.found(r.clerk().Draft(edit)) }
 
 // examine checks a new draft, and drops it again unless the person may go on with it.
 func (r *request) examine(field string) (e catalog.Examination, err error) {
@@ -75,11 +68,10 @@ func (r *request) examine(field string) (e catalog.Examination, err error) {
 		return e, err
 	}
 	r.failed, r.unreachable = e.Check, errors.Is(e.Failure, kind.ErrUnreachable)
-	lacksKey := catalog.LacksKey(r.source.Connection, e)
 	switch {
 	case r.form.Has("try") && e.Failure == nil:
 		r.tried = &e.Offer
-	case e.State != models.Failing || lacksKey || r.unreachable && r.form.Has("anyway"):
+	case manage.Viable(r.source.Integration, e, r.form.Has("anyway")):
 		return e, r.load(r.source.ID)
 	}
 	return e, errors.Join(at(field, &locales.Error{Text: e.Problem}), r.Delete(r.ctx, r.actor, r.source.ID))
@@ -114,31 +106,21 @@ func (r *request) afterCheck(e catalog.Examination) error {
 	case e.Failure == nil:
 		return finish(r)
 	default:
-		detected := models.NoAuth
-		if !r.unreachable {
-			detected = r.DetectAuth(r.ctx, of)
-		}
-		r.next = r.step("sign-in") + "?detected=" + string(detected)
+		r.next = r.step("sign-in") + "?detected=" + string(r.clerk().LikelyAuth(of, e))
 	}
 	return nil
 }
 
 func addPasted(r *request) error {
-	servers, err := catalog.ReadPasted(r.value("json"))
-	chosen := slices.IndexFunc(servers, func(s catalog.Pasted) bool { return len(servers) == 1 || s.Title == r.form.Get("server") })
+	server, err := catalog.PickPasted(r.value("json"), r.form.Get("server"))
 	if err != nil {
-		return at("json", err)
-	} else if chosen < 0 {
-		return at("server", locales.E("wizard.pick_server"))
+		return err
 	}
-	server := servers[chosen]
 	if command := server.Connection.Command; len(command) > 0 {
-		err = r.mayRun(command)
+		err = r.clerk().MayRun(command)
 	}
 	if err == nil {
-		err = r.draft(func(i *models.Integration) {
-			i.Title, i.Connection = cmp.Or(server.Title, hostOf(server.Connection.Address())), server.Connection
-		})
+		err = r.draft(server.Shape)
 	}
 	if err != nil {
 		return at("json", err)
@@ -156,9 +138,8 @@ func addPasted(r *request) error {
 // connectPasted makes the pasted credentials the person's own account, as sharing the integration must not share them.
 func (r *request) connectPasted(server catalog.Pasted) error {
 	r.form.Set(backField, r.next)
-	r.form.Set("secret", server.Key)
-	for _, p := range server.Connection.Parameters {
-		r.form.Set("value."+p.Name, server.Values[p.Name])
+	for field, value := range connect.Typed(server.Connection, accounts.Credentials{Secret: server.Key, Values: server.Values}) {
+		r.form.Set(field, value)
 	}
 	err := addAccount(r)
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
@@ -236,19 +217,12 @@ func accountStep(r *request) error {
 }
 
 func finish(r *request) error {
-	if r.source.Connection.NeedsAccount() && r.source.ToolsRevision != 0 { // the first check had no account to prove it with
-		if _, err := r.Examine(r.ctx, r.actor, r.source.Integration); err != nil {
-			return err
-		}
-	}
 	r.next = addressOf(r.source.Integration, "access")
-	return r.change(func(tx *models.Tx, draft *models.Integration) error {
-		err := catalog.Publish(tx, draft)
-		if r.say(ui.Good, locales.T("wizard.added", "Title", draft.Title)); err != nil || draft.Template == "" || !r.actor.IsAdmin() {
-			return err
-		}
-		return templates.Dismiss(tx, draft.Template)
-	})
+	added, err := r.clerk().Finish(r.source.Integration)
+	if err == nil {
+		r.say(ui.Good, locales.T("wizard.added", "Title", added.Title))
+	}
+	return err
 }
 
 func cancel(r *request) error {

@@ -61,6 +61,17 @@ type Impact struct {
 	EnteredApps []string
 }
 
+// Effects says what people must do afterwards.
+func (i Impact) Effects() (effects []locales.Text) {
+	if i.Accounts > 0 {
+		effects = append(effects, locales.T("address.accounts", "Count", i.Accounts))
+	}
+	if len(i.EnteredApps) > 0 {
+		effects = append(effects, locales.T("address.apps", "Names", strings.Join(i.EnteredApps, ", "), "URL", i.RedirectURL))
+	}
+	return effects
+}
+
 // AddressImpact says what saving an address would do.
 func (s *Setup) AddressImpact(ctx context.Context, actor models.Actor, typed string) (Impact, error) {
 	address, err := s.admitAddress(ctx, actor, typed)

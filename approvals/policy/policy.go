@@ -100,12 +100,7 @@ func (f Facts) isCalled(name string) bool {
 }
 
 // Wish returns what the caller has set for themselves, if anything.
-func (f Facts) Wish() models.Permission {
-	if f.Action {
-		return cmp.Or(f.single(f.Preferred), f.Preferred.Actions)
-	}
-	return cmp.Or(f.single(f.Preferred), f.Preferred.Reads)
-}
+func (f Facts) Wish() models.Permission { return f.Preferred.For(f.Tool, f.Handle, f.Action) }
 
 // personal lets only its owner or an admin have an action run unasked on a personal account.
 func (f Facts) personal() models.Permission {
@@ -140,3 +135,12 @@ func (f Facts) Floor() (floor models.Permission) {
 
 // Runs reports whether the call needs nobody's word.
 func (r Ruling) Runs() bool { return r.Effect == Run }
+
+// Wishing rules as if the caller had set one value for everything.
+func (f Facts) Wishing(wish models.Permission) Ruling {
+	f.Preferred = models.Permissions{Reads: wish, Actions: wish}
+	return Rule(f)
+}
+
+// Withheld reports whether somebody other than the caller has denied the tool.
+func (f Facts) Withheld() bool { return f.Wishing("").Effect == Refuse }

@@ -12,6 +12,7 @@ import (
 	"errand/admin"
 	"errand/admin/api"
 	"errand/admin/console"
+	"errand/admin/manage"
 	"errand/integrations/connect"
 	"errand/integrations/oauth"
 	"errand/locales"
@@ -67,10 +68,10 @@ func (e *errand) mounts(publicURL func() string) (admin.Options, error) {
 	}
 	flow := e.flow
 	flow.Self = e.selfAt(publicURL)
+	parts := manage.Parts{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows}
 	return admin.Options{
 		Store: e.store, PublicURL: publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
-		Console: console.Console{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
-		API:     api.API{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows},
+		Console: console.Console{Parts: parts}, API: api.API{Parts: parts},
 	}, nil
 }
 

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
+	"errand/models/tokens"
 )
 
 // Target is one tool, by its source's name, or else a whole group.
@@ -84,24 +86,47 @@ func SetPermission(tx *models.Tx, of *models.Integration, target Target, value m
 	return err
 }
 
-// Prefer lets a person set a tool's permission for themselves. It counts only as far as the rules let it.
-func Prefer(tx *models.Tx, of *models.Integration, target Target, value models.Permission) error {
-	tools, err := ToolsOf(tx.Scope, of)
-	if err != nil {
-		return err
+// Setting is a value for a target. An empty one means the default.
+type Setting struct {
+	Target
+	Value models.Permission
+}
+
+// Prefer lets a person set permissions for themselves, one after the other. They count only as far as the rules let them.
+func Prefer(tx *models.Tx, of *models.Integration, settings ...Setting) error {
+	var details []string
+	for _, s := range settings {
+		group := map[bool]string{false: "reads", true: "actions"}[s.Actions]
+		details = append(details, cmp.Or(s.Tool, group)+": "+cmp.Or(string(s.Value), "default"))
 	}
-	group := map[bool]string{false: "reads", true: "actions"}[target.Actions]
-	return editPreference(tx, of, "integration.preferred", cmp.Or(target.Tool, group)+": "+cmp.Or(string(value), "default"), func(p *models.Preference) (err error) {
-		p.Permissions, err = with(p.Permissions, tools, target, value)
-		return err
+	return editOwn(tx, of, strings.Join(details, ", "), func(own models.Permissions, tools []*Tool) (_ models.Permissions, err error) {
+		for _, s := range settings {
+			if own, err = with(own, tools, s.Target, s.Value); err != nil {
+				break
+			}
+		}
+		return own, err
 	})
 }
 
 // ResetPreferences drops all that a person has set for themselves.
 func ResetPreferences(tx *models.Tx, of *models.Integration) error {
-	return editPreference(tx, of, "integration.preferred", "reset", func(p *models.Preference) error {
-		p.Permissions = models.Permissions{}
-		return nil
+	return editOwn(tx, of, "reset", func(models.Permissions, []*Tool) (models.Permissions, error) { return models.Permissions{}, nil })
+}
+
+// editOwn lets a token only tighten its person's permissions.
+func editOwn(tx *models.Tx, of *models.Integration, detail string, edit func(models.Permissions, []*Tool) (models.Permissions, error)) error {
+	tools, err := ToolsOf(tx.Scope, of)
+	if err != nil {
+		return err
+	}
+	return editPreference(tx, of, "integration.preferred", detail, func(p *models.Preference) error {
+		after, err := edit(p.Permissions, tools)
+		if err == nil && tx.Actor.Token != "" && relaxes(p.Permissions, after, tools) {
+			return tokens.ErrNotByToken
+		}
+		p.Permissions = after
+		return err
 	})
 }
 

@@ -194,3 +194,8 @@ func readTool(of *models.Integration, row *models.Tool) (*Tool, error) {
 	tool.Input = arguments.NewForm(tool.Schema, hidden)
 	return tool, nil
 }
+
+// Mentions reports whether each of some words is in the tool's names or its gist.
+func (t *Tool) Mentions(words string) bool {
+	return words == "" || models.Contains(t.Name+" "+t.Called()+" "+t.Gist(), words)
+}

@@ -51,13 +51,7 @@ type Progress []Standing
 
 // Text counts those who are connected.
 func (p Progress) Text() locales.Text {
-	connected := 0
-	for _, standing := range p {
-		if standing.State == Connected {
-			connected++
-		}
-	}
-	return locales.T("assignments.progress", "Connected", connected, "Total", len(p))
+	return locales.T("assignments.progress", "Connected", p.Connected(), "Total", len(p))
 }
 
 // ProgressOf lets an editor see who has connected.
@@ -171,4 +165,14 @@ func stateOf(a *models.Assignee) State {
 		return Reminded
 	}
 	return Waiting
+}
+
+// Connected counts those who are.
+func (p Progress) Connected() (count int) {
+	for _, standing := range p {
+		if standing.State == Connected {
+			count++
+		}
+	}
+	return count
 }

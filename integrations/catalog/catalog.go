@@ -80,7 +80,7 @@ func mayPut(actor models.Actor, before, after *models.Integration) error {
 		return locales.E("rule.builders_only")
 	case before != nil && !before.EditableBy(actor):
 		return locales.E("rule.editors_only")
-	case len(after.Connection.Command) > 0 && (before == nil || !reflect.DeepEqual(before.Connection, after.Connection)), before == nil && len(after.OpenAnswers) > 0, before != nil && !slices.Equal(before.OpenAnswers, after.OpenAnswers):
+	case len(after.Connection.Command) > 0 && (before == nil || !reflect.DeepEqual(before.Connection, after.Connection)), before == nil && len(after.OpenAnswers) > 0, before != nil && (!slices.Equal(before.OpenAnswers, after.OpenAnswers) || before.AssignNote != after.AssignNote):
 		return locales.E("rule.admins_only")
 	}
 	return nil

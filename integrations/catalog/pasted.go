@@ -1,7 +1,11 @@
 package catalog
 
 import (
+	"cmp"
+	"net/url"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -58,4 +62,32 @@ func ReadPasted(text string) (servers []Pasted, err error) {
 		return nil, locales.E("catalog.no_server_in_json")
 	}
 	return servers, nil
+}
+
+// PickPasted returns the only server in a text, or else the one with a title. A refusal names the field "json" or "server".
+func PickPasted(text, title string) (Pasted, error) {
+	servers, err := ReadPasted(text)
+	chosen := slices.IndexFunc(servers, func(s Pasted) bool { return len(servers) == 1 || s.Title == title })
+	if err != nil {
+		return Pasted{}, Blame("json", err)
+	} else if chosen < 0 {
+		return Pasted{}, Blame("server", locales.E("wizard.pick_server"))
+	}
+	return servers[chosen], nil
+}
+
+// Shape gives a new integration the server's connection, and its title or else its host.
+func (p Pasted) Shape(i *models.Integration) {
+	i.Title, i.Connection = cmp.Or(p.Title, TitleFor(p.Connection)), p.Connection
+}
+
+// TitleFor names a connection that nobody has given a title.
+func TitleFor(c models.Connection) string {
+	if len(c.Command) > 0 {
+		return path.Base(c.Command[0])
+	}
+	if address, err := url.Parse(c.URL); err == nil && address.Host != "" {
+		return address.Host
+	}
+	return "MCP"
 }

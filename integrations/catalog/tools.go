@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -140,4 +141,25 @@ func AcceptTool(tx *models.Tx, of *models.Integration, name string, shown models
 // Postpone has an integration whose discovery failed asked again soon.
 func Postpone(tx *models.Tx, id models.ID) error {
 	return models.Save(tx, &models.Integration{Row: models.Row{ID: id}, DiscoverAt: tx.Now.Add(afterFailure)}, "discover_at")
+}
+
+// Revision is a definition that waits to be accepted. Before is nil for a new tool.
+type Revision struct {
+	Before *kind.Tool
+	After  kind.Tool
+	// Digest is what AcceptTool takes.
+	Digest models.ID
+}
+
+// Revisions reads a page of the pending tools.
+func Revisions(scope models.Scope, of *models.Integration, page models.Paging) ([]Revision, bool, error) {
+	rows, err := Pending(scope, of)
+	rows, more := models.Cut(slices.DeleteFunc(rows, func(row *models.Tool) bool { return !models.Contains(row.Name, page.Search) }), page)
+	revisions := make([]Revision, len(rows))
+	for i, row := range rows {
+		r := &revisions[i]
+		r.Digest = models.DeriveID(row.Offered)
+		err = errors.Join(err, json.Unmarshal([]byte(cmp.Or(row.Accepted, "null")), &r.Before), json.Unmarshal([]byte(row.Offered), &r.After))
+	}
+	return revisions, more, err
 }

@@ -13,9 +13,11 @@ import (
 const (
 	usernameField = "username"
 	secretField   = "secret"
-	valuePrefix   = "value."
 	longestValue  = 16 << 10
 )
+
+// ValuePrefix starts the name of a parameter's field.
+const ValuePrefix = "value."
 
 // Field is one thing that an account takes.
 type Field struct {
@@ -36,7 +38,7 @@ func FieldsOf(to models.Connection) (fields []Field) {
 	}
 	for _, p := range to.Parameters {
 		if p.From == models.FromAccount {
-			fields = append(fields, Field{Name: valuePrefix + p.Name, Label: locales.Text{Literal: p.Name}, Secret: p.Secret, parameter: p})
+			fields = append(fields, Field{Name: ValuePrefix + p.Name, Label: locales.Text{Literal: p.Name}, Secret: p.Secret, parameter: p})
 		}
 	}
 	return fields
@@ -50,7 +52,7 @@ func (i Invitation) read(typed map[string]string) (accounts.Credentials, error) 
 	c := accounts.Credentials{Username: typed[usernameField], Secret: typed[secretField], Values: map[string]string{}}.Tidied(i.Of.Connection.Auth)
 	for _, field := range i.Fields {
 		value := map[string]string{usernameField: c.Username, secretField: c.Secret}[field.Name]
-		if name, isValue := strings.CutPrefix(field.Name, valuePrefix); isValue {
+		if name, isValue := strings.CutPrefix(field.Name, ValuePrefix); isValue {
 			value = strings.TrimSpace(typed[field.Name])
 			c.Values[name] = value
 		}
@@ -75,4 +77,13 @@ func (i Invitation) blame(refusal error) error {
 		name = secretField
 	}
 	return catalog.FieldError{Field: name, Cause: refusal}
+}
+
+// Typed fills a connection's fields from credentials.
+func Typed(to models.Connection, c accounts.Credentials) map[string]string {
+	typed := map[string]string{usernameField: c.Username, secretField: c.Secret}
+	for _, p := range to.Parameters {
+		typed[ValuePrefix+p.Name] = c.Values[p.Name]
+	}
+	return typed
 }

@@ -35,7 +35,7 @@ func Records(scope models.Scope, filter Filter) iter.Seq2[Record, error] {
 				yield(Record{}, err)
 			}
 			for _, event := range page {
-				if after = event.ID; !yield(recordOf(event), nil) {
+				if after = event.ID; !yield(RecordOf(event), nil) {
 					return
 				}
 			}
@@ -46,7 +46,8 @@ func Records(scope models.Scope, filter Filter) iter.Seq2[Record, error] {
 	}
 }
 
-func recordOf(e *models.AuditEvent) Record {
+// RecordOf returns an event as it is exported.
+func RecordOf(e *models.AuditEvent) Record {
 	return Record{
 		Time: e.CreatedAt.Std(), Event: e.Event, Person: e.Person, Operator: e.Operator, Via: e.Via,
 		Subject: e.Subject, Tool: e.Tool, Account: e.Account, Outcome: e.Outcome,

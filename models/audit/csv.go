@@ -3,10 +3,12 @@ package audit
 import (
 	"encoding/csv"
 	"io"
+	"log/slog"
 	"strconv"
 	"strings"
 	"time"
 
+	"errand/locales"
 	"errand/models"
 )
 
@@ -35,4 +37,17 @@ func WriteCSV(to io.Writer, scope models.Scope, filter Filter) error {
 		}
 	}
 	return nil
+}
+
+// NoteExport records that the actor takes a copy. Asked is the filter as they wrote it.
+func NoteExport(tx *models.Tx, filter Filter, asked string) error {
+	return tx.Audit(models.AuditEvent{Event: "audit.exported", IntegrationID: filter.Integration, Detail: asked, Outcome: string(models.Done)})
+}
+
+// Download is WriteCSV for a response that has begun, and so can only say in its text that it was cut.
+func Download(to io.Writer, scope models.Scope, filter Filter, lang locales.Lang) {
+	if err := WriteCSV(to, scope, filter); err != nil {
+		slog.Warn("export the audit", "error", err)
+		_, _ = io.WriteString(to, lang.T("audit.export_cut")) // the file must not pass for whole
+	}
 }

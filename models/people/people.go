@@ -61,6 +61,15 @@ func Put(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person
 	return &after, change, err
 }
 
+// Add is Put for somebody who must be new.
+func Add(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person, error) {
+	person, change, err := Put(tx, email, edit)
+	if err == nil && !change.Created {
+		err = locales.E("people.exists", "Email", person.Email)
+	}
+	return person, err
+}
+
 func isAdmin(p *models.Person) bool { return p.Active && p.Role == models.Admin }
 
 func standing(p *models.Person) string {

@@ -4,6 +4,7 @@ package settings
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"errand/locales"
@@ -46,4 +47,25 @@ func CheckRule(rule models.ToolRule) error {
 		return locales.E("manifest.not_a_choice", "Key", "permission", "Value", rule.Permission, "Choices", "confirm, always-confirm, deny")
 	}
 	return nil
+}
+
+// SetRule lets an admin add a tool rule, in place of any with its pattern.
+func SetRule(tx *models.Tx, rule models.ToolRule) error {
+	_, err := Change(tx, func(w *models.Workspace) { w.ToolRules = append(without(w.ToolRules, rule.Pattern), rule) })
+	return err
+}
+
+// RemoveRule lets an admin drop the tool rule with a pattern.
+func RemoveRule(tx *models.Tx, pattern string) error {
+	_, err := Change(tx, func(w *models.Workspace) { w.ToolRules = without(w.ToolRules, pattern) })
+	return err
+}
+
+func without(rules []models.ToolRule, pattern string) (others []models.ToolRule) {
+	for _, rule := range rules {
+		if !strings.EqualFold(rule.Pattern, pattern) {
+			others = append(others, rule)
+		}
+	}
+	return others
 }

@@ -12,6 +12,7 @@ import (
 
 	"errand/admin"
 	"errand/admin/console"
+	"errand/admin/manage"
 	"errand/admin/setup"
 	"errand/cmd/errand/e2e/harness"
 )
@@ -112,7 +113,7 @@ integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` +
 		"audit":    one("SELECT id FROM audit_events WHERE tool <> ''"), "people": one("SELECT id FROM people WHERE name = 'Cleo'"), "groups": one("SELECT id FROM groups"),
 	}
 
-	for _, route := range admin.New(admin.Options{Console: console.Console{Setup: &setup.Setup{}}}).GetRoutes(true) {
+	for _, route := range admin.New(admin.Options{Console: console.Console{Parts: manage.Parts{Setup: &setup.Setup{}}}}).GetRoutes(true) {
 		who, known := doorOf(route.Path)
 		if !assert.True(t, known, "say who may use %s", route.Path) || who == bySecret || route.Method == http.MethodHead {
 			continue
