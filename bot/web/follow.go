@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"errand/models"
@@ -22,7 +23,7 @@ type Update struct {
 const heartbeat = 20 * time.Second
 
 // Follow passes on all that changes in the person's chat after a version, until emit reports
-// false or the process ends. Its error is ErrNotFound once the chat is deleted.
+// false, or ctx or the process ends. Its error is ErrNotFound once the chat is deleted.
 func (c *Chats) Follow(ctx context.Context, actor models.Actor, id models.ID, since int64, emit func(Update) bool) error {
 	f, leave, err := c.rooms.enter(id, actor.Person.ID)
 	if err != nil {
@@ -30,13 +31,16 @@ func (c *Chats) Follow(ctx context.Context, actor models.Actor, id models.ID, si
 	}
 	defer leave()
 	for u, beat := (Update{Version: since}), time.Tick(heartbeat); ; {
-		if !u.Idle {
-			if err := c.catchUp(ctx, actor, id, f, &u); err != nil {
-				return err
+		goesOn := false
+		var round sync.WaitGroup // a goroutine of its own, so that the one that waits keeps a small stack
+		round.Go(func() {
+			if !u.Idle {
+				err = c.catchUp(ctx, actor, id, f, &u)
 			}
-		}
-		if !emit(u) {
-			return nil
+			goesOn = err == nil && emit(u)
+		})
+		if round.Wait(); !goesOn {
+			return err
 		}
 		if u.Lines = nil; u.Draft.Text != "" && !u.Idle {
 			time.Sleep(pause(u.Draft))
@@ -46,6 +50,8 @@ func (c *Chats) Follow(ctx context.Context, actor models.Actor, id models.ID, si
 			u.Idle = false
 		case <-beat:
 			u.Idle = true
+		case <-ctx.Done():
+			return nil
 		case <-c.closed:
 			return nil
 		}

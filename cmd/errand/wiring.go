@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -11,7 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gofiber/fiber/v2/middleware/adaptor"
 	"github.com/spf13/cobra"
 
 	"errand/admin"
@@ -128,7 +130,12 @@ func (e *errand) furnish(ctx context.Context, sample *demo.Demo) error {
 		if err != nil {
 			return nil, err
 		}
-		return adaptor.FiberApp(admin.New(mounts)), nil
+		listener, err := net.Listen("tcp", "127.0.0.1:0") // Fiber's adaptor cannot hand a connection to the chat's events
+		if err != nil {
+			return nil, err
+		}
+		go func() { _ = admin.New(mounts).Listener(listener) }() // until the process ends
+		return httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: listener.Addr().String()}), nil
 	})
 	sample.ServePages(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if pages, err := mounts(); err != nil {

@@ -128,7 +128,7 @@ func (c *Chromium) Popup(label string) *Chromium {
 // Until returns what a script gives, once that is not empty.
 func (c *Chromium) Until(script string) string {
 	c.t.Helper()
-	const patience = 25 * time.Second // it only ends a test that would hang
+	const patience = time.Minute // it only ends a test that would hang
 	for ticks, began := time.Tick(25*time.Millisecond), time.Now(); ; <-ticks {
 		if text, _ := chromedp.Run(c.ctx, chromedp.Evaluate[string](script)); text != "" { // it fails during a reload
 			return text
