@@ -30,10 +30,11 @@ type Turn struct {
 
 // TurnInput is what a person said, or else the call whose outcome has arrived.
 type TurnInput struct {
-	Text string `json:"text,omitempty"`
-	// Files counts the attachments, which are not read.
-	Files  int `json:"files,omitempty"`
-	CallID ID  `json:"call_id,omitempty"`
+	Text  string       `json:"text,omitempty"`
+	Files []Attachment `json:"attachments,omitempty"`
+	// Mark is the message's place in a thread that others write in.
+	Mark   string `json:"mark,omitempty"`
+	CallID ID     `json:"call_id,omitempty"`
 	// Token names the personal token that sent the text.
 	Token string `json:"token,omitempty"`
 	// Resumed holds the requests that waited for an account.
@@ -43,6 +44,15 @@ type TurnInput struct {
 	// Stopped is set on a stop that found turns to end, and Dropped names those that it ended.
 	Stopped bool `json:"stopped,omitempty"`
 	Dropped []ID `json:"dropped,omitempty"`
+}
+
+// Attachment is a file that came with a message.
+type Attachment struct {
+	Name string `json:"name"`
+	// Size is 0 if the platform does not say.
+	Size int64 `json:"size,omitempty"`
+	// Ref says where it is, in a form that only its surface reads.
+	Ref string `json:"ref"`
 }
 
 // Resumed is a request that can go on. Without a tool, the model has yet to pick one.

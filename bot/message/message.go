@@ -15,6 +15,8 @@ type Message struct {
 	Fields []Field `json:"fields,omitempty"`
 	// Items are things that each have buttons of their own.
 	Items []Item `json:"items,omitempty"`
+	// Files are what tools returned. The outbox attaches them, or links to them.
+	Files []File `json:"files,omitempty"`
 	// Status says where a card stands, or what went wrong.
 	Status []Status `json:"status,omitempty"`
 	// Footer is small print, followed by Links.
@@ -30,6 +32,17 @@ type Step struct {
 	State        string `json:"state"`
 	Conversation string `json:"conversation"`
 	Position     int    `json:"position"`
+}
+
+// File is a stored file. Its URL needs its owner's sign-in.
+type File struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	MediaType string `json:"media_type"`
+	// Label is its name and size, for a link.
+	Label string `json:"label"`
+	Size  int64  `json:"size"`
+	URL   string `json:"url"`
 }
 
 // Item is one entry of a list. It is short, and never split.

@@ -23,17 +23,17 @@ type envelope struct {
 }
 
 type event struct {
-	Type     string     `json:"type"`
-	Subtype  string     `json:"subtype"`
-	User     string     `json:"user"`
-	BotID    string     `json:"bot_id"`
-	Channel  string     `json:"channel"`
-	Text     string     `json:"text"`
-	TS       string     `json:"ts"`
-	ThreadTS string     `json:"thread_ts"`
-	EventTS  string     `json:"event_ts"`
-	Edited   *struct{}  `json:"edited"`
-	Files    []struct{} `json:"files"`
+	Type     string    `json:"type"`
+	Subtype  string    `json:"subtype"`
+	User     string    `json:"user"`
+	BotID    string    `json:"bot_id"`
+	Channel  string    `json:"channel"`
+	Text     string    `json:"text"`
+	TS       string    `json:"ts"`
+	ThreadTS string    `json:"thread_ts"`
+	EventTS  string    `json:"event_ts"`
+	Edited   *struct{} `json:"edited"`
+	Files    []file    `json:"files"`
 }
 
 func (a *App) takeEvent(ctx context.Context, inbox surface.Inbox, payload []byte) (response []byte, err error) {
@@ -73,7 +73,7 @@ func (a *App) hear(ctx context.Context, inbox surface.Inbox, e event) error {
 		Key:     self.TeamID + ":" + e.Channel + ":" + e.TS,
 		At:      address(e.User, e.Channel, e.ThreadTS),
 		Text:    typedText(e.Text, self.UserID, self.User),
-		Files:   len(e.Files),
+		Files:   attachments(e.Files),
 		Profile: a.profileOf(e.User),
 	}
 	said.Overheard = said.At.Public && !e.mentions(self)

@@ -23,8 +23,11 @@ type Said struct {
 	// At is where to answer. At.User is who wrote.
 	At   Address
 	Text string
-	// Files counts the attachments.
-	Files int
+	// Files are for the surface's Downloader.
+	Files []Attachment
+	// Mark is the message's place in its thread, for the surface's ThreadReader.
+	// It is empty where there is nothing to read: in a private chat, and at a thread's start.
+	Mark string
 	// Overheard marks a reply in a thread that does not address Errand. It
 	// counts only if this person already talks to Errand there.
 	Overheard bool

@@ -21,7 +21,7 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	text, model := t.row.Input.Text, t.Model(t.thread.WorkspaceID)
 	command := commands.Parse(text)
 	switch {
-	case text == "" && t.row.Input.Files > 0:
+	case text == "" && len(t.row.Input.Files) > 0:
 		return reply{harmless: true}, nil
 	case text == "":
 		command.Verb = commands.Help
@@ -53,7 +53,7 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	if model == nil {
 		return t.suggest(text), nil
 	}
-	if t.row.Input.Files > 0 {
+	if len(t.row.Input.Files) > 0 {
 		text += "\n\n[The message has attachments, which you cannot see.]"
 	}
 	if len(t.own()) == 0 {

@@ -98,7 +98,7 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 	case len(t.row.Input.Resumed) > 0:
 		return t.resume(ctx)
 	}
-	if answer, err = t.obey(ctx); t.row.Input.Files > 0 {
+	if answer, err = t.obey(ctx); len(t.row.Input.Files) > 0 {
 		answer = t.warn(answer, locales.T("chat.files_unread"))
 	}
 	return answer, err
