@@ -58,7 +58,7 @@ func New(options Options) *fiber.App {
 	ui.Mount(app)
 	// The document takes a while to make, and most processes never need it.
 	rest := sync.OnceValue(func() fiber.Handler { return adaptor.HTTPHandler(options.API.Handler()) })
-	app.Use(api.Path, func(c *fiber.Ctx) error { return rest()(c) })
+	app.Use(api.Path, api.Readable, func(c *fiber.Ctx) error { return rest()(c) })
 
 	door := signin.Door{Store: options.Store, PublicURL: options.PublicURL, Client: options.Client, ClientIP: clientIP(options.TrustedProxies)}
 	door.Mount(admitted{app, door})

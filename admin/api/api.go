@@ -11,6 +11,7 @@ import (
 
 	"errand/admin/manage"
 	"errand/integrations/access"
+	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
 	"errand/models/tokens"
@@ -29,6 +30,7 @@ type routes struct {
 	API
 	huma huma.API
 	tag  string
+	door door
 }
 
 const bearer = "token"
@@ -40,15 +42,25 @@ func (a API) Handler() http.Handler {
 	config.RejectUnknownQueryParameters = true
 	config.Info.Description, config.Servers = locales.English.T("api.about"), []*huma.Server{{URL: Path}}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{bearer: {Type: "http", Scheme: "bearer"}}
+	config.OnAddOperation = append(config.OnAddOperation, documentRefusals)
 	mux := http.NewServeMux()
 	r := &routes{API: a, huma: humago.NewWithPrefix(mux, Path, config)}
-	r.huma.UseMiddleware(r.admit)
+	r.huma.UseMiddleware(r.admit, onlyText)
 	for _, subject := range []struct {
 		tag    string
 		define func(*routes)
 	}{
 		{"conversations", conversationRoutes},
 		{"profile", profileRoutes},
+		{"people", peopleRoutes},
+		{"groups", groupRoutes},
+		{"integrations", integrationRoutes},
+		{"tools", toolRoutes},
+		{"access", accessRoutes},
+		{"accounts", accountRoutes},
+		{"templates", templateRoutes},
+		{"audit", auditRoutes},
+		{"settings", settingsRoutes},
 		{"manifest", manifestRoutes},
 	} {
 		r.tag = subject.tag
@@ -66,10 +78,14 @@ func (r *routes) operation(name, pattern string, right models.Right) huma.Operat
 	if right != "" {
 		scopes = append(scopes, string(right))
 	}
-	return huma.Operation{
+	op := huma.Operation{
 		OperationID: name, Method: method, Path: path, Tags: []string{r.tag}, Summary: locales.English.T("api.route." + name),
 		Security: []map[string][]string{{bearer: scopes}}, Errors: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests},
 	}
+	if strings.HasPrefix(name, "add-") {
+		op.DefaultStatus = http.StatusCreated
+	}
+	return r.door.guard(op)
 }
 
 type answer[O any] struct{ Body O }
@@ -100,6 +116,12 @@ type call struct {
 	actor models.Actor
 	scope models.Scope
 	lang  locales.Lang
+
+	// What the address names, as far as a door has loaded it.
+	source  *access.Source
+	account accounts.Held
+	person  *models.Person
+	group   *models.Group
 }
 
 type callKey struct{}
@@ -155,3 +177,5 @@ func (c *call) identify(request huma.Context) (err error) {
 func (c *call) write(change func(*models.Tx) error) error {
 	return c.Store.Configure(c.ctx, c.actor, change)
 }
+
+func (c *call) clerk() manage.Clerk { return c.Clerk(c.ctx, c.actor, c.view) }

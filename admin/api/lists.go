@@ -12,11 +12,16 @@ type ByID struct {
 	ID models.ID `path:"id" pattern:"^[0-9a-z-]{1,64}$"`
 }
 
-// Browsing picks one page of a list.
-type Browsing struct {
-	Search string `query:"q" maxLength:"200"`
+// Paged picks one page of a list.
+type Paged struct {
 	// Cursor is the Next of the page before.
 	Cursor string `query:"cursor" pattern:"^[0-9]{0,5}$"`
+}
+
+// Browsing is Paged for a list that can be searched.
+type Browsing struct {
+	Search string `query:"q" maxLength:"200"`
+	Paged
 }
 
 func (b Browsing) paging() models.Paging {
@@ -31,15 +36,30 @@ type List[T any] struct {
 }
 
 func listOf[R, T any](rows []R, more bool, b Browsing, show func(R) T) List[T] {
-	list := List[T]{Items: make([]T, len(rows))}
-	for i, row := range rows {
-		list.Items[i] = show(row)
-	}
+	list := List[T]{Items: each(rows, show)}
 	if more {
 		list.Next = strconv.Itoa(b.paging().Number + 1)
 	}
 	return list
 }
+
+// pageOf is listOf for a whole list that is at hand.
+func pageOf[R, T any](all []R, page Paged, show func(R) T) List[T] {
+	b := Browsing{Paged: page}
+	rows, more := models.Cut(all, b.paging())
+	return listOf(rows, more, b, show)
+}
+
+// each never returns nil, which would be null in JSON.
+func each[R, T any](rows []R, show func(R) T) []T {
+	shown := make([]T, len(rows))
+	for i, row := range rows {
+		shown[i] = show(row)
+	}
+	return shown
+}
+
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
 // timeOf is zero, and so left out, for a time that is not set.
 func timeOf(t models.Time) time.Time {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,8 @@ type Problem struct {
 	Code   string  `json:"code"`
 	Detail string  `json:"detail"`
 	Errors []Fault `json:"errors,omitempty"`
+	// Effects are what a change would do, if it needs a confirmation.
+	Effects []string `json:"effects,omitempty"`
 }
 
 // Fault is what is wrong with one field. It never repeats the value, which may be a secret.
@@ -62,6 +65,16 @@ func noRoute(w http.ResponseWriter, request *http.Request) {
 // TooLarge answers a request that the server has refused before any route.
 func TooLarge(c *fiber.Ctx, limit int) error {
 	problem := malformed(accepted(c.Get("Accept-Language")), http.StatusRequestEntityTooLarge, "request body is too large limit="+strconv.Itoa(limit)+" bytes", nil)
+	return c.Status(problem.Status).JSON(problem, problemType)
+}
+
+// Readable refuses an address that net/http cannot read, which the adaptor would answer with a 500.
+func Readable(c *fiber.Ctx) error {
+	if _, err := url.ParseRequestURI(c.OriginalURL()); err == nil {
+		return c.Next()
+	}
+	lang := accepted(c.Get("Accept-Language"))
+	problem := malformed(lang, http.StatusBadRequest, "", []error{&huma.ErrorDetail{Location: "path", Message: lang.T("api.bad_escape")}})
 	return c.Status(problem.Status).JSON(problem, problemType)
 }
 
@@ -125,6 +138,9 @@ func (c *call) explain(err error) error {
 }
 
 func (c *call) problemOf(err error) *Problem {
+	if effects, asks := errors.AsType[unconfirmed](err); asks {
+		return effects.problem(c.lang)
+	}
 	refusal, refused := errors.AsType[*locales.Error](err)
 	switch set, isSet := errors.AsType[statusError](err); {
 	case isSet:

@@ -1,0 +1,140 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"errand/admin/manage"
+	"errand/integrations/accounts"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+// NewIntegration starts from one of a URL, a command, a template or the JSON that other clients use.
+// Without auth, the server is asked how it takes a sign-in.
+type NewIntegration struct {
+	Title string `json:"title,omitempty"`
+	Connection
+	Template string            `json:"template,omitempty"`
+	Settings map[string]string `json:"settings,omitempty"`
+	JSON     string            `json:"json,omitempty" writeOnly:"true"`
+	// Server picks one from JSON that has several.
+	Server     string      `json:"server,omitempty"`
+	Parameters []Parameter `json:"parameters,omitempty" maxItems:"100" nullable:"false"`
+	// Anyway keeps an integration whose server cannot be reached.
+	Anyway bool `json:"anyway,omitempty"`
+}
+
+// origin is what a new integration starts from.
+type origin struct {
+	field string
+	shape func(*models.Integration)
+	// key is set if pasted JSON held credentials.
+	key *accounts.Credentials
+}
+
+func (b NewIntegration) origin(c *call) (origin, error) {
+	var given []string
+	for field, isGiven := range map[string]bool{"url": b.URL != nil, "command": b.Command != nil, "template": b.Template != "", "json": b.JSON != ""} {
+		if isGiven {
+			given = append(given, field)
+		}
+	}
+	if len(given) != 1 {
+		return origin{}, at("url", locales.E("api.one_origin"))
+	}
+	from := origin{field: given[0], shape: func(*models.Integration) {}}
+	switch from.field {
+	case "template":
+		template := c.Templates.Find(b.Template)
+		if template == nil {
+			return from, at("template", locales.E("api.unknown_template", "Name", b.Template))
+		}
+		address, err := template.Address(b.Settings)
+		from.shape = func(i *models.Integration) { template.Shape(i, address) }
+		return from, refile(err, func(field string) string { return "settings." + field })
+	case "json":
+		server, err := catalog.PickPasted(b.JSON, b.Server)
+		if from.shape = server.Shape; server.Key != "" || len(server.Values) > 0 {
+			from.key = &accounts.Credentials{Secret: server.Key, Values: server.Values}
+		}
+		if command := server.Connection.Command; len(command) > 0 {
+			err = at("json", c.clerk().MayRun(command))
+		}
+		return from, err
+	}
+	return from, nil
+}
+
+// addIntegration takes the wizard's steps at once, and leaves nothing behind if one fails.
+func addIntegration(c *call, in *with[NewIntegration]) (Integration, error) {
+	from, err := in.Body.origin(c)
+	if err != nil {
+		return Integration{}, err
+	}
+	wanted := models.Integration{Connection: models.Connection{Auth: models.Auth{Type: models.NoAuth}}}
+	from.shape(&wanted)
+	if err := in.Body.apply(c, &wanted.Connection); err != nil {
+		return Integration{}, err
+	}
+	c.source, err = c.clerk().Draft(func(i *models.Integration) {
+		from.shape(i)
+		i.Title, i.Connection = cmp.Or(strings.TrimSpace(in.Body.Title), wanted.Title, catalog.TitleFor(wanted.Connection)), wanted.Connection
+	})
+	if err != nil {
+		return Integration{}, err
+	}
+	if err := in.Body.complete(c, from); err != nil {
+		return Integration{}, errors.Join(err, c.Delete(c.ctx, c.actor, c.source.ID))
+	}
+	return c.changed(nil)
+}
+
+func (b NewIntegration) complete(c *call, from origin) error {
+	secrets := map[string]string{}
+	for _, p := range b.Parameters {
+		secrets[p.Name] = p.Value
+	}
+	draft, err := c.editDraft(secrets, func(to *models.Connection) (err error) {
+		for _, p := range b.Parameters {
+			err = cmp.Or(err, catalog.AddParameter(to, models.Parameter(p)))
+		}
+		return err
+	})
+	if err != nil {
+		return at("parameters", err)
+	}
+	e, err := c.Examine(c.ctx, c.actor, draft)
+	if err != nil || !manage.Viable(draft, e, b.Anyway) {
+		return cmp.Or(err, at(from.field, &locales.Error{Text: e.Problem}))
+	}
+	if b.Auth == nil && draft.Connection.URL != "" && !draft.Connection.NeedsAccount() {
+		auth := models.NewAuth(c.clerk().LikelyAuth(draft, e), "", nil)
+		if draft, err = c.editDraft(nil, func(to *models.Connection) error { catalog.UseAuth(to, auth); return nil }); err != nil {
+			return err
+		}
+	}
+	draft = c.SetUpIfEditor(c.ctx, c.actor, draft)
+	if from.key != nil { // it becomes the caller's own account, as sharing the integration must not share it
+		if _, err := c.enterKey(draft, accounts.Name{Owner: c.view.Person}, *from.key); err != nil {
+			return at("json", err)
+		}
+	}
+	now, err := c.clerk().Load(draft.ID)
+	if err != nil {
+		return err
+	}
+	_, err = c.clerk().Finish(now.Integration)
+	return err
+}
+
+func (c *call) editDraft(secrets map[string]string, edit func(*models.Connection) error) (draft *models.Integration, err error) {
+	change := reconfiguring(Confirming{true}, secrets, func(_ *models.Tx, of *models.Integration) error { return edit(&of.Connection) })
+	err = c.clerk().Change(c.source.ID, change, func(_ *models.Tx, after *models.Integration) error {
+		draft = after
+		return nil
+	})
+	return draft, err
+}

@@ -1,0 +1,172 @@
+package api
+
+import (
+	"cmp"
+	"strings"
+
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+// Connection is where an integration is, and how people sign in. It has a URL or a command.
+type Connection struct {
+	URL       *string  `json:"url,omitempty" maxLength:"4000"`
+	Command   []string `json:"command,omitempty" minItems:"1" maxItems:"200" nullable:"false"`
+	Transport *string  `json:"transport,omitempty" enum:"auto,streamable-http,sse"`
+	Auth      *Auth    `json:"auth,omitempty"`
+}
+
+// Auth says how an account's secret is presented. Header and prefix are for a token.
+type Auth struct {
+	Type   models.AuthType `json:"type" enum:"none,token,basic,oauth"`
+	Header string          `json:"header,omitempty" maxLength:"200"`
+	Prefix *string         `json:"prefix,omitempty" maxLength:"200"`
+}
+
+func authOf(auth models.Auth) Auth {
+	if auth.Type != models.TokenAuth {
+		return Auth{Type: auth.Type}
+	}
+	return Auth{auth.Type, auth.Header, &auth.Prefix}
+}
+
+func signsIn(of *models.Integration) bool { return of.Connection.Auth.Type == models.OAuth }
+
+func (b Connection) given() bool {
+	return b.URL != nil || b.Command != nil || b.Transport != nil || b.Auth != nil
+}
+
+func (b Connection) apply(c *call, to *models.Connection) error {
+	switch {
+	case b.URL != nil && b.Command != nil:
+		return at("url", locales.E("catalog.url_or_command"))
+	case b.URL != nil:
+		to.URL, to.Command = strings.TrimSpace(*b.URL), nil
+	case b.Command != nil:
+		if err := c.clerk().MayRun(b.Command); err != nil {
+			return at("command", err)
+		}
+		catalog.UseProgram(to, b.Command)
+	}
+	if set(&to.Transport, b.Transport); to.Transport == "auto" || to.URL == "" {
+		to.Transport = ""
+	}
+	if b.Auth != nil {
+		catalog.UseAuth(to, models.NewAuth(b.Auth.Type, b.Auth.Header, b.Auth.Prefix))
+	}
+	return nil
+}
+
+// reconfiguring returns a change of the connection, which needs a yes if it costs people their accounts.
+func reconfiguring(asked Confirming, secrets map[string]string, edit func(*models.Tx, *models.Integration) error) func(*models.Tx, *models.Integration) error {
+	return func(tx *models.Tx, of *models.Integration) error {
+		effects, err := catalog.Reconfigure(tx, of, secrets, edit)
+		return cmp.Or(err, asked.agree(effects))
+	}
+}
+
+func (c *call) reconfigure(asked Confirming, secrets map[string]string, edit func(*models.Tx, *models.Integration) error) (Integration, error) {
+	return c.checked(c.clerk().Change(c.source.ID, reconfiguring(asked, secrets, edit)))
+}
+
+// Parameter travels with each call, out of the model's sight. A secret's value is never returned.
+type Parameter struct {
+	Name   string               `json:"name" maxLength:"200"`
+	In     models.Place         `json:"in" enum:"header,query,argument,env,address"`
+	Type   models.ParameterType `json:"type,omitempty" enum:"text,number,boolean" default:"text"`
+	From   models.Origin        `json:"from,omitempty" enum:"integration,account,email" default:"integration"`
+	Secret bool                 `json:"secret,omitempty"`
+	Value  string               `json:"value,omitempty" maxLength:"16384"`
+}
+
+func addParameter(c *call, in *confirmable[Parameter]) (Integration, error) {
+	shown, err := c.reconfigure(in.Confirming, map[string]string{in.Body.Name: in.Body.Value}, func(_ *models.Tx, of *models.Integration) error {
+		return at("in", catalog.AddParameter(&of.Connection, models.Parameter(in.Body)))
+	})
+	return shown, refile(err, func(field string) string { return strings.Replace(field, "parameters", "name", 1) })
+}
+
+// ByName is an address that names a parameter.
+type ByName struct {
+	Name string `path:"name"`
+}
+
+// ParameterValue is the new value of a parameter that is the integration's.
+type ParameterValue struct {
+	Value string `json:"value" maxLength:"16384"`
+}
+
+func changeParameter(c *call, in *struct {
+	ByName
+	Confirming
+	Body ParameterValue
+}) (Integration, error) {
+	shown, err := c.reconfigure(in.Confirming, map[string]string{in.Name: in.Body.Value}, func(_ *models.Tx, of *models.Integration) error {
+		p := catalog.FindParameter(&of.Connection, in.Name)
+		if p == nil {
+			return models.ErrNotFound
+		}
+		catalog.SetValue(p, in.Body.Value)
+		return nil
+	})
+	return shown, at("value", err)
+}
+
+func deleteParameter(c *call, in *ByName) error {
+	_, err := c.reconfigure(Confirming{true}, nil, func(_ *models.Tx, of *models.Integration) error {
+		if catalog.FindParameter(&of.Connection, in.Name) == nil {
+			return models.ErrNotFound
+		}
+		catalog.RemoveParameter(&of.Connection, in.Name)
+		return nil
+	})
+	return err
+}
+
+// AppSettings are an editor's settings for an OAuth provider. Without a client id, Errand registers an app.
+type AppSettings struct {
+	ClientID        string            `json:"client_id,omitempty" maxLength:"2000"`
+	Scopes          []string          `json:"scopes,omitempty" maxItems:"200" nullable:"false"`
+	AuthorizeParams map[string]string `json:"authorize_params,omitempty" maxProperties:"50"`
+	NoResource      bool              `json:"no_resource,omitempty"`
+	SkipPKCECheck   bool              `json:"skip_pkce_check,omitempty"`
+}
+
+// App is the one that people sign in with. Problem says why it is not ready.
+type App struct {
+	AppSettings
+	RedirectURL string `json:"redirect_url"`
+	Ready       bool   `json:"ready"`
+	Problem     string `json:"problem,omitempty"`
+}
+
+// NewApp replaces the settings. Without a secret, the same client id keeps the one it has.
+type NewApp struct {
+	AppSettings
+	ClientSecret string `json:"client_secret,omitempty" writeOnly:"true" maxLength:"16384"`
+}
+
+func (c *call) appOf(of *models.Integration) *App {
+	if !signsIn(of) {
+		return nil
+	}
+	q := of.Connection.Auth.Quirks
+	return &App{AppSettings{of.SignIn.ClientID, q.Scopes, q.AuthorizeParams, q.NoResource, q.SkipPKCECheck}, c.Self().RedirectURL, of.TakesSignIns(), of.SignIn.Problem.In(c.lang)}
+}
+
+func setApp(c *call, in *confirmable[NewApp]) (Integration, error) {
+	b := in.Body
+	return c.reconfigure(in.Confirming, nil, func(tx *models.Tx, of *models.Integration) error {
+		if !signsIn(of) {
+			return locales.E("catalog.no_sign_in", "Integration", of.Title)
+		}
+		of.Connection.Auth.Quirks = models.Quirks{NoResource: b.NoResource, SkipPKCECheck: b.SkipPKCECheck, AuthorizeParams: b.AuthorizeParams, Scopes: b.Scopes}
+		_, err := catalog.EnterApp(tx, of, strings.TrimSpace(b.ClientID), strings.TrimSpace(b.ClientSecret))
+		return err
+	})
+}
+
+func registerApp(c *call, in *Confirming) (Integration, error) {
+	return c.changed(c.clerk().RegisterAgain(c.source.Integration, in.agree))
+}

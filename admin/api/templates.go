@@ -1,0 +1,67 @@
+package api
+
+import (
+	"slices"
+
+	"errand/integrations/templates"
+	"errand/models"
+)
+
+func templateRoutes(r *routes) {
+	route(r, "list-templates", "GET /templates", models.MayRead, listTemplates)
+	command(r, "request-template", "POST /templates/{template}/requests", models.MayWrite, onTemplate(templates.Request))
+	command(r.behind(admins), "dismiss-requests", "DELETE /templates/{template}/requests", models.MayWrite,
+		onTemplate(func(tx *models.Tx, t *templates.Template) error { return templates.Dismiss(tx, t.ID) }))
+}
+
+// Template is a ready-made integration. Those who may add it also get its guide, in Markdown, and its settings.
+type Template struct {
+	ID          string            `json:"id"`
+	Title       string            `json:"title"`
+	Category    string            `json:"category"`
+	Description string            `json:"description"`
+	Recommended bool              `json:"recommended"`
+	Requested   bool              `json:"requested"`
+	Guide       string            `json:"guide,omitempty"`
+	Settings    []TemplateSetting `json:"settings,omitempty" nullable:"false"`
+}
+
+// TemplateSetting is a value that only the company knows.
+type TemplateSetting struct {
+	Name    string   `json:"name"`
+	Label   string   `json:"label"`
+	Default string   `json:"default,omitempty"`
+	Choices []string `json:"choices,omitempty" nullable:"false"`
+}
+
+func listTemplates(c *call, in *Browsing) (List[Template], error) {
+	requested, err := templates.RequestedBy(c.scope, c.view.Person.ID)
+	found := slices.DeleteFunc(slices.Clone(c.Templates), func(t *templates.Template) bool {
+		return !models.Contains(t.ID+" "+t.Title+" "+t.Description.In(c.lang), in.Search)
+	})
+	return pageOf(found, in.Paged, func(t *templates.Template) Template {
+		shown := Template{ID: t.ID, Title: t.Title, Category: t.Category, Description: t.Description.In(c.lang), Recommended: t.Recommended, Requested: slices.Contains(requested, t.ID)}
+		if c.clerk().Builders() == nil {
+			shown.Guide = t.Guide.In(c.lang)
+			shown.Settings = each(t.Settings, func(s templates.Setting) TemplateSetting {
+				return TemplateSetting{s.Name, s.Label.In(c.lang), s.Default, s.Choices}
+			})
+		}
+		return shown
+	}), err
+}
+
+// ByTemplate is an address that names one.
+type ByTemplate struct {
+	ID string `path:"template"`
+}
+
+func onTemplate(change func(*models.Tx, *templates.Template) error) func(*call, *ByTemplate) error {
+	return func(c *call, in *ByTemplate) error {
+		template := c.Templates.Find(in.ID)
+		if template == nil {
+			return models.ErrNotFound
+		}
+		return c.write(func(tx *models.Tx) error { return change(tx, template) })
+	}
+}
