@@ -17,20 +17,6 @@ import (
 	"errand/cmd/errand/e2e/harness"
 )
 
-// Who gets past a route's door. Bea is a builder who owns the helpdesk and a draft. Ana and Ben use
-// the helpdesk, and the account in an address is Ana's. Cleo has nothing, and Dan is a builder with nothing.
-const (
-	onlyAdmins = "olga"
-	editing    = "olga bea"
-	building   = "olga bea dan"
-	using      = "olga bea ana ben"
-	holdingIt  = "olga ana"
-	drafting   = "bea"
-	signedIn   = "olga bea ana ben cleo dan"
-	// Each of these is public or checks a secret of its own, and has its own tests.
-	bySecret = "anybody"
-)
-
 // doors has each address with the forms on it. A form that is for fewer people has a line of its own.
 var doors = map[string]string{
 	"/":         signedIn,
@@ -90,28 +76,9 @@ func doorOf(path string) (who string, known bool) {
 
 func TestEveryRouteChecksTheRoleAndTheWorkspace(t *testing.T) {
 	t.Parallel()
-	o := harness.New(t, "ERRAND_RATE_LIMIT=0")
-	withTemplate(t, o, o.Desk.URL)
-	o.Open(`
-people: [{email: bea@example.com, role: builder}, {email: dan@example.com, role: builder}, {email: eve@example.com, role: admin}]
-integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` + o.Desk.URL + `", auth: {type: token}, owner: bea@example.com}]`)
-	chat := o.ClientOf("ana@example.com").Must("POST /messages", asking(readTicket))
-	o.Exec("UPDATE integrations SET template = 'desk' WHERE name = 'helpdesk'")
-	o.Exec("UPDATE integrations SET draft_until = 9000000000000000 WHERE name = 'draft'")
-	browsers := map[string]*harness.Browser{"nobody": o.NewBrowser()}
-	for _, name := range append(strings.Fields(signedIn), "eve") {
-		browsers[name] = o.BrowserOf(name + "@example.com")
-	}
-	o.Exec("INSERT INTO workspaces (id, workspace_id, created_at, name, instructions, language, timezone, working_hours, access_version, key_check) VALUES ('other', 'other', 1, '', '', '', '', '', 1, '')")
-	o.Exec("UPDATE people SET workspace_id = 'other' WHERE email = 'eve@example.com'")
-	o.Exec("UPDATE passes SET workspace_id = 'other' WHERE person_id IN (SELECT id FROM people WHERE workspace_id = 'other')")
-	one := func(query string) string { return o.Column(query)[0] }
-	ids := map[string]string{
-		"chat":         chat.Get("conversation"),
-		"integrations": one("SELECT id FROM integrations WHERE name = 'helpdesk'"), "add": one("SELECT id FROM integrations WHERE name = 'draft'"),
-		"accounts": one("SELECT a.id FROM accounts a, people p WHERE p.id = owner_id AND email = 'ana@example.com'"),
-		"audit":    one("SELECT id FROM audit_events WHERE tool <> ''"), "people": one("SELECT id FROM people WHERE name = 'Cleo'"), "groups": one("SELECT id FROM groups"),
-	}
+	browsers := map[string]*harness.Browser{}
+	o, ids := roleOffice(t, func(o *harness.Office, name string) { browsers[name] = o.BrowserOf(name + "@example.com") })
+	browsers["nobody"] = o.NewBrowser()
 
 	for _, route := range admin.New(admin.Options{Console: console.Console{Parts: manage.Parts{Setup: &setup.Setup{}}}}).GetRoutes(true) {
 		who, known := doorOf(route.Path)
@@ -120,7 +87,7 @@ integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` +
 		}
 		address := o.URL + strings.NewReplacer(":id", ids[strings.Split(route.Path, "/")[1]], ":template", "desk").Replace(route.Path)
 		if strings.HasSuffix(address, "/step") {
-			address += "?line=" + chat.Get("messages.0.id")
+			address += "?line=" + ids["line"]
 		}
 		for name, browser := range browsers {
 			admitted := strings.Contains(who, name) || name == "eve" && strings.Contains(who, "olga") && !strings.Contains(route.Path, ":id")

@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"errand/cmd/errand/e2e/harness"
+	"errand/cmd/errand/e2e/peers"
+)
+
+// apiDoors says who may use each operation, and with which scope. The token and the conversation in an address are Ana's.
+var apiDoors = []struct{ who, scope, ids string }{
+	{signedIn, "", "get-me"},
+	{signedIn, "read", "list-tokens list-integrations list-accounts list-templates list-audit export-audit export"},
+	{signedIn, "write", "change-me request-template apply"},
+	{signedIn, "chat", "send-message stream-message list-conversations list-waiting"},
+	{"ana", "chat", "delete-conversation stop-answer list-messages open-step"},
+	{holdingIt, "read", "get-account get-history list-account-shares get-story"},
+	{holdingIt, "write", "revoke-token delete-account replace-key link-account test-account choose-account confirm-address hand-over share-account unshare-account"},
+	{using, "read", "get-integration list-tools get-own-permissions list-roster list-integration-accounts"},
+	{using, "write", "accept-integration change-own-permissions reset-own-permissions add-account link-new-account"},
+	{building, "write", "add-integration"},
+	{editing, "read", "get-permissions list-pending-tools list-roster-groups list-shares get-progress"},
+	{editing, "write", "change-integration delete-integration check-integration add-parameter change-parameter delete-parameter set-app register-app"},
+	{editing, "write", "change-permissions reclassify-tool accept-tool share-integration unshare-integration"},
+	{editing, "chat", "list-resources list-prompts"},
+	{onlyAdmins, "read", "list-people get-person list-person-accounts list-person-tokens list-identities list-pending-links list-groups get-group list-members"},
+	{onlyAdmins, "read", "list-attention list-usage get-settings list-rules get-model get-slack get-sign-in get-address"},
+	{onlyAdmins, "write", "add-person change-person accept-link dismiss-link add-group rename-group delete-group join-group leave-group vet-integration nudge dismiss-requests"},
+	{onlyAdmins, "write", "change-settings set-rule delete-rule set-model test-model delete-model set-slack delete-slack set-sign-in delete-sign-in check-address"},
+}
+
+// Only the first workspace has a model, Slack and an address.
+var firstWorkspaceOnly = []string{"get-model", "get-slack", "get-address"}
+
+func TestEveryOperationChecksTheRoleTheScopeAndTheWorkspace(t *testing.T) {
+	t.Parallel()
+	clients := map[string]harness.Client{}
+	o, ids := roleOffice(t, func(o *harness.Office, name string) { clients[name] = o.ClientOf(name + "@example.com") })
+	lacking := map[string]harness.Client{"read": o.ClientOf("olga@example.com", "--scopes", "chat"), "write": o.ClientOf("olga@example.com", "--scopes", "read,chat"), "chat": o.ClientOf("olga@example.com", "--scopes", "write")}
+	fill := strings.NewReplacer(
+		"{integration}", "helpdesk", "{account}", ids["accounts"], "{person}", ids["people"], "{group}", ids["groups"], "{template}", "desk", "{message}", ids["line"], "{step}", "0",
+		"audit/{id}", "audit/"+ids["audit"], "conversations/{id}", "conversations/"+ids["chat"], "tokens/{id}", "tokens/"+clients["ana"].Must("GET /tokens").Get("items.0.id"),
+	)
+	owned := regexp.MustCompile(`{(integration|account|person|group|id)}`)
+	walked := 0
+	for path, methods := range gjson.Get(o.Client("").Must("GET /openapi.json").Body, "paths").Map() {
+		for method, operation := range methods.Map() {
+			id, route := operation.Get("operationId").Str, strings.ToUpper(method)+" "+strings.NewReplacer("{", "", "}", "").Replace(fill.Replace(path))
+			line := slices.IndexFunc(apiDoors, func(l struct{ who, scope, ids string }) bool { return slices.Contains(strings.Fields(l.ids), id) })
+			if walked++; !assert.GreaterOrEqual(t, line, 0, "say who may use %s", id) {
+				continue
+			}
+			who, scope := apiDoors[line].who, apiDoors[line].scope
+			assert.NotContains(t, operation.Get("summary").Str, "api.route.", "it has no text")
+			assert.Equal(t, http.StatusUnauthorized, o.Client("").Do(route).Status, route)
+			if scope != "" {
+				assert.Equal(t, "api.lacks_scope", lacking[scope].Do(route).Get("code"), route)
+			}
+			for name, client := range clients {
+				abroad := name == "eve" && strings.Contains(who, "olga") && !owned.MatchString(path) && !slices.Contains(firstWorkspaceOnly, id)
+				switch admitted := strings.Contains(who, name) || abroad; {
+				case !admitted:
+					answer := client.Do(route)
+					assert.Contains(t, []int{http.StatusForbidden, http.StatusNotFound}, answer.Status, "%s as %s: %s", route, name, answer.Body)
+				case method == "get":
+					answer := client.Do(route)
+					assert.Equal(t, http.StatusOK, answer.Status, "%s as %s: %s", route, name, answer.Body)
+					assert.NotRegexp(t, harness.AnaKey+"|"+harness.BenKey+`|errand_[A-Z2-7]{20}|/signin/|":null`, answer.Body, route)
+					if abroad {
+						assert.NotRegexp(t, "ana@|bea@|support|helpdesk", answer.Body, route)
+					}
+				default: // an unknown parameter stops it just past the door, so that nothing changes for the next
+					require.Equal(t, "query.stop", client.Do(route+"?stop=1").Get("errors.0.location"), "%s as %s", route, name)
+				}
+			}
+		}
+	}
+	assert.Greater(t, walked, 90)
+}
+
+func TestTheOpenAPIDocumentPassesRedoclysLint(t *testing.T) {
+	t.Parallel()
+	line := peers.Command(t, "redocly", "lint", "--format", "stylish", "openapi.json")
+	o := harness.Start(t)
+	require.NoError(t, os.WriteFile(filepath.Join(o.Folder, "openapi.json"), []byte(o.Client("").Must("GET /openapi.json").Body), 0o600))
+	lint := exec.CommandContext(t.Context(), line[0], line[1:]...)
+	lint.Dir, lint.Env = o.Folder, []string{"REDOCLY_TELEMETRY=off", "REDOCLY_SUPPRESS_UPDATE_NOTICE=true", "HOME=" + o.Folder, "NO_COLOR=1"}
+	said, err := lint.CombinedOutput()
+	require.NoError(t, err, "%s", said)
+}
+
+func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
+	t.Parallel()
+	harness.OnBothDatabases(t, func(t *testing.T, o *harness.Office) {
+		olga := o.Open().ClientOf("olga@example.com")
+		for _, bad := range []struct {
+			route, body string
+			status      int
+			location    string
+		}{
+			{"POST /people", `{"email": `, 400, "body"},
+			{"POST /people", ``, 400, "body"},
+			{"POST /people", `[]`, 422, "body"},
+			{"POST /people", `{"email": 7}`, 422, "body.email"},
+			{"POST /people", `{"email": "x@example.com", "rol": "admin"}`, 422, "body.rol"},
+			{"POST /people", `{"email": "nobody"}`, 422, "body.email"},
+			{"POST /people", `{"email": "x@example.com", "groups": ["a", "b\u0000"]}`, 400, "body.groups[1]"},
+			{"POST /people", `{"email": "x@example.com", "name": "` + "\xff" + `"}`, 400, "body.name"},
+			{"POST /people", `{"email": "x@example.com", "name": "` + strings.Repeat("x", 2<<20) + `"}`, 413, "body"},
+			{"PATCH /integrations/helpdesk", `{"notes": "` + strings.Repeat("x", 9000) + `"}`, 422, "body.notes"},
+			{"PATCH /integrations/helpdesk/permissions", `{"tools": {"a\u0000": "deny"}}`, 400, "body.tools"},
+			{"PATCH /integrations/helpdesk/permissions", `{"tools": {"get_ticket": "never"}}`, 422, "body.tools.get_ticket"},
+			{"PATCH /integrations/helpdesk/permissions", `{"tools": {"": "deny"}}`, 422, "body.tools"},
+			{"PATCH /me", `{"timezone": "Mars/Olympus"}`, 422, "body.timezone"},
+			{"PATCH /me", `{"language": "tlh"}`, 422, "body.language"},
+			{"PATCH /settings", `{"working_hours": "never"}`, 422, "body.working_hours"},
+			{"PATCH /settings", `{"reminder_days": [-1]}`, 422, "body.reminder_days"},
+			{"GET /people/a%00", ``, 400, "path"},
+			{"GET /integrations/%ff", ``, 400, "path"},
+			{"GET /audit?tool=%00", ``, 400, "query.tool"},
+			{"GET /audit?person=%c3", ``, 400, "query.person"},
+			{"GET /audit?since=yesterday", ``, 422, "query.since"},
+			{"GET /people?cursor=-1", ``, 422, "query.cursor"},
+		} {
+			answer := olga.Do(bad.route, bad.body)
+			assert.Equal(t, []any{bad.status, bad.location}, []any{answer.Status, answer.Get("errors.0.location")}, "%s %.60s: %s", bad.route, bad.body, answer.Body)
+		}
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, o.Server.URL, nil)
+		require.NoError(t, err)
+		request.URL.Opaque = "/api/v1/people/100%"
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		assert.Equal(t, http.StatusBadRequest, response.StatusCode)
+
+		assert.Equal(t, `a\u0000`, olga.Must("PATCH /me", `{"name": "a\\u0000", "language": null}`).Get("name"))
+		for _, list := range []string{"/people", "/groups", "/integrations/helpdesk/people", "/audit", "/integrations/helpdesk/tools"} {
+			assert.Equal(t, "[]", olga.Must("GET "+list+"?q=%25%27&cursor=99999").Get("items"), list)
+		}
+	})
+}
