@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"errand/cmd/errand/e2e/harness"
+	"errand/cmd/errand/e2e/peers"
 	"errand/integrations/kinds/mcp/mcpfake"
 )
 
@@ -141,4 +142,16 @@ func TestToolsThroughTheAPIWhereATokenOnlyTightens(t *testing.T) {
 	assert.Equal(t, "catalog.changed_again", olga.Do("POST"+desk+"/pending-tools/get_ticket/accept", `{"digest": "another"}`).Get("code"))
 	olga.Must("POST"+desk+"/pending-tools/get_ticket/accept", `{"digest": "`+pending.Get("items.0.digest")+`"}`)
 	assert.JSONEq(t, `["Shows more.", "allow"]`, ana.Must("GET"+desk+"/tools?q=get").Get("items.0.[description,permission]"))
+}
+
+func TestAProgramAndItsResourcesThroughTheAPI(t *testing.T) {
+	t.Parallel()
+	command := peers.Command(t, "mcp-server-everything")
+	olga := harness.Start(t, "ERRAND_PROGRAMS="+command[0]).ClientOf("olga@example.com")
+	olga.Must("POST /integrations", fmt.Sprintf(`{"title": "All", "command": [%q, %q]}`, command[0], command[1]))
+	assert.Contains(t, olga.Must("GET /integrations/all/resources").Get("items.0.uri"), "://")
+	assert.NotEmpty(t, olga.Must("GET /integrations/all/prompts").Get("items.0.name"))
+
+	olga.Must("PATCH /integrations/all/own-permissions", `{"reads": "confirm"}`)
+	assert.Equal(t, "tools.list_failed", olga.Do("GET /integrations/all/resources").Get("code"), "a token confirms nothing")
 }
