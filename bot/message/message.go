@@ -47,8 +47,11 @@ type File struct {
 
 // Item is one entry of a list. It is short, and never split.
 type Item struct {
-	Title   string   `json:"title"`
-	Text    string   `json:"text,omitempty"`
+	Title string `json:"title"`
+	Text  string `json:"text,omitempty"`
+	// Facts and Fields are as in a Message. They are set where actions share a card.
+	Facts   []Field  `json:"facts,omitempty"`
+	Fields  []Field  `json:"fields,omitempty"`
 	Status  []Status `json:"status,omitempty"`
 	Buttons []Button `json:"buttons,omitempty"`
 }
@@ -106,6 +109,17 @@ const (
 	ShowAll Action = "show_all"
 	Share   Action = "share"
 
+	// ConfirmAll and RejectAll decide what still waits on a shared card.
+	ConfirmAll Action = "confirm_all"
+	RejectAll  Action = "reject_all"
+	// Edit opens a card's arguments as a form, and RunTool a tool's.
+	Edit    Action = "edit"
+	RunTool Action = "run_tool"
+	// Answer opens a service's own question as a form. Accept is for a question without inputs.
+	Answer  Action = "answer"
+	Accept  Action = "accept"
+	Decline Action = "decline"
+
 	// Open does nothing but open its URL.
 	Open Action = "open"
 
@@ -125,7 +139,7 @@ const (
 // every surface, so that it can be updated in place.
 const (
 	CardItems      = 10   // entries in Items, in a message without Fields
-	CardFields     = 20   // entries in Fields
+	CardFields     = 20   // entries in Fields, with those of all Items
 	CardFieldRunes = 600  // in each label, value and hint
-	CardRunes      = 4000 // in all of Fields
+	CardRunes      = 4000 // in all of those
 )
