@@ -13,7 +13,6 @@ import (
 	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/assignments"
-	"errand/integrations/catalog"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -66,6 +65,7 @@ func accessTab(r *request) error {
 			f.named, errs[4] = roster.AnyNamed()
 		}
 		f.company = f.holding
+		f.holding.Held = slices.DeleteFunc(slices.Clone(f.holding.Held), func(h accounts.Held) bool { return h.Owner == nil }) // they have a section of their own
 		f.company.Held, f.unshared, errs[5] = roster.Company()
 		f.connected, f.assigned, errs[6] = assignments.Tally(r.scope, of, connected)
 		f.reminders, errs[7] = r.reminders(slices.Concat(f.seats, f.members))
@@ -109,38 +109,7 @@ func (r *request) audienceName(a access.Audience) string {
 	return strings.TrimPrefix(a.Name, access.GroupPrefix)
 }
 
-func pickAudiences(r *request) error {
-	there, err1 := r.roster().SharedWith()
-	there[r.source.OwnerID] = true
-	var choices []choice
-	if r.actor.IsAdmin() {
-		choices = append(choices, choice{models.Everyone, r.T("access.everyone"), r.T("access.everyone_help"), there[models.Everyone]})
-	}
-	groups, err2 := people.Groups(r.scope)
-	for _, group := range groups {
-		choices = append(choices, choice{group.ID, group.Name, r.T("groups.group"), there[group.ID]})
-	}
-	choices, err3 := r.withPeople(choices, there)
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return err
-	}
-	return r.render(r.T("access.add"), func() templ.Component { return pickerPage(r, choices) })
-}
-
-func (r *request) withPeople(choices []choice, there map[models.ID]bool) ([]choice, error) {
-	persons, err := people.Directory(r.scope, "", -1)
-	choices = slices.Grow(choices, len(persons))
-	for _, person := range persons {
-		c := choice{person.ID, person.Name, person.Email, there[person.ID]}
-		if c.name == "" {
-			c.name, c.detail = c.detail, ""
-		}
-		choices = append(choices, c)
-	}
-	return choices, err
-}
-
-// setRole shares, assigns or removes. Only assigning asks first, as it writes to people.
+// setRole shares, assigns or removes. It asks before it writes to people, or cuts off a whole group.
 func setRole(r *request) error {
 	role := assignments.Role(r.value("role"))
 	found, err := access.Audiences(r.scope, r.ids("who"))
@@ -155,6 +124,9 @@ func setRole(r *request) error {
 	}
 	return r.change(func(tx *models.Tx, of *models.Integration) error {
 		added, err := assignments.Set(tx, of, slices.Collect(maps.Values(found)), role)
+		if who := found[r.ids("who")[0]]; err == nil && role == assignments.Nothing && !strings.Contains(who.Name, "@") {
+			return r.confirmRemoval(locales.T("access.remove_title", "Name", r.audienceName(who)), locales.T("access.remove_effect", "Title", of.Title))
+		}
 		if err != nil || len(added) == 0 {
 			return err
 		}
@@ -165,11 +137,24 @@ func setRole(r *request) error {
 func changeOwner(r *request) error {
 	heir, err := people.ByEmail(r.scope, r.value("email"))
 	if err != nil {
-		return at("email", err)
+		return r.unknownName("email", err)
 	}
-	r.say(ui.Good, locales.T("access.owner_changed", "Name", heir.Called()))
+	if r.say(ui.Good, locales.T("access.owner_changed", "Name", heir.Called())); !r.actor.IsAdmin() {
+		r.next = "/integrations"
+	}
 	return r.change(func(tx *models.Tx, of *models.Integration) error {
-		return at("email", access.ChangeOwner(tx, of, heir))
+		owner, err := models.Get[models.Person](tx.Scope, of.OwnerID)
+		if err != nil {
+			return err
+		}
+		effects := []locales.Text{locales.T("access.owner_effect", "Email", heir.Email)}
+		if heir.Guest {
+			effects = append(effects, locales.T("access.owner_guest", "Email", heir.Email))
+		}
+		if len(of.Unvouched) > 0 && !r.actor.IsAdmin() {
+			effects = append(effects, locales.T("access.owner_unvouched"))
+		}
+		return cmp.Or(r.unchanged("email", string(of.OwnerID), owner.Email), at("email", access.ChangeOwner(tx, of, heir)), r.confirmChange(effects))
 	})
 }
 
@@ -178,49 +163,5 @@ func nudge(r *request) error {
 		count, err := assignments.Nudge(tx, of)
 		r.say(ui.Good, locales.T("assignments.nudged", "Count", count))
 		return err
-	})
-}
-
-func app(of *models.Integration) string {
-	return digest(of.SignIn.ClientID) + digest(of.Connection.Auth.Quirks)
-}
-
-func saveApp(r *request) error {
-	return r.reconfigure(nil, func(tx *models.Tx, of *models.Integration) error {
-		if err := r.unchanged("client_id", app(of), of.SignIn.ClientID); err != nil {
-			return err
-		}
-		quirks := models.Quirks{NoResource: r.form.Has("no_resource"), SkipPKCECheck: r.form.Has("skip_pkce_check")}
-		if scopes := strings.Fields(strings.ReplaceAll(r.value("scopes"), ",", " ")); len(scopes) > 0 {
-			quirks.Scopes = scopes
-		}
-		for line := range strings.Lines(r.value("authorize_params")) {
-			name, value, paired := strings.Cut(line, "=")
-			if !paired && strings.TrimSpace(line) != "" {
-				return at("authorize_params", locales.E("run.not_a_pair", "Word", strings.TrimSpace(line)))
-			} else if paired && quirks.AuthorizeParams == nil {
-				quirks.AuthorizeParams = map[string]string{}
-			}
-			if paired {
-				quirks.AuthorizeParams[strings.TrimSpace(name)] = strings.TrimSpace(value)
-			}
-		}
-		of.Connection.Auth.Quirks = quirks
-		_, err := catalog.EnterApp(tx, of, r.value("client_id"), r.value("client_secret"))
-		return err
-	})
-}
-
-func authorizeParams(quirks models.Quirks) (lines string) {
-	for _, name := range slices.Sorted(maps.Keys(quirks.AuthorizeParams)) {
-		lines += name + "=" + quirks.AuthorizeParams[name] + "\n"
-	}
-	return lines
-}
-
-func registerAgain(r *request) error {
-	r.say(ui.Good, locales.T("desk.reregistered", "Integration", r.source.Title))
-	return r.clerk().RegisterAgain(r.source.Integration, func(effects []locales.Text) error {
-		return r.confirm(question{title: locales.T("app.register"), button: locales.T("app.register"), effects: effects})
 	})
 }

@@ -144,7 +144,7 @@ func accessPage(r *request, f accessFacts) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = ui.Field(ui.Input{Name: "email", Type: "email", Label: r.T("access.new_owner"), Help: r.T("access.new_owner_help")}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Field(ui.Input{Name: "email", Label: r.T("access.new_owner"), Help: r.T("access.new_owner_help")}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -167,7 +167,7 @@ func accessPage(r *request, f accessFacts) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = ui.FormFor(r.Page, ui.Post{Action: r.Act("owner"), Class: "inline form"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.FormFor(r.Page, ui.Post{Action: r.Act("owner"), Class: "inline form", Was: string(of.OwnerID)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -453,7 +453,7 @@ func seatRow(r *request, f accessFacts, seat access.Seat) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = name(seat.Person.Called(), r.personAddress(seat.Person), map[bool]string{true: seat.Person.Email}[seat.Person.Name != ""]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = name(seat.Person.Called(), r.personAddress(seat.Person), either(seat.Person.Name != "", seat.Person.Email, "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -564,7 +564,7 @@ func blockRow(r *request, f accessFacts, block access.Block) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		open := r.Query.Get("group") == string(block.ID)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<li>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<li class=\"opens\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -588,7 +588,7 @@ func blockRow(r *request, f accessFacts, block access.Block) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = name(r.audienceName(block.Audience), r.With("group", map[bool]string{false: string(block.ID)}[open], "page", ""), r.T("groups.members", "Count", block.Members)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = name(r.audienceName(block.Audience), r.With("group", either(open, "", string(block.ID)), "page", ""), r.T("groups.members", "Count", block.Members)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -604,7 +604,7 @@ func blockRow(r *request, f accessFacts, block access.Block) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = ui.Badge(map[bool]ui.Tone{true: ui.Good, false: ui.Neutral}[block.Connected == block.Members], r.T("assignments.progress", "Connected", r.Number(int64(block.Connected)), "Total", r.Number(int64(block.Members)))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(either(block.Connected == block.Members, ui.Good, ui.Neutral), r.T("assignments.progress", "Connected", r.Number(int64(block.Connected)), "Total", r.Number(int64(block.Members)))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -167,7 +167,9 @@ func lend(r *request) error {
 		form.Tools = append([]string{}, r.form["tools"]...)
 	}
 	loan, err := form.Read(r.scope, r.source.Tools, r.Zone)
-	if err != nil {
+	if blamed, _ := errors.AsType[catalog.FieldError](err); blamed.Field == "who" {
+		return r.unknownName("who", err)
+	} else if err != nil {
 		return err
 	}
 	r.say(ui.Good, loan.For(r.view))
@@ -187,7 +189,7 @@ func handOver(r *request) (err error) {
 	var heir *models.Person
 	if r.value("to") != "company" {
 		if heir, err = people.ByEmail(r.scope, r.value("email")); err != nil {
-			return at("email", err)
+			return r.unknownName("email", err)
 		}
 	}
 	r.say(ui.Good, locales.T("accounts.handed_over"))

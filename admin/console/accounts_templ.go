@@ -407,13 +407,13 @@ func anotherAccount(r *request, of *models.Integration, company bool) templ.Comp
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.FormFor(r.Page, ui.Post{Action: addressOf(of, "connect"), Class: "inline form", Popup: signsIn(of), Hidden: []string{backField, r.Path, "owner", map[bool]string{true: "company"}[company]}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormFor(r.Page, ui.Post{Action: addressOf(of, "connect"), Class: "inline form", Popup: signsIn(of), Hidden: []string{backField, r.Path, "owner", either(company, "company", "")}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Fold(map[bool]string{false: r.T("account.add_another"), true: r.T("account.add_company")}[company], false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Fold(either(company, r.T("account.add_company"), r.T("account.add_another")), false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -749,7 +749,7 @@ func shareForm(r *request, facts accountFacts) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Field(ui.Input{Name: "who", Label: r.T("account.share_with"), Help: r.T("account.share_with_help"), Suggestions: facts.audiences, Value: map[bool]string{true: string(models.Everyone)}[facts.proposes]}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Field(ui.Input{Name: "who", Label: r.T("account.share_with"), Help: r.T("account.share_with_help"), Suggestions: facts.audiences, Value: either(facts.proposes, string(models.Everyone), "")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -883,7 +883,7 @@ func giveForm(r *request, h accounts.Held) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Field(ui.Input{Name: "email", Type: "email", Label: r.T("people.email"), Optional: true}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Field(ui.Input{Name: "email", Label: r.T("people.email"), Optional: true}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -31,6 +32,16 @@ func (r *request) auditFilter() audit.Filter {
 	if r.source != nil {
 		filter.Integration = r.source.ID
 	}
+	if _, tool := r.view.Tool(filter.Tool); tool == nil {
+		filter.Tool, filter.AnyTool = "", filter.Tool
+	}
+	if !strings.Contains(filter.Person, "@") { // the start of an address
+		filter.Person, filter.Search = "", strings.TrimSpace(filter.Search+" "+filter.Person)
+	}
+	if from, to := r.Query.Get("from"), r.Query.Get("to"); to != "" && from > to {
+		r.Query.Set("from", to)
+		r.Query.Set("to", from)
+	}
 	filter.Since, _ = time.ParseInLocation(time.DateOnly, r.Query.Get("from"), r.Zone) // a date field sends nothing else
 	if last, err := time.ParseInLocation(time.DateOnly, r.Query.Get("to"), r.Zone); err == nil {
 		filter.Until = last.AddDate(0, 0, 1)
@@ -40,6 +51,9 @@ func (r *request) auditFilter() audit.Filter {
 
 func auditList(r *request) error {
 	found, err := audit.Browse(r.scope, r.auditFilter(), models.ID(r.Query.Get("before")))
+	if err == nil && !r.Query.Has("q") {
+		found.Events, err = audit.Current(r.scope, found.Events)
+	}
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func auditPage(r *request, found audit.Page) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Shell(r.Page, ui.Heading{Purpose: map[bool]string{true: r.T("audit.purpose"), false: r.T("audit.own_purpose")}[r.actor.IsAdmin()]}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Shell(r.Page, ui.Heading{Purpose: either(r.actor.IsAdmin(), r.T("audit.purpose"), r.T("audit.own_purpose"))}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -166,7 +166,7 @@ func auditFilters(r *request) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if r.actor.IsAdmin() {
-			templ_7745c5c3_Err = ui.Field(ui.Input{Name: "person", Type: "email", Label: r.T("audit.person"), Placeholder: r.T("people.email"), Value: r.Query.Get("person"), Optional: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Field(ui.Input{Name: "person", Label: r.T("audit.person"), Placeholder: r.T("people.email"), Value: r.Query.Get("person"), Optional: true}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -225,7 +225,7 @@ func outcome(r *request, event *models.AuditEvent) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if event.Outcome != "" {
+		if event.Outcome != "" && (event.Tool != "" || event.Outcome != string(models.Done)) {
 			templ_7745c5c3_Err = ui.Badge(cmp.Or(outcomeTones[event.Outcome], ui.Neutral), r.T("outcome."+event.Outcome)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -81,7 +81,7 @@ func saveParameter(r *request) error {
 	name, value := r.value("name"), r.value("value")
 	err := r.reconfigure(map[string]string{name: value}, func(_ *models.Tx, of *models.Integration) error {
 		if p := catalog.FindParameter(&of.Connection, name); p != nil && !r.form.Has("in") {
-			err := r.unchanged("value", digest(*p), p.Value)
+			err := r.unchanged("value", digest(*p)+digest(of.Sealed), cmp.Or(p.Value, "••••••••"))
 			catalog.SetValue(p, value)
 			return err
 		}

@@ -2,12 +2,10 @@ package console
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
 
-	"errand/admin/manage"
 	"errand/admin/ui"
 	"errand/integrations/access"
 	"errand/integrations/catalog"
@@ -55,14 +53,6 @@ func generalTab(r *request) error {
 	return r.render(r.source.Title, func() templ.Component { return generalPage(r) })
 }
 
-func guideTab(r *request) error {
-	guide := r.guide(r.Templates.Find(r.source.Template))
-	if guide == nil {
-		return models.ErrNotFound
-	}
-	return r.render(r.source.Title, func() templ.Component { return guidePage(r, guide) })
-}
-
 func saveText(field string, in func(*models.Integration) *string) handler {
 	return func(r *request) error {
 		return r.change(func(tx *models.Tx, of *models.Integration) error {
@@ -81,7 +71,10 @@ func saveText(field string, in func(*models.Integration) *string) handler {
 
 func switchOnOrOff(r *request) error {
 	return r.change(func(tx *models.Tx, of *models.Integration) error {
-		return catalog.Switch(tx, of, r.value("on") == "true")
+		if err := catalog.Switch(tx, of, r.value("on") == "true"); err != nil || r.value("on") == "true" {
+			return err
+		}
+		return r.confirm(question{title: locales.T("editor.change_title"), button: locales.T("editor.switch_off"), effects: []locales.Text{locales.T("editor.off_effect", "Title", of.Title)}})
 	})
 }
 
@@ -134,21 +127,4 @@ func saveHealthURL(r *request) error {
 		return err
 	}
 	return checkNow(r)
-}
-
-func toolsTab(r *request) error { return r.showTools(nil) }
-
-func (r *request) showTools(offers []manage.Offer) error {
-	pending, _, err := catalog.Revisions(r.scope, r.source.Integration, models.Paging{})
-	if err != nil {
-		return err
-	}
-	listings := slices.DeleteFunc(slices.Clone(r.source.Tools), func(t *access.Tool) bool { return !t.Role.Lists() })
-	return r.render(r.source.Title, func() templ.Component { return toolsPage(r, pending, listings, offers) })
-}
-
-func acceptTool(r *request) error {
-	return r.change(func(tx *models.Tx, of *models.Integration) error {
-		return catalog.AcceptTool(tx, of, r.form.Get("tool"), models.ID(r.value(ui.WasField)))
-	})
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/a-h/templ"
 
+	"errand/integrations/access"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -66,7 +68,13 @@ func groupDetails(r *request) error {
 }
 
 func renameGroup(r *request) error {
-	return r.write(func(tx *models.Tx) error { return at("name", people.RenameGroup(tx, r.group, r.value("name"))) })
+	return r.write(func(tx *models.Tx) error {
+		present, err := models.Get[models.Group](tx.Scope, r.group.ID)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(r.unchanged("name", present.Name, present.Name), at("name", people.RenameGroup(tx, present, r.value("name"))))
+	})
 }
 
 func pickMembers(r *request) error {
@@ -95,6 +103,10 @@ func deleteGroup(r *request) error {
 	return r.write(func(tx *models.Tx) error {
 		counts, err := people.Headcounts(tx.Scope, []models.ID{r.group.ID})
 		effects := []locales.Text{locales.T("groups.delete_effect", "Count", counts[r.group.ID])}
-		return cmp.Or(err, people.DeleteGroup(tx, r.group), r.confirm(question{locales.T("editor.delete_title", "Title", r.group.Name), locales.T("groups.delete"), effects, true}))
+		titles, unread := access.TitlesSharedWith(tx.Scope, r.group.ID)
+		if len(titles) > 0 {
+			effects = append(effects, locales.T("groups.delete_titles", "Names", strings.Join(titles, ", ")))
+		}
+		return cmp.Or(err, unread, people.DeleteGroup(tx, r.group), r.confirm(question{locales.T("editor.delete_title", "Title", r.group.Name), locales.T("groups.delete"), effects, true}))
 	})
 }

@@ -287,7 +287,7 @@ func groupPage(r *request, members []*models.Person, claimed map[models.ID]bool,
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.FormFor(r.Page, ui.Post{Action: r.Act("rename"), Class: "inline form"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormFor(r.Page, ui.Post{Action: r.Act("rename"), Class: "inline form", Was: r.group.Name}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -5,6 +5,7 @@ import (
 
 	"errand/integrations/access"
 	"errand/integrations/accounts"
+	"errand/locales"
 	"errand/models"
 )
 
@@ -60,7 +61,14 @@ func editors(r *request) error {
 	return forbid(r.clerk().Editors(r.source.Integration))
 }
 
-func drafter(r *request) error { return r.found(r.clerk().OwnDraft(r.param())) }
+// drafter says why a wizard has ended, as the browser's history leads back into it.
+func drafter(r *request) error {
+	err := r.found(r.clerk().OwnDraft(r.param()))
+	if errors.Is(err, models.ErrNotFound) {
+		return locales.E("wizard.ended", "Cause", err)
+	}
+	return err
+}
 
 func holders(r *request) (err error) {
 	r.account, r.source, err = r.clerk().Account(r.param())

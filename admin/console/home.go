@@ -8,7 +8,6 @@ import (
 
 	"errand/admin/attention"
 	"errand/admin/ui"
-	"errand/integrations/access"
 	"errand/integrations/templates"
 	"errand/models"
 	"errand/models/usage"
@@ -62,35 +61,4 @@ func (r *request) bars(days []usage.Day, of func(models.Totals) int64) (bars []u
 
 func dismissRequests(r *request) error {
 	return r.write(func(tx *models.Tx) error { return templates.Dismiss(tx, r.value("template")) })
-}
-
-// task is one step of the first run.
-type task struct {
-	name, address string
-	done          bool
-}
-
-func (r *request) checklist() ([]task, error) {
-	address, err1 := r.Setup.AddressState(r.ctx, r.actor)
-	slack, err2 := r.Setup.SlackState(r.ctx, r.actor)
-	shared, err3 := access.AnyShared(r.scope)
-	sharing, stocks := "/integrations", r.view.Stocks()
-	if len(stocks) > 0 {
-		sharing = addressOf(stocks[0].Integration, "access")
-	}
-	return []task{
-		{"address", "/settings/address", address.Checked},
-		{"model", "/settings/model", r.Setup.Model(r.scope.Workspace) != nil},
-		{"slack", "/settings/slack", slack.FirstEvent != 0},
-		{"integration", "/integrations", len(stocks) > 0},
-		{"share", sharing, shared},
-	}, errors.Join(err1, err2, err3)
-}
-
-func showChecklist(r *request) error {
-	tasks, err := r.checklist()
-	if err != nil {
-		return err
-	}
-	return r.render(r.T("checklist.title"), func() templ.Component { return checklistPage(r, tasks) })
 }

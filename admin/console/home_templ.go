@@ -124,7 +124,7 @@ func homePage(r *request, matters []attention.Matter, more bool, days []usage.Da
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = ui.Badge(map[bool]ui.Tone{true: ui.Bad, false: ui.Warning}[m.Kind == attention.Failing], m.Text.In(r.Lang)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Badge(either(m.Kind == attention.Failing, ui.Bad, ui.Warning), m.Text.In(r.Lang)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -326,7 +326,7 @@ func checklistPage(r *request, tasks []task) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = button(map[bool]string{true: "primary"}[i == next], t.address, r.T("overview.open")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = button(either(i == next, "primary", ""), t.address, r.T("overview.open")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

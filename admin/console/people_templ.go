@@ -258,7 +258,7 @@ func personName(r *request, person *models.Person) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = name(person.Called(), r.personAddress(person), map[bool]string{true: person.Email}[person.Name != ""]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = name(person.Called(), r.personAddress(person), either(person.Name != "", person.Email, "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -425,7 +425,7 @@ func personPage(r *request, f personFacts) templ.Component {
 					for _, group := range f.groups {
 						member := f.memberships[group.ID]
 						claimed := member != nil && member.Claimed
-						templ_7745c5c3_Err = ui.Check("groups", ui.Option{Value: string(group.ID), Label: group.Name, Help: map[bool]string{true: r.T("groups.claimed")}[claimed], Disabled: claimed}, member != nil).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Check("groups", ui.Option{Value: string(group.ID), Label: group.Name, Help: either(claimed, r.T("groups.claimed"), ""), Disabled: claimed}, member != nil).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -2,6 +2,8 @@ package console
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"errand/admin/ui"
 	"errand/approvals"
@@ -28,7 +30,9 @@ type toolGroup struct {
 	actions bool
 	count   int
 	value   string
-	tools   []toolRow
+	// values holds every tool's, and tools only the page's.
+	values []string
+	tools  []toolRow
 }
 
 type toolRow struct {
@@ -59,6 +63,7 @@ func permissionsOf(source *access.Source, personal bool, paging models.Paging) p
 			continue
 		}
 		group := groupOf[tool.ReadOnly]
+		group.values = append(group.values, row.value)
 		if group.count++; group.count == 1 {
 			group.value = row.value
 		} else if group.value != row.value {
@@ -135,23 +140,27 @@ func permit(r *request) error {
 			return err
 		}
 		target, groups := r.target(), permissionsOf(source, false, models.Paging{}).groups
-		present := groups[0].value
-		if target.Actions {
-			present = groups[1].value
-		}
+		group, wanted := either(target.Actions, groups[1], groups[0]), models.Permission(r.value("value"))
+		present, was := group.value, digest(group.values)
+		var loosened []string
 		for _, tool := range source.AsEdited().Tools {
-			if tool.Name == target.Tool {
-				present = string(approvals.Facts(source, tool).Set())
+			if set := approvals.Facts(source, tool).Set(); tool.Name == target.Tool {
+				present, was = string(set), string(set)
+			} else if target.Tool == "" && group.value == custom && tool.ReadOnly != target.Actions && models.Stricter(set, wanted) != wanted {
+				loosened = append(loosened, tool.Called()+" ("+r.permissionName(set)+")")
 			}
 		}
 		quoted := r.T("permissions.custom")
 		if present != custom {
 			quoted = r.permissionName(models.Permission(cmp.Or(present, string(models.Allow))))
 		}
-		if err := r.unchanged("value", present, quoted); err != nil {
+		if err := r.unchanged("value", was, quoted); err != nil {
 			return err
 		}
-		return at("value", access.SetPermission(tx, of, target, models.Permission(r.value("value"))))
+		if err := access.SetPermission(tx, of, target, wanted); err != nil || loosened == nil {
+			return at("value", err)
+		}
+		return r.confirmChange([]locales.Text{locales.T("permissions.loosens", "Value", r.permissionName(wanted), "Names", fmt.Sprintf("%.600s", strings.Join(loosened, ", ")))})
 	})
 }
 

@@ -16,7 +16,6 @@ import (
 	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
-	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
 )
@@ -41,7 +40,6 @@ type request struct {
 	// What the wizard's check of a new server found.
 	failed      models.Check
 	unreachable bool
-	tried       *kind.Offer
 
 	form      url.Values
 	confirmed bool
@@ -94,7 +92,9 @@ func (k Console) serve(c *fiber.Ctx, p page, act string) error {
 	} else if err == nil {
 		err = r.submit(p, act)
 	}
-	switch {
+	switch refusal, explained := errors.AsType[*locales.Error](err); {
+	case errors.Is(err, models.ErrNotFound) && explained:
+		return signin.Refuse(c, fiber.StatusNotFound, refusal.Text)
 	case errors.Is(err, models.ErrNotFound):
 		return fiber.ErrNotFound
 	case errors.Is(err, errForbidden):

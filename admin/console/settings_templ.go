@@ -174,7 +174,7 @@ func accessSettingsPage(r *request, groups []*models.Group) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Radios("who", r.T("settings.who"), map[bool]string{true: "groups", false: "all"}[len(w.OnlyGroups) > 0],
+				templ_7745c5c3_Err = ui.Radios("who", r.T("settings.who"), either(len(w.OnlyGroups) > 0, "groups", "all"),
 					ui.Option{Value: "all", Label: r.T("settings.who_all")}, ui.Option{Value: "groups", Label: r.T("settings.who_groups"), Help: r.T("settings.who_groups_help"), Disabled: len(groups) == 0}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -342,7 +342,7 @@ func accessSettingsPage(r *request, groups []*models.Group) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = ui.Field(ui.Input{Name: "pattern", Label: r.T("rules.pattern"), Placeholder: "*_delete_*", Mono: true}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Field(ui.Input{Name: "pattern", Label: r.T("rules.pattern"), Help: r.T("rules.pattern_help"), Placeholder: "*_delete_*", Mono: true}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -1115,7 +1115,7 @@ func addressPage(r *request, state setup.AddressState) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Badge(map[bool]ui.Tone{true: ui.Good, false: ui.Neutral}[state.Checked], map[bool]string{true: r.T("address.checked", "URL", state.URL), false: r.T("address.unchecked", "URL", state.URL)}[state.Checked]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(either(state.Checked, ui.Good, ui.Neutral), either(state.Checked, r.T("address.checked", "URL", state.URL), r.T("address.unchecked", "URL", state.URL))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

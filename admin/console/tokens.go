@@ -36,7 +36,7 @@ func addToken(r *request) error {
 		return err
 	})
 	if err != nil {
-		return at(map[bool]string{true: "scopes", false: "name"}[rights == nil], err)
+		return at(either(rights == nil, "scopes", "name"), err)
 	}
 	return r.showTokens(secret)
 }

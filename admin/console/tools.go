@@ -3,11 +3,15 @@ package console
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+
+	"errand/admin/manage"
+	"errand/admin/ui"
+	"errand/integrations/access"
+	"errand/integrations/catalog"
+	"errand/models"
 
 	"github.com/a-h/templ"
-	"github.com/yuin/goldmark"
-
-	"errand/integrations/templates"
 )
 
 func indented(text []byte) string {
@@ -29,11 +33,19 @@ func listOffers(r *request) error {
 	return r.showTools(offers)
 }
 
-// guide returns nil if there is none. The renderer leaves out raw HTML and script links.
-func (r *request) guide(template *templates.Template) templ.Component {
-	var html bytes.Buffer
-	if template == nil || goldmark.Convert([]byte(template.Guide.In(r.Lang)), &html) != nil || html.Len() == 0 {
-		return nil
+func toolsTab(r *request) error { return r.showTools(nil) }
+
+func (r *request) showTools(offers []manage.Offer) error {
+	pending, _, err := catalog.Revisions(r.scope, r.source.Integration, models.Paging{})
+	if err != nil {
+		return err
 	}
-	return templ.Raw(html.String())
+	listings := slices.DeleteFunc(slices.Clone(r.source.Tools), func(t *access.Tool) bool { return !t.Role.Lists() })
+	return r.render(r.source.Title, func() templ.Component { return toolsPage(r, pending, listings, offers) })
+}
+
+func acceptTool(r *request) error {
+	return r.change(func(tx *models.Tx, of *models.Integration) error {
+		return catalog.AcceptTool(tx, of, r.form.Get("tool"), models.ID(r.value(ui.WasField)))
+	})
 }

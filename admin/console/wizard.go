@@ -22,7 +22,7 @@ import (
 
 func wizardPages() []page {
 	ends := func(acts map[string]handler) map[string]handler {
-		acts["finish"], acts["cancel"] = finish, cancel
+		acts["finish"], acts["cancel"], acts["back"] = finish, cancel, stepBack
 		return acts
 	}
 	return []page{
@@ -36,8 +36,32 @@ func wizardPages() []page {
 
 func (r *request) step(name string) string { return "/add/" + string(r.source.ID) + "/" + name }
 
-func serverStep(r *request) error {
-	return r.render(r.T("wizard.add_server"), func() templ.Component { return serverPage(r) })
+func serverStep(r *request) error { return r.showServer("", models.Connection{}) }
+
+func (r *request) showServer(title string, c models.Connection) error {
+	return r.render(r.T("wizard.add_server"), func() templ.Component { return serverPage(r, title, c) })
+}
+
+// startOver drops the draft, and shows the first step as it was filled in.
+func (r *request) startOver() error {
+	draft, typed := r.source.Integration, r.source.Connection
+	if err := r.Delete(r.ctx, r.actor, draft.ID); err != nil || draft.Template != "" {
+		r.next = "/add/template/" + draft.Template
+		return err
+	}
+	if r.form.Has("command") { // with its secrets, which the draft no longer shows
+		_ = r.readAddress(&typed) // it was read before
+	}
+	r.Path, r.Query, r.source = "/add/server", nil, nil
+	return r.showServer(draft.Title, typed)
+}
+
+func stepBack(r *request) error {
+	if r.Path == r.step("account") && r.source.Template == "" && r.source.Connection.URL != "" {
+		r.next = r.step("sign-in")
+		return nil
+	}
+	return r.startOver()
 }
 
 func pasteStep(r *request) error {
@@ -68,10 +92,7 @@ func (r *request) examine(field string) (e catalog.Examination, err error) {
 		return e, err
 	}
 	r.failed, r.unreachable = e.Check, errors.Is(e.Failure, kind.ErrUnreachable)
-	switch {
-	case r.form.Has("try") && e.Failure == nil:
-		r.tried = &e.Offer
-	case manage.Viable(r.source.Integration, e, r.form.Has("anyway")):
+	if manage.Viable(r.source.Integration, e, r.form.Has("anyway")) {
 		return e, r.load(r.source.ID)
 	}
 	return e, errors.Join(at(field, &locales.Error{Text: e.Problem}), r.Delete(r.ctx, r.actor, r.source.ID))
@@ -86,14 +107,13 @@ func addServer(r *request) error {
 	if err != nil {
 		return err
 	}
-	e, err := r.examine(map[bool]string{true: "command", false: "url"}[c.URL == ""])
-	if r.tried != nil {
-		r.say(ui.Good, locales.Join(locales.T("wizard.tried"), locales.T("connect.tools_found", "Count", len(r.tried.Tools))))
-		r.Refusal = &ui.Refusal{Action: r.c.Path(), Field: "-", Values: r.form} // it keeps what was typed
-		return serverStep(r)
-	}
+	e, err := r.examine(either(c.URL == "", "command", "url"))
 	if err != nil {
 		return err
+	}
+	if r.form.Has("try") && e.Failure == nil {
+		r.say(ui.Good, locales.Join(locales.T("wizard.tried"), locales.T("connect.tools_found", "Count", len(e.Offer.Tools))))
+		return r.startOver()
 	}
 	return r.afterCheck(e)
 }
@@ -205,7 +225,7 @@ func chooseSignIn(r *request) error {
 	if signsIn(r.source.Integration) {
 		_, err = r.SetUpSignIn(r.ctx, r.actor, r.source.Integration, false)
 	}
-	return at(map[bool]string{true: "client_id", false: "auth"}[errors.Is(err, oauth.ErrNeedsApp)], err)
+	return at(either(errors.Is(err, oauth.ErrNeedsApp), "client_id", "auth"), err)
 }
 
 func accountStep(r *request) error {

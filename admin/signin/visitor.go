@@ -123,7 +123,7 @@ func (d Door) fromHere(c *fiber.Ctx) bool {
 // Refuse answers with a page that says why the visitor gets no further.
 func Refuse(c *fiber.Ctx, status int, why locales.Text) error {
 	page := Of(c).Titled(locales.T("page.refused"))
-	return ui.Render(c.Status(status), ui.Notice(page, ui.Bad, why.In(page.Lang)))
+	return ui.Render(c.Status(status), refusal(page, why.In(page.Lang), Of(c).Person != nil))
 }
 
 // Required lets only signed-in people through. It must follow Admit.

@@ -43,6 +43,14 @@ func ParseAudience(scope models.Scope, typed string) (Audience, error) {
 	return Audience{ID: person.ID, Name: person.Email}, nil
 }
 
+// TitlesSharedWith names the first integrations that are shared with an audience, or whose accounts are.
+func TitlesSharedWith(scope models.Scope, audience models.ID) (titles []string, err error) {
+	const most = 20
+	shared := scope.Where("audience = ?", audience).Model(&models.Share{}).Select("integration_id")
+	err = scope.Where("id IN (?)", shared).Model(&models.Integration{}).Order("title").Limit(most).Pluck("title", &titles).Error
+	return titles, err
+}
+
 // Audiences returns those among some ids that are a person, a group or everyone.
 func Audiences(scope models.Scope, ids []models.ID) (map[models.ID]Audience, error) {
 	found := map[models.ID]Audience{models.Everyone: {models.Everyone, string(models.Everyone)}}

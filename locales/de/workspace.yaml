@@ -139,3 +139,5 @@ address.accounts:
   one: "{{.Count}} Konto muss sich neu anmelden."
   other: "{{.Count}} Konten müssen sich neu anmelden."
 address.apps: "Trage die neue Weiterleitungsadresse {{.URL}} in euren Apps ein für: {{.Names}}."
+groups.delete_titles: "Das betrifft: {{.Names}}."
+rules.pattern_help: "Ein Name beginnt mit dem Kurznamen seiner Integration. * steht für Beliebiges."

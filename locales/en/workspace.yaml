@@ -139,3 +139,5 @@ address.accounts:
   one: "{{.Count}} account will have to sign in again."
   other: "{{.Count}} accounts will have to sign in again."
 address.apps: "Enter the new redirect address {{.URL}} in your apps for: {{.Names}}."
+groups.delete_titles: "That is: {{.Names}}."
+rules.pattern_help: "A name starts with its integration's short name. * stands for anything."

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -123,6 +124,26 @@ func Browse(scope models.Scope, filter Filter, before models.ID) (page Page, err
 		page.Next, page.Searched = events[len(events)-1].ID, 0
 	}
 	return page, err
+}
+
+// Current leaves one event for each call: it drops the steps that the call has moved past.
+func Current(scope models.Scope, newestFirst []*models.AuditEvent) ([]*models.AuditEvent, error) {
+	ids, states := []models.ID{""}, map[models.ID]string{}
+	for _, event := range newestFirst {
+		ids = append(ids, event.CallID)
+	}
+	open, err := models.List[models.Call](scope.Where("id IN ? AND ended_at = 0", ids).Select("id", "state"))
+	for _, call := range open {
+		states[call.ID] = string(call.State)
+	}
+	return slices.DeleteFunc(newestFirst, func(event *models.AuditEvent) bool {
+		if event.CallID == "" || !models.CallState(event.Outcome).Open() {
+			return false
+		}
+		current := states[event.CallID] == event.Outcome
+		delete(states, event.CallID)
+		return !current
+	}), err
 }
 
 // Story returns an event that the reader may see, with the other steps of its call, oldest first.

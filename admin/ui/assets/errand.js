@@ -21,7 +21,11 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-document.addEventListener("keydown", ({ key }) => {
+document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Enter" && target.dataset.filter) event.preventDefault(); // it would send the form around the list
   const menu = document.querySelector(".menu[open]");
   if (key === "Escape" && menu) {
     menu.open = false;

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -28,6 +29,9 @@ func TestTheEditorSavesAsOneTypesAndOverwritesNobody(t *testing.T) {
 	stored("title", "Service desk")
 	browser.Replace("title", strings.Repeat("x", 101))
 	browser.Await("Keep it to 100 characters")
+	browser.Type("description", "Tickets")
+	o.Await("the description", func() bool { return o.Column("SELECT description FROM integrations")[0] == "Tickets" })
+	browser.Await("Not saved")
 	browser.Replace("title", "Desk")
 	stored("title", "Desk")
 
@@ -41,8 +45,12 @@ func TestTheEditorSavesAsOneTypesAndOverwritesNobody(t *testing.T) {
 
 	browser.Press("Tools")
 	browser.Await("Custom")
-	browser.Choose("3 actions", "always-confirm")
-	browser.Await("Saved")
+	browser.Until(`[...document.querySelectorAll("select")].find((list) => list.value === "custom").focus(), "ready"`)
+	browser.Keys(kb.ArrowDown + kb.ArrowDown + kb.ArrowDown)
+	browser.Await("Unsaved changes")
+	browser.Keys(kb.Tab)
+	browser.Await("would become “Always ask”: Delete ticket (Deny).")
+	browser.Press("Make the change")
 	o.Ana.GetsCard(`use helpdesk_add_comment {"id":"OPS-7"}`)
 	browser.Choose("Get ticket", "deny")
 	o.Await("the tool to go", func() bool { return !strings.Contains(o.Run("tools", "--as", "ana@example.com"), "get_ticket") })
@@ -120,9 +128,11 @@ func TestTheAccessTabListsEachPersonOnce(t *testing.T) {
 	for _, email := range []string{"ana@", "ben@", "cleo@", "dan@"} {
 		assert.Equal(t, 1, strings.Count(opened.Text, email), email)
 	}
-	access = access.Within("support").Press("Remove")
+	access = access.Within("support").Press("Remove").Press("Remove")
 	assert.Contains(t, access.Within("ana@").Text, "No longer shared")
-	assert.Contains(t, access.Press("Change owner", "email", "ben@example.com").Within("ben@").Text, "Owner")
+	assert.Contains(t, access.Press("Change owner", "email", "Ben").Text, "enter it: ben@example.com")
+	assert.Contains(t, access.Press("Change owner", "email", "ben@example.com").Press("Make the change").Within("ben@").Text, "Owner")
+	assert.Equal(t, http.StatusConflict, access.Press("Change owner", "email", "ana@example.com").Status)
 
 	o.Apply(helpdeskWith(`share: ["group:support"]`))
 	dan := o.BrowserOf("dan@example.com").Open(pageOf(o, "helpdesk", "general"))
@@ -131,6 +141,30 @@ func TestTheAccessTabListsEachPersonOnce(t *testing.T) {
 
 	access.Within("ana@").Follow("Ana").Press("Delete account").Press("Delete account")
 	assert.Len(t, o.Column("SELECT id FROM accounts"), 1)
+}
+
+func TestAStalePageOverwritesNoPermissionAndNoSecret(t *testing.T) {
+	t.Parallel()
+	o := harness.Start(t)
+	olga := o.BrowserOf("olga@example.com")
+	tools := olga.Open(pageOf(o, "helpdesk", "tools"))
+	tools.Within("Close ticket helpdesk").Press("Save", "value", "deny")
+	assert.Equal(t, http.StatusConflict, tools.Within("3 actions They").Press("Save", "value", "confirm").Status)
+
+	secret := olga.Open(pageOf(o, "helpdesk", "general")).Press("Add", "name", "X-Site", "value", "one", "secret", "yes").Within("X-Site Header")
+	assert.Equal(t, http.StatusOK, secret.Press("Save", "value", "two").Status)
+	assert.Equal(t, http.StatusConflict, secret.Press("Save", "value", "three").Status)
+}
+
+func TestTheAuditShowsEachCallOnceAsItStands(t *testing.T) {
+	t.Parallel()
+	o := harness.Start(t)
+	o.Ana.Clicks(o.Ana.GetsCard(`use helpdesk_close_ticket {"id":"1"}`), "confirm")
+	o.Ben.GetsCard(`use helpdesk_close_ticket {"id":"2"}`)
+	olga := o.BrowserOf("olga@example.com")
+	for filter, rows := range map[string]int{"tool=close_ticket": 2, "outcome=waiting": 1, "person=ana&tool=helpdesk_close_ticket": 1, "from=2999-01-01&to=2020-01-01": 2} {
+		assert.Equal(t, rows, strings.Count(olga.Open(o.URL+"/audit?"+filter).Text, "helpdesk_close_ticket"), filter)
+	}
 }
 
 func TestAPersonSetsTheirOwnPermissions(t *testing.T) {

@@ -1,0 +1,56 @@
+package console
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"errand/admin/ui"
+	"errand/integrations/catalog"
+	"errand/locales"
+	"errand/models"
+)
+
+func app(of *models.Integration) string {
+	return digest(of.SignIn.ClientID+of.SignIn.Sealed) + digest(of.Connection.Auth.Quirks)
+}
+
+func saveApp(r *request) error {
+	return r.reconfigure(nil, func(tx *models.Tx, of *models.Integration) error {
+		if err := r.unchanged("client_id", app(of), of.SignIn.ClientID); err != nil {
+			return err
+		}
+		quirks := models.Quirks{NoResource: r.form.Has("no_resource"), SkipPKCECheck: r.form.Has("skip_pkce_check")}
+		if scopes := strings.Fields(strings.ReplaceAll(r.value("scopes"), ",", " ")); len(scopes) > 0 {
+			quirks.Scopes = scopes
+		}
+		for line := range strings.Lines(r.value("authorize_params")) {
+			name, value, paired := strings.Cut(line, "=")
+			if !paired && strings.TrimSpace(line) != "" {
+				return at("authorize_params", locales.E("run.not_a_pair", "Word", strings.TrimSpace(line)))
+			} else if paired && quirks.AuthorizeParams == nil {
+				quirks.AuthorizeParams = map[string]string{}
+			}
+			if paired {
+				quirks.AuthorizeParams[strings.TrimSpace(name)] = strings.TrimSpace(value)
+			}
+		}
+		of.Connection.Auth.Quirks = quirks
+		_, err := catalog.EnterApp(tx, of, r.value("client_id"), r.value("client_secret"))
+		return err
+	})
+}
+
+func authorizeParams(quirks models.Quirks) (lines string) {
+	for _, name := range slices.Sorted(maps.Keys(quirks.AuthorizeParams)) {
+		lines += name + "=" + quirks.AuthorizeParams[name] + "\n"
+	}
+	return lines
+}
+
+func registerAgain(r *request) error {
+	r.say(ui.Good, locales.T("desk.reregistered", "Integration", r.source.Title))
+	return r.clerk().RegisterAgain(r.source.Integration, func(effects []locales.Text) error {
+		return r.confirm(question{title: locales.T("app.register"), button: locales.T("app.register"), effects: effects})
+	})
+}
