@@ -10,6 +10,7 @@ import (
 	"errand/admin/ui"
 	"errand/integrations/access"
 	"errand/integrations/accounts"
+	"errand/integrations/catalog"
 	"errand/integrations/connect"
 	"errand/integrations/prompts"
 	"errand/locales"

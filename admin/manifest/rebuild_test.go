@@ -94,7 +94,9 @@ func (o *office) furnish() {
 	o.do("dora", func(tx *models.Tx) error { _, err := access.Choose(tx, cleos, dora); return err })
 	o.do("ben", func(tx *models.Tx) error { _, err := accounts.HandOver(tx, given, cleo); return err })
 	for _, target := range []access.Target{{}, {Actions: true}, {Tool: "close"}} {
-		o.do("cleo", func(tx *models.Tx) error { return access.Prefer(tx, desk, target, models.Deny) })
+		o.do("cleo", func(tx *models.Tx) error {
+			return access.Prefer(tx, desk, access.Setting{Target: target, Value: models.Deny})
+		})
 	}
 	o.do("cleo", func(tx *models.Tx) error { return people.AddNote(tx, "I am a hunter.") })
 
