@@ -106,6 +106,9 @@ func (s *site) visits() (all []visit) {
 
 	add(both, "home", "/")
 	add(both, "profile", "/profile")
+	add(both, "tokens", "/profile/tokens")
+	add(both, "chat", "/chat")
+	add(both, "waiting", "/waiting")
 	add(both, "integrations", "/integrations")
 	add(both, "integrations-search", "/integrations?q=service+1")
 	add(admins, "integrations-deep", "/integrations?page=%d", deep(len(s.integrations)))

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"log/slog"
@@ -13,12 +14,15 @@ import (
 )
 
 // WriteCSV writes records for a spreadsheet, oldest first.
-func WriteCSV(to io.Writer, scope models.Scope, filter Filter) error {
+func WriteCSV(to io.Writer, scope models.Scope, filter Filter) (failure error) {
 	if _, err := io.WriteString(to, "\uFEFF"); err != nil { // or Excel takes it for another encoding
 		return err
 	}
 	out := csv.NewWriter(to)
-	defer out.Flush()
+	defer func() {
+		out.Flush()
+		failure = cmp.Or(failure, out.Error())
+	}()
 	if err := out.Write([]string{"time", "event", "person", "operator", "via", "subject", "tool", "account", "outcome", "call", "arguments", "detail"}); err != nil {
 		return err
 	}

@@ -49,8 +49,9 @@ func TestEachHourCountsOnItsLocalDay(t *testing.T) {
 		midnight := time.Now().Truncate(24 * time.Hour).Add(-10 * 24 * time.Hour)
 		for name, zone := range map[string]*time.Location{
 			"UTC": time.UTC, "far east": time.FixedZone("", 14*3600), "far west": time.FixedZone("", -11*3600), "half an hour off": time.FixedZone("", 11*1800),
-			"a day of 23 hours": zoneThatMoves(t, midnight.Add(time.Hour), 1, 2),
-			"a day of 25 hours": zoneThatMoves(t, midnight.Add(time.Hour), 2, 1),
+			"a day of 23 hours":      zoneThatMoves(t, midnight.Add(time.Hour), 1, 2),
+			"a day without midnight": zoneThatMoves(t, midnight.Add(4*time.Hour), -4, -3),
+			"a day of 25 hours":      zoneThatMoves(t, midnight.Add(time.Hour), 2, 1),
 		} {
 			want := map[string]models.Totals{}
 			for _, hour := range hours {

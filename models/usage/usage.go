@@ -76,17 +76,16 @@ type Day struct {
 
 // ByDay returns the last Days days in a time zone, oldest first.
 func ByDay(scope models.Scope, zone *time.Location) ([]Day, error) {
-	now, days := time.Now().In(zone), make([]Day, Days)
+	now, days, onDate := time.Now().In(zone), make([]Day, Days), map[int]*Day{}
 	for at := range days {
-		days[at].Date = time.Date(now.Year(), now.Month(), now.Day()-Days+1+at, 0, 0, 0, 0, zone)
+		days[at].Date = time.Date(now.Year(), now.Month(), now.Day()-Days+1+at, 12, 0, 0, 0, zone) // some days have no midnight
+		onDate[days[at].Date.YearDay()] = &days[at]
 	}
-	hours, err := models.List[models.UsageHour](scope.Where("hour >= ?", days[0].Date.UnixMicro()).Order("hour"))
-	at := 0
+	hours, err := models.List[models.UsageHour](scope.Where("hour >= ?", days[0].Date.AddDate(0, 0, -1).UnixMicro()))
 	for _, hour := range hours {
-		for at+1 < Days && !hour.Hour.Std().Before(days[at+1].Date) {
-			at++
+		if day := onDate[hour.Hour.Std().In(zone).YearDay()]; day != nil {
+			day.Totals = day.Plus(hour.Totals)
 		}
-		days[at].Totals = days[at].Plus(hour.Totals)
 	}
 	return days, err
 }
