@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -66,9 +67,7 @@ func (p Page) Act(name string) string {
 // With returns the page's address with names and values of its query changed. An empty value is left out.
 func (p Page) With(pairs ...string) string {
 	query := url.Values{}
-	for name, values := range p.Query {
-		query[name] = values
-	}
+	maps.Copy(query, p.Query)
 	for at := 0; at < len(pairs); at += 2 {
 		if query.Set(pairs[at], pairs[at+1]); pairs[at+1] == "" {
 			query.Del(pairs[at])

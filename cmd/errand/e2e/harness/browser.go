@@ -64,7 +64,7 @@ func (b *Browser) Stream(address string) *bufio.Scanner {
 	ctx, cancel := context.WithTimeout(b.office.t.Context(), patience)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	require.NoError(b.office.t, err)
-	response, err := b.client.Do(request) //nolint:bodyclose // with the test
+	response, err := b.client.Do(request)
 	require.NoError(b.office.t, err)
 	b.office.t.Cleanup(func() {
 		cancel()
