@@ -23,6 +23,10 @@ type Message struct {
 	Footer  string   `json:"footer,omitempty"`
 	Links   []Link   `json:"links,omitempty"`
 	Buttons []Button `json:"buttons,omitempty"`
+	// Feedback are an answer's buttons to rate and report it: small, and in its last post.
+	Feedback []Button `json:"feedback,omitempty"`
+	// Sections make up a home page, which has no other parts and is never split.
+	Sections []Message `json:"sections,omitempty"`
 }
 
 // Step is a call, with the place of its result in the history.

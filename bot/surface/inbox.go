@@ -45,6 +45,8 @@ type Click struct {
 	At     Address
 	Action message.Action
 	ID     string
+	// OnHome is set for a button on the person's home page.
+	OnHome bool
 	// Open shows a form to whoever clicked. It works once, before Click returns,
 	// and is nil on a surface without forms.
 	Open func(context.Context, message.Form) error

@@ -21,6 +21,8 @@ type Address struct {
 	Thread  string `json:"thread,omitempty"`
 	// Public is set where others can read along.
 	Public bool `json:"public,omitempty"`
+	// Home is User's home page, on a surface that has asked for one. See Entered.
+	Home bool `json:"home,omitempty"`
 }
 
 // Private returns a itself, or the person's direct messages if a is public.
