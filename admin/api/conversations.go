@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"errand/admin/attention"
+	"errand/bot/lobby"
 	"errand/bot/message"
 	"errand/bot/web"
 	"errand/models"
@@ -136,7 +136,7 @@ type WaitingCall struct {
 }
 
 func listWaiting(c *call, _ *struct{}) (Waiting, error) {
-	own, err := attention.GatherOwn(c.scope, c.view)
+	own, err := lobby.GatherOwn(c.scope, c.view)
 	waiting := Waiting{c.Setup.PublicURL() + "/waiting", []WaitingCall{}, []string{}}
 	for _, call := range own.Calls {
 		waiting.Calls = append(waiting.Calls, WaitingCall{call.ID, call.Tool, call.Arguments, timeOf(call.ExpiresAt)})

@@ -9,8 +9,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"errand/admin/attention"
 	"errand/approvals"
+	"errand/bot/lobby"
 	"errand/bot/message"
 	"errand/bot/web"
 	"errand/locales"
@@ -54,7 +54,7 @@ func showChat(r *request) error {
 		f.lines, f.earlier, errs[1] = web.Lines(r.scope, r.chat, before)
 		title = r.chat.Title
 	} else {
-		own, err := attention.GatherOwn(r.scope, r.view)
+		own, err := lobby.GatherOwn(r.scope, r.view)
 		f.waiting, errs[1] = own.Count(), err
 	}
 	for tool := range approvals.Tools(r.view) {

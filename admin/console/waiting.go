@@ -3,16 +3,16 @@ package console
 import (
 	"github.com/a-h/templ"
 
-	"errand/admin/attention"
 	"errand/admin/ui"
 	"errand/bot/cards"
+	"errand/bot/lobby"
 	"errand/bot/message"
 	"errand/locales"
 	"errand/models"
 )
 
 func showWaiting(r *request) error {
-	own, err := attention.GatherOwn(r.scope, r.view)
+	own, err := lobby.GatherOwn(r.scope, r.view)
 	calls, more := models.Cut(own.Calls, r.Paging())
 	drawn := make([]message.Message, len(calls))
 	for at, call := range calls {

@@ -1,4 +1,6 @@
-package attention
+// Package lobby is what a person meets outside a conversation: what waits for
+// them, their home page, a welcome and suggested questions.
+package lobby
 
 import (
 	"errors"
