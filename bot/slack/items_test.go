@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"errand/bot/message"
+	"errand/bot/message/markdown"
 	"errand/bot/surface"
 )
 
@@ -51,7 +52,7 @@ func TestEachItemHasItsOwnButtons(t *testing.T) {
 
 func TestAButtonOpensOnlyWebPages(t *testing.T) {
 	o := newOffice(t)
-	for _, url := range []string{"slack://open", "mailto:a@example.com", "/connect", "https://example.com/" + strings.Repeat("a", maxURLBytes)} {
+	for _, url := range []string{"slack://open", "mailto:a@example.com", "/connect", "https://example.com/" + strings.Repeat("a", markdown.MaxURLBytes)} {
 		post := o.deliver(message.Message{Buttons: []message.Button{{Action: message.Connect, ID: "1", URL: url}}})[0]
 		assert.Empty(t, post.Buttons[0].URL)
 	}

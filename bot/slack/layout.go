@@ -11,7 +11,6 @@ import (
 const (
 	maxBlocks       = 50
 	maxTextRunes    = 3000
-	maxURLBytes     = 3000
 	maxHeaderRunes  = 150
 	maxButtonRunes  = 75
 	maxButtons      = 25

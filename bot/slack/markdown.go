@@ -44,9 +44,9 @@ func (d document) block(node ast.Node, in nesting) {
 	case *ast.Heading:
 		d.title(node, in)
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		d.preformatted(d.literal(node), in.border)
+		d.preformatted(markdown.Literal(d.source, node), in.border)
 	case *ast.HTMLBlock:
-		d.prose([]span{{text: d.literal(node)}}, in)
+		d.prose([]span{{text: markdown.Literal(d.source, node)}}, in)
 	case *ast.ThematicBreak:
 		d.add(slackgo.NewDividerBlock())
 	case *ast.List:
@@ -80,12 +80,11 @@ func (d document) title(node *ast.Heading, in nesting) {
 	d.prose(spans, in)
 }
 
-func (d document) literal(node ast.Node) string {
-	lines := string(node.Lines().Value(d.source))
-	if html, ok := node.(*ast.HTMLBlock); ok && html.HasClosure() {
-		lines += string(html.ClosureLine.Value(d.source))
+func (d document) spans(block ast.Node, look style) (spans []span) {
+	for _, s := range markdown.Spans(d.source, block, markdown.Style{Bold: look.Bold}) {
+		spans = append(spans, span{s.Text, s.URL, style{Bold: s.Style.Bold, Italic: s.Style.Italic, Strike: s.Style.Strike, Code: s.Style.Code}})
 	}
-	return strings.TrimSuffix(lines, "\n")
+	return spans
 }
 
 // list ends Slack's list wherever an item holds more than text, and goes on

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"errand/bot/message"
+	"errand/bot/message/markdown"
 )
 
 const (
@@ -86,7 +87,7 @@ func (p *packer) endPart() {
 }
 
 func (p *packer) putMarkdown(source string) {
-	define := linkDefiner(source)
+	define := markdown.LinkDefiner(source)
 	fits := func(head string) bool {
 		return p.fitsWith(func(part *message.Message) { part.Markdown = define(head) })
 	}
@@ -96,7 +97,7 @@ func (p *packer) putMarkdown(source string) {
 			p.endPart()
 		}
 		var head string
-		head, source = cutMarkdown(source, fits)
+		head, source = markdown.Cut(source, maxWeight, fits)
 		p.part.Markdown = define(head)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"errand/bot/message"
+	"errand/bot/message/markdown"
 	"errand/bot/slack/slackfake"
 )
 
@@ -105,7 +106,7 @@ func FuzzCutMarkdownKeepsEveryLetter(f *testing.F) {
 	f.Add("- a\n    - ```x\n      b\n      c\n\n> a|b\n> -|-\n> c|d\n> e|f", uint8(9))
 	f.Fuzz(func(t *testing.T, source string, limit uint8) {
 		for rest := source; rest != ""; {
-			head, next := cutMarkdown(rest, func(head string) bool { return len(head) <= int(limit)+utf8.UTFMax })
+			head, next := markdown.Cut(rest, maxWeight, func(head string) bool { return len(head) <= int(limit)+utf8.UTFMax })
 			require.Less(t, len(next), len(rest))
 			require.True(t, strings.HasPrefix(rest, head))
 			require.True(t, !utf8.ValidString(source) || utf8.ValidString(head))

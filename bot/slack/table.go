@@ -53,15 +53,24 @@ func (d document) cell(spans []span) slackgo.TableCell {
 // wideTable gives each row a line, as Slack's table has too few columns for it.
 func (d document) wideTable(node *gfm.Table) {
 	for row := node.FirstChild(); row != nil; row = row.NextSibling() {
-		var line phrase
+		var line []span
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			for _, s := range d.cellText(cell) {
-				line.write(s.text, s)
+				line = joined(line, s)
 			}
 			if cell.NextSibling() != nil {
-				line.write(" | ", span{style: style{Bold: row.Kind() == gfm.KindTableHeader}})
+				line = joined(line, span{text: " | ", style: style{Bold: row.Kind() == gfm.KindTableHeader}})
 			}
 		}
-		d.writeLine(line.spans...)
+		d.writeLine(line...)
 	}
+}
+
+// joined adds a span to a line, as part of the last one if they look alike.
+func joined(line []span, s span) []span {
+	if last := len(line) - 1; last >= 0 && line[last].style == s.style && line[last].url == s.url {
+		line[last].text += s.text
+		return line
+	}
+	return append(line, s)
 }

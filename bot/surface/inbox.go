@@ -50,6 +50,9 @@ type Click struct {
 	// Open shows a form to whoever clicked. It works once, before Click returns,
 	// and is nil on a surface without forms.
 	Open func(context.Context, message.Form) error
+	// Tell, if set, shows a passing note to whoever clicked, in place of a whisper.
+	// It works before Click returns.
+	Tell func(text string)
 }
 
 // Submission is a form as a person filled it in. Its values may be secrets.

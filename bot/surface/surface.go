@@ -74,6 +74,12 @@ type Locator interface {
 	Locate(ctx context.Context, email string) (user string, profile Profile, err error)
 }
 
+// Typist is a surface that can show, where others read along, that an answer is on its way.
+type Typist interface {
+	// Typing never blocks. The sign shows until stop is called.
+	Typing(at Address) (stop func())
+}
+
 // Stream shows an answer in progress, if and when its surface finds that
 // worthwhile. Write and Working never block and never fail.
 type Stream interface {

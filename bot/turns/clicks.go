@@ -30,6 +30,10 @@ func (in *Inbox) Click(ctx context.Context, click surface.Click) error {
 		lang, err = view.Lang(), in.press(ctx, view, click)
 	}
 	refusal, ok := errors.AsType[*locales.Error](err)
+	if ok && click.Tell != nil {
+		click.Tell(refusal.Text.In(lang))
+		return nil
+	}
 	remote, whispers := in.runner.Outbox.Get(in.place).(surface.Remote)
 	if !ok || !whispers {
 		return err

@@ -9,6 +9,7 @@ import (
 	"errand/bot/llm"
 	"errand/bot/message"
 	"errand/bot/outbox"
+	"errand/bot/surface"
 	"errand/locales"
 	"errand/models/incident"
 )
@@ -24,8 +25,10 @@ func (t *turn) converse(ctx context.Context, model llm.Model) (reply, error) {
 	case <-ctx.Done():
 		return reply{}, ctx.Err()
 	}
-	if !t.at.Public {
-		t.stream = t.Outbox.Get(outbox.Place{Workspace: t.thread.WorkspaceID, Name: t.thread.Surface}).Stream(t.at, t.row.CreatedAt.Std())
+	if via := t.Outbox.Get(outbox.Place{Workspace: t.thread.WorkspaceID, Name: t.thread.Surface}); !t.at.Public {
+		t.stream = via.Stream(t.at, t.row.CreatedAt.Std())
+	} else if typist, can := via.(surface.Typist); can {
+		defer typist.Typing(t.at)()
 	}
 	box := t.toolbox()
 	prompt := llm.Prompt{Tools: box.offered, CacheKey: string(t.thread.ConversationID)}

@@ -1,4 +1,4 @@
-package slack
+package markdown
 
 import (
 	"slices"
@@ -6,37 +6,37 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"errand/bot/message/markdown"
+	"errand/bot/message/chars"
 
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
-// cutMarkdown returns as much of source as fits, ending at the best seam, and
+// Cut returns as much of source as fits, ending at the best seam, and
 // the rest as Markdown that stands alone. The rest is always shorter.
-func cutMarkdown(source string, fits func(string) bool) (head, rest string) {
-	window := prefix(source, maxWeight)
+func Cut(source string, mostRunes int, fits func(string) bool) (head, rest string) {
+	window := chars.Prefix(source, mostRunes)
 	if window == source && fits(source) {
 		return source, ""
 	}
-	limit := sort.Search(len(window), func(n int) bool { return !fits(window[:runeStart(window, n+1)]) })
+	limit := sort.Search(len(window), func(n int) bool { return !fits(window[:chars.RuneStart(window, n+1)]) })
 	// A shorter text nearly always fits too, but open markup can make it heavier.
 	for ; limit >= utf8.UTFMax; limit /= 2 {
-		if best := bestSeam(window, runeStart(window, limit)); best.at > 0 && fits(source[:best.at]) {
+		if best := bestSeam(window, chars.RuneStart(window, limit)); best.at > 0 && fits(source[:best.at]) {
 			return source[:best.at], best.continuation(source[best.at:])
 		}
 	}
-	head = prefix(source, 1)
+	head = chars.Prefix(source, 1)
 	return head, source[len(head):]
 }
 
-// linkDefiner returns a function that puts before a piece of source the
+// LinkDefiner returns a function that puts before a piece of source the
 // definitions of the reference links in it, which may lie in another piece.
-func linkDefiner(source string) func(piece string) string {
+func LinkDefiner(source string) func(piece string) string {
 	var defined []parser.Reference
 	if strings.Contains(source, "]:") {
 		found := parser.NewContext()
-		markdown.Parser.Parse(text.NewReader([]byte(source)), parser.WithContext(found))
+		Parser.Parse(text.NewReader([]byte(source)), parser.WithContext(found))
 		defined = slices.SortedFunc(slices.Values(found.References()), func(a, b parser.Reference) int {
 			return slices.Compare(a.Label(), b.Label())
 		})
@@ -46,7 +46,7 @@ func linkDefiner(source string) func(piece string) string {
 		lower := strings.ToLower(piece)
 		for _, link := range defined {
 			name, target := "["+string(link.Label())+"]", string(link.Destination())
-			if strings.Contains(lower, strings.ToLower(name)) && linkable(target) && !strings.ContainsAny(target, "<>") {
+			if strings.Contains(lower, strings.ToLower(name)) && Linkable(target) && !strings.ContainsAny(target, "<>") {
 				definitions.WriteString(name + ": <" + target + ">\n\n")
 			}
 		}

@@ -1,4 +1,4 @@
-package slack
+package markdown
 
 import (
 	"html"
@@ -19,46 +19,59 @@ var (
 // phrase collects the spans of one block, joining neighbours that look alike.
 type phrase struct {
 	source []byte
-	spans  []span
-	// tail is the last span's text, which grows without being copied.
+	spans  []Span
+	// tail is the last Span's text, which grows without being copied.
 	tail strings.Builder
 }
 
-func (d document) spans(block ast.Node, look style) []span {
-	p := phrase{source: d.source}
-	p.children(block, span{style: look})
+// MaxURLBytes is the longest address that a chat app takes.
+const MaxURLBytes = 3000
+
+// Span is a run of text in one style. It is a link if it has a URL.
+type Span struct {
+	Text, URL string
+	Style     Style
+}
+
+// Style is how a span looks.
+type Style struct{ Bold, Italic, Strike, Code bool }
+
+// Spans reads the text of a block. HTML stays text, and an image becomes a link.
+func Spans(source []byte, block ast.Node, look Style) []Span {
+	p := phrase{source: source}
+	p.children(block, Span{Style: look})
 	return p.spans
 }
 
-func (p *phrase) write(text string, like span) {
+func (p *phrase) write(text string, like Span) {
 	if text == "" {
 		return
 	}
-	if last := len(p.spans) - 1; last < 0 || p.spans[last].style != like.style || p.spans[last].url != like.url {
+	if last := len(p.spans) - 1; last < 0 || p.spans[last].Style != like.Style || p.spans[last].URL != like.URL {
 		p.spans = append(p.spans, like)
 		p.tail.Reset()
 	}
 	p.tail.WriteString(text)
-	p.spans[len(p.spans)-1].text = p.tail.String()
+	p.spans[len(p.spans)-1].Text = p.tail.String()
 }
 
-func (p *phrase) children(node ast.Node, like span) {
+func (p *phrase) children(node ast.Node, like Span) {
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		p.inline(child, like)
 	}
 }
 
-func (p *phrase) inline(node ast.Node, like span) {
+func (p *phrase) inline(node ast.Node, like Span) {
 	switch node := node.(type) {
 	case *ast.Text:
 		p.text(node, like)
 	case *ast.CodeSpan:
-		like.style.Code = true
+		like.Style.Code = true
 	case *ast.Emphasis:
-		like.style.Bold = like.style.Bold || node.Level == 2
-		like.style.Italic = like.style.Italic || node.Level == 1
+		like.Style.Bold = like.Style.Bold || node.Level == 2
+		like.Style.Italic = like.Style.Italic || node.Level == 1
 	case *gfm.Strikethrough:
-		like.style.Strike = true
+		like.Style.Strike = true
 	case *gfm.TaskCheckBox:
 		p.write(map[bool]string{false: "☐ ", true: "☑ "}[node.IsChecked], like)
 	case *ast.AutoLink:
@@ -75,7 +88,7 @@ func (p *phrase) inline(node ast.Node, like span) {
 	p.children(node, like)
 }
 
-func (p *phrase) text(node *ast.Text, like span) {
+func (p *phrase) text(node *ast.Text, like Span) {
 	value := string(node.Value(p.source))
 	if node.IsRaw() {
 		value = strings.ReplaceAll(value, "\n", " ")
@@ -89,34 +102,34 @@ func (p *phrase) text(node *ast.Text, like span) {
 	p.write(value, like)
 }
 
-func (p *phrase) autoLink(node *ast.AutoLink, like span) {
+func (p *phrase) autoLink(node *ast.AutoLink, like Span) {
 	target := string(node.URL(p.source))
 	if node.AutoLinkType == ast.AutoLinkEmail {
 		target = "mailto:" + target
 	}
-	if like.url == "" && linkable(target) {
-		like.url = target
+	if like.URL == "" && Linkable(target) {
+		like.URL = target
 	}
 	p.write(string(node.Label(p.source)), like)
 }
 
-func (p *phrase) link(node ast.Node, target string, like span) {
-	if linkable(target) && like.url == "" {
-		like.url = target
+func (p *phrase) link(node ast.Node, target string, like Span) {
+	if Linkable(target) && like.URL == "" {
+		like.URL = target
 	}
 	p.children(node, like)
 	switch {
 	case !node.HasChildren():
 		p.write(target, like)
-	case like.url == "" && target != "":
+	case like.URL == "" && target != "":
 		p.write(" ("+target+")", like)
 	}
 }
 
-// linkable refuses schemes that would start a program or act inside Slack.
-func linkable(target string) bool {
+// Linkable refuses schemes that would start a program or act inside a chat app.
+func Linkable(target string) bool {
 	parsed, err := url.Parse(target)
-	if err != nil || len(target) > maxURLBytes {
+	if err != nil || len(target) > MaxURLBytes {
 		return false
 	}
 	web := parsed.Scheme == "https" || parsed.Scheme == "http"
@@ -138,4 +151,13 @@ func resolve(text string) string {
 		}
 		return found
 	})
+}
+
+// Literal returns the lines of a block of code or HTML.
+func Literal(source []byte, node ast.Node) string {
+	lines := string(node.Lines().Value(source))
+	if block, ok := node.(*ast.HTMLBlock); ok && block.HasClosure() {
+		lines += string(block.ClosureLine.Value(source))
+	}
+	return strings.TrimSuffix(lines, "\n")
 }

@@ -1,11 +1,9 @@
-package slack
+package markdown
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"errand/bot/message/markdown"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
@@ -43,7 +41,7 @@ type seamFinder struct {
 
 func bestSeam(source string, limit int) seam {
 	f := seamFinder{source: source, limit: limit, best: seam{at: limit}}
-	_ = ast.Walk(markdown.Parser.Parse(text.NewReader([]byte(source))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(Parser.Parse(text.NewReader([]byte(source))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering {
 			f.visit(node)
 		}

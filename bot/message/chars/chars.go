@@ -1,0 +1,54 @@
+// Package chars cuts text by characters, and shows those that hide.
+package chars
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Prefix returns at most the first n runes of text.
+func Prefix(text string, n int) string {
+	for at := range text {
+		if n == 0 {
+			return text[:at]
+		}
+		n--
+	}
+	return text
+}
+
+// Shorten ends a text that has too many runes with an ellipsis.
+func Shorten(text string, runes int) string {
+	if Prefix(text, runes) == text {
+		return text
+	}
+	return Prefix(text, runes-1) + "…"
+}
+
+// RuneStart moves an offset back to the start of the character that holds it.
+func RuneStart(text string, at int) int {
+	for back := at; back >= 0 && back > at-utf8.UTFMax; back-- {
+		if back == len(text) || utf8.RuneStart(text[back]) {
+			return back
+		}
+	}
+	return at
+}
+
+// Cut returns pieces of at most so many runes that add up to text. A piece ends
+// after a line or a word where one is near.
+func Cut(text string, runes int) []string {
+	var pieces []string
+	for text != "" {
+		piece := Prefix(text, runes)
+		for _, gap := range []string{"\n", " "} {
+			if at := strings.LastIndex(piece, gap); piece != text && at > len(piece)/2 {
+				piece = piece[:at+1]
+				break
+			}
+		}
+		pieces = append(pieces, piece)
+		text = text[len(piece):]
+	}
+	return pieces
+}
