@@ -21,6 +21,7 @@ import (
 	"errand/admin/signin"
 	"errand/admin/ui"
 	"errand/bot/slack"
+	"errand/bot/teams"
 	"errand/integrations/connect"
 	"errand/integrations/oauth"
 	"errand/locales"
@@ -54,6 +55,7 @@ func New(options Options) *fiber.App {
 	app.Get("/healthz", func(c *fiber.Ctx) error { return c.JSON(health{Status: ok}) })
 	app.Get("/readyz", options.ready)
 	app.Post(slack.EventsPath, options.slackEvent)
+	app.Post(teams.MessagesPath, options.teamsActivity)
 	app.Get(connect.DocumentPath, options.clientDocument)
 	ui.Mount(app)
 	// The document takes a while to make, and most processes never need it.
@@ -117,12 +119,21 @@ func (o Options) slackEvent(c *fiber.Ctx) error {
 	return c.Status(status).Send(response)
 }
 
+func (o Options) teamsActivity(c *fiber.Ctx) error {
+	status, response := o.Console.Setup.ReceiveTeams(context.Background(), c.Get(fiber.HeaderAuthorization), c.Request().Body())
+	if len(response) > 0 {
+		c.Type("json")
+	}
+	return c.Status(status).Send(response)
+}
+
 const ok, failing = "ok", "failing"
 
 type health struct {
 	Status   string `json:"status"`
 	Database string `json:"database,omitempty"`
 	Slack    string `json:"slack,omitempty"`
+	Teams    string `json:"teams,omitempty"`
 }
 
 // ready tells anyone which part fails, and only the log why.
@@ -146,6 +157,10 @@ func (o Options) ready(c *fiber.Ctx) error {
 	if connected, problem := o.Console.Setup.SlackHealth(); connected {
 		// A stored app is repaired in the console, which a load balancer must go on serving.
 		report.Slack = judge("slack", problem, o.Console.Setup.SlackIsFixed())
+	}
+	if connected, problem := o.Console.Setup.TeamsHealth(); connected {
+		// Only a request brings the keys, and none comes to a process that is not ready.
+		report.Teams = judge("teams", problem, o.Console.Setup.TeamsIsFixed() && errors.Is(problem, teams.ErrRefused))
 	}
 	return c.JSON(report)
 }

@@ -1,5 +1,5 @@
-// Package setup holds what an admin sets while Errand runs: the model, Slack and
-// the public address. A value from the environment wins.
+// Package setup holds what an admin sets while Errand runs: the model, Slack, Teams
+// and the public address. A value from the environment wins.
 package setup
 
 import (
@@ -12,6 +12,8 @@ import (
 
 	"errand/bot/llm"
 	"errand/bot/slack"
+	"errand/bot/teams"
+	"errand/bot/turns"
 	"errand/locales"
 	"errand/models"
 )
@@ -30,6 +32,9 @@ type Environment struct {
 	ModelIdle      time.Duration
 	// Slack's secrets fix the app. Its other fields hold for any app.
 	Slack slack.Config
+	// Teams fixes the bot. TeamsCloud holds for any.
+	Teams      teams.Registration
+	TeamsCloud teams.Cloud
 	// Variable looks up a provider's usual variable for its key.
 	Variable func(name string) string
 }
@@ -42,10 +47,13 @@ type Setup struct {
 	env     Environment
 
 	current atomic.Pointer[snapshot]
-	// mu puts changes of current and of the Slack connection in order.
+	// mu puts changes of current and of the chat apps' connections in order.
 	mu    sync.Mutex
 	host  *slackHost
 	slack atomic.Pointer[connection]
+	// teamsRunner is set in a process that hosts Teams.
+	teamsRunner *turns.Runner
+	teams       atomic.Pointer[teamsConnection]
 }
 
 // snapshot is what is stored at one access version, and the model that follows from it.
@@ -54,6 +62,7 @@ type snapshot struct {
 	address string
 	choice  modelChoice
 	slack   storedSlack
+	teams   teams.Registration
 	model   llm.Model
 }
 
@@ -101,6 +110,9 @@ func (s *Setup) refresh(ctx context.Context) (*snapshot, error) {
 	if next.slack, err = load[storedSlack](s.store, scope, slackSetting); err != nil {
 		return nil, err
 	}
+	if next.teams, err = load[teams.Registration](s.store, scope, teamsSetting); err != nil {
+		return nil, err
+	}
 	if known := s.current.Load(); known != nil && known.choice == next.choice {
 		next.model = known.model // it has learnt what its server refuses
 	} else {
@@ -108,6 +120,7 @@ func (s *Setup) refresh(ctx context.Context) (*snapshot, error) {
 	}
 	s.current.Store(next)
 	s.followSlack(next.slack)
+	s.followTeams(next.teams)
 	return next, nil
 }
 

@@ -21,6 +21,8 @@ const (
 	slackSetting    = "slack"
 	teamSetting     = "slack/team"
 	activitySetting = "slack/activity"
+	teamsSetting    = "teams"
+	tenantSetting   = "teams/tenant"
 )
 
 // load returns the zero value if nothing is stored. So it does for a value under
@@ -60,7 +62,7 @@ func tidySecret(pasted string) string {
 		}
 		return r
 	}, secret)
-	if name, value, _ := strings.Cut(secret, "="); strings.HasSuffix(name, "_KEY") || strings.Contains(name, "SLACK_") {
+	if name, value, _ := strings.Cut(secret, "="); strings.HasSuffix(name, "_KEY") || strings.Contains(name, "SLACK_") || strings.Contains(name, "TEAMS_") {
 		secret = value
 	}
 	return strings.Trim(secret, "\"'`“”„")

@@ -39,7 +39,7 @@ func takeSubmission(ctx context.Context, inbox surface.Inbox, user string, fille
 	faults, err := inbox.Submit(ctx, surface.Submission{User: user, Action: filled.Action, ID: filled.ID, Values: maps.Clone(values)})
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("take form %s: %s", filled.Action, withoutValues(err.Error(), values))
+		return nil, fmt.Errorf("take form %s: %s", filled.Action, surface.WithoutValues(err.Error(), values))
 	case len(faults) == 0:
 		return nil, nil
 	case len(names) == 0:
@@ -70,19 +70,4 @@ func placeFaults(faults map[string]string, inputs []string) map[string]string {
 		placed[at] = shorten(strings.TrimSpace(placed[at]+" "+faults[name]), maxLabelRunes)
 	}
 	return placed
-}
-
-// withoutValues makes a text fit for the log. It goes word by word, as an
-// error may quote a key without the prefix that it was pasted with.
-func withoutValues(text string, values map[string]string) string {
-	var words []string
-	for _, value := range values {
-		words = append(words, strings.Fields(value)...)
-	}
-	// A short word must not break up a longer one that holds it.
-	slices.SortFunc(words, func(a, b string) int { return len(b) - len(a) })
-	for _, word := range words {
-		text = strings.ReplaceAll(text, word, "•")
-	}
-	return text
 }

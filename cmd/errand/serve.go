@@ -39,6 +39,9 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 		return err
 	}
 	parts, ctx := errgroup.WithContext(ctx)
+	if err := e.setup.HostTeams(ctx, runner); err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	if err := e.setup.HostSlack(ctx, parts, runner); err != nil {
 		return errors.Join(err, listener.Close())
 	}
@@ -83,7 +86,7 @@ func (e *errand) greet(ctx context.Context, address string) {
 	if e.setup.Model(e.store.Home) == nil {
 		tell(locales.T("serve.no_model"))
 	}
-	if e.setup.SlackMode() == "" {
+	if e.setup.SlackMode() == "" && e.setup.TeamsAppID() == "" {
 		tell(locales.T("serve.no_slack"))
 	}
 	if way, err := e.wayIn(ctx); err != nil {

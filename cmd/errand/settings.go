@@ -14,6 +14,7 @@ import (
 
 	"errand/admin/setup"
 	"errand/bot/slack"
+	"errand/bot/teams"
 	"errand/locales"
 )
 
@@ -51,6 +52,13 @@ type settings struct {
 	SlackAppToken      string `env:"SLACK_APP_TOKEN"`
 	SlackAPIURL        string `env:"SLACK_API_URL"`
 	SlackAgentView     bool   `env:"SLACK_AGENT_VIEW"`
+
+	TeamsAppID     string `env:"TEAMS_APP_ID"`
+	TeamsAppSecret string `env:"TEAMS_APP_SECRET"`
+	TeamsTenantID  string `env:"TEAMS_TENANT_ID"`
+	TeamsOpenIDURL string `env:"TEAMS_OPENID_URL"`
+	TeamsTokenURL  string `env:"TEAMS_TOKEN_URL"`
+	TeamsGraphURL  string `env:"TEAMS_GRAPH_URL"`
 }
 
 func loadSettings() (s settings, err error) {
@@ -75,7 +83,10 @@ func loadSettings() (s settings, err error) {
 
 func (s settings) check() error {
 	const mostListedTools, leastHistory = 126, 1000 // providers take 128 tools, and Errand adds two
-	for name, address := range map[string]string{"ERRAND_URL": s.URL, "ERRAND_MODEL_URL": s.ModelURL, "ERRAND_ACME_URL": s.ACMEURL, "SLACK_API_URL": s.SlackAPIURL} {
+	for name, address := range map[string]string{
+		"ERRAND_URL": s.URL, "ERRAND_MODEL_URL": s.ModelURL, "ERRAND_ACME_URL": s.ACMEURL, "SLACK_API_URL": s.SlackAPIURL,
+		"TEAMS_OPENID_URL": s.TeamsOpenIDURL, "TEAMS_TOKEN_URL": s.TeamsTokenURL, "TEAMS_GRAPH_URL": s.TeamsGraphURL,
+	} {
 		if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
 			return locales.E("settings.bad_url", "Name", name)
 		}
@@ -104,7 +115,9 @@ func (s settings) environment() setup.Environment {
 	return setup.Environment{
 		URL: s.URL, ListenURL: s.listenURL(), Variable: os.Getenv,
 		Model: s.Model, ModelURL: s.ModelURL, ModelKey: s.ModelKey, ModelMaxOutput: int(s.ModelMaxOutput), ModelIdle: s.ModelIdle,
-		Slack: slack.Config{BotToken: s.SlackBotToken, SigningSecret: s.SlackSigningSecret, AppToken: s.SlackAppToken, APIURL: s.SlackAPIURL, AgentView: s.SlackAgentView},
+		Slack:      slack.Config{BotToken: s.SlackBotToken, SigningSecret: s.SlackSigningSecret, AppToken: s.SlackAppToken, APIURL: s.SlackAPIURL, AgentView: s.SlackAgentView},
+		Teams:      teams.Registration{AppID: s.TeamsAppID, Secret: s.TeamsAppSecret, TenantID: s.TeamsTenantID},
+		TeamsCloud: teams.Cloud{OpenIDURL: s.TeamsOpenIDURL, TokenURL: s.TeamsTokenURL, GraphURL: s.TeamsGraphURL},
 	}
 }
 

@@ -493,3 +493,17 @@ CREATE TABLE chat_lines (
 );
 CREATE INDEX chat_lines_by_position ON chat_lines (chat_id, position);
 CREATE INDEX chat_lines_by_version ON chat_lines (chat_id, version);
+
+CREATE TABLE teams_routes (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    app_id       TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    service_url  TEXT NOT NULL,
+    member       TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    team         TEXT NOT NULL,
+    obstacle     TEXT NOT NULL,
+    tried_at     BIGINT NOT NULL
+);

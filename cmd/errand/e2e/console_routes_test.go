@@ -58,7 +58,7 @@ var doors = map[string]string{
 	"/settings/slack save remove":                                                                 onlyAdmins,
 	"/settings/sign-in save remove":                                                               onlyAdmins,
 	"/settings/address check":                                                                     onlyAdmins,
-	"/ healthz readyz assets/:name oauth/client.json slack/events":                                bySecret,
+	"/ healthz readyz assets/:name oauth/client.json slack/events teams/messages":                 bySecret,
 	"/ signin/:secret signout forget first-run/:secret sso/start sso/callback identities/confirm": bySecret,
 	"/ address-check/:secret connect/:link connecting/:attempt oauth/callback":                    bySecret,
 }

@@ -5,6 +5,8 @@ import (
 	"net/http/httputil"
 	"strings"
 	"sync/atomic"
+
+	"errand/bot/teams"
 )
 
 // balancer is the public address. It outlives the servers, and passes requests to them in turn.
@@ -29,4 +31,7 @@ func (o *Office) startBalancer() {
 func (o *Office) SpreadEvents(servers ...*Process) {
 	o.front.servers.Store(&servers)
 	o.Slack.DeliverTo(o.URL + "/slack/events")
+	if o.Teams != nil {
+		o.Teams.DeliverTo(o.URL + teams.MessagesPath)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"errand/bot/llm/llmfake"
 	"errand/bot/slack/slackfake"
+	"errand/bot/teams/teamsfake"
 	"errand/integrations/kinds/mcp/mcpfake"
 )
 
@@ -23,6 +24,8 @@ const (
 // Office is one installation with the systems around it.
 type Office struct {
 	Slack *slackfake.Server
+	// Teams is nil until UseTeams.
+	Teams *teamsfake.Server
 	Model *llmfake.Server
 	Desk  *mcpfake.Server
 	// Ana and Ben have their own helpdesk keys, and Cleo has none.
@@ -61,6 +64,8 @@ func New(t testing.TB, settings ...string) *Office {
 	o.Set("ANA_KEY="+AnaKey, "BEN_KEY="+BenKey, "TEAM_KEY="+TeamKey)
 	o.startBalancer()
 	o.Set(o.Slack.Env()...)
+	// Until UseTeams, a bot that a test enters finds nobody.
+	o.Set("TEAMS_OPENID_URL="+o.Slack.URL+"none", "TEAMS_TOKEN_URL="+o.Slack.URL+"none", "TEAMS_GRAPH_URL="+o.Slack.URL+"none")
 	o.Set(o.Model.Env(llmfake.Compatible)...)
 	o.Desk = o.AddServer(mcpfake.Options{Tools: DeskTools(), Tokens: []string{AnaKey, BenKey, TeamKey}})
 	o.Set(settings...)
@@ -119,5 +124,8 @@ func (o *Office) judgeLog() {
 	}
 	if o.t.Failed() {
 		o.t.Logf("standard error:\n%s\nSlack:\n%.20000s", o.Log(), o.Slack)
+		if o.Teams != nil {
+			o.t.Logf("Teams:\n%.20000s", o.Teams)
+		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"syscall"
 
+	"errand/bot/teams"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -51,6 +53,9 @@ func (o *Office) Restart() {
 // TakeEvents makes this the office's Server.
 func (p *Process) TakeEvents() {
 	p.office.front.servers.Store(&[]*Process{p})
+	if p.office.Teams != nil {
+		p.office.Teams.DeliverTo(p.URL + teams.MessagesPath)
+	}
 	if p.office.Server = p; p.office.settings["SLACK_APP_TOKEN"] == "" {
 		p.office.Slack.DeliverTo(p.URL + "/slack/events")
 	}
