@@ -35,7 +35,7 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 		if ruling.Runs() || request.Confirmed {
 			return claim(tx, call, !ruling.Runs())
 		}
-		call.Shown.Caution = ruling.Caution
+		call.Shown.Caution, call.Shown.Token = ruling.Caution, request.Actor.Token
 		return park(tx, call, twins)
 	})
 	if err != nil {

@@ -47,6 +47,8 @@ type Shown struct {
 	AuditIntegration string `json:"audit_integration"`
 	// Names maps ids among the arguments to what earlier results called them.
 	Names map[string]string `json:"names,omitempty"`
+	// Token names the personal token that asked, if one did.
+	Token string `json:"token,omitempty"`
 	// Caution says why a card is needed where the permission asks for none.
 	Caution locales.Text `json:"caution,omitzero"`
 }

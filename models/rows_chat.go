@@ -26,6 +26,8 @@ type Turn struct {
 	Crashes  int
 	EndedAt  Time
 	Tokens
+	// Failed is set as it ends without its answer.
+	Failed bool `gorm:"-"`
 }
 
 // TurnInput is what a person said, or else the call whose outcome has arrived.
@@ -39,6 +41,8 @@ type TurnInput struct {
 	Token string `json:"token,omitempty"`
 	// Resumed holds the requests that waited for an account.
 	Resumed []Resumed `json:"resumed,omitempty"`
+	// Pressed is set on a stop that nobody typed.
+	Pressed bool `json:"pressed,omitempty"`
 	// Quiet is set on an outcome that a stop keeps from the model.
 	Quiet bool `json:"quiet,omitempty"`
 	// Stopped is set on a stop that found turns to end, and Dropped names those that it ended.
@@ -115,6 +119,8 @@ type Chat struct {
 	Title    string
 	ActiveAt Time
 	Version  int64
+	// Answered is the version at which the last turn ended.
+	Answered int64
 	Busy     bool
 }
 
@@ -129,7 +135,21 @@ type ChatLine struct {
 	Body string
 	// Words is its text in small letters, to search in.
 	Words string
+	// Ending is set on a person's message once its turn has ended. The lines after AnswerFrom, up to Version, answer it.
+	Ending     Ending
+	AnswerFrom int64
 }
+
+// Ending is how a message's turn ended.
+type Ending string
+
+// The endings. OnHold is Answered while a card is open, and is never stored.
+const (
+	Answered Ending = "answered"
+	OnHold   Ending = "waiting"
+	Stopped  Ending = "stopped"
+	Botched  Ending = "failed"
+)
 
 // PostState is where a post stands.
 type PostState string

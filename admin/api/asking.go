@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,63 +15,61 @@ import (
 	"errand/bot/web"
 	"errand/locales"
 	"errand/models"
+	"errand/models/tokens"
 )
 
 // Question is a message to Errand.
 type Question struct {
-	Text string `json:"text" minLength:"1"`
-	// Without a conversation, it starts one.
-	Conversation models.ID `json:"conversation,omitempty" pattern:"^[0-9a-z]{1,64}$"`
-	// Key makes it safe to send again: a repeat gets the first one's answer.
-	Key string `json:"key,omitempty" maxLength:"200"`
+	Text         string    `json:"text" minLength:"1"`
+	Conversation models.ID `json:"conversation,omitempty" pattern:"^[0-9a-z]{1,64}$" doc:"Without it, the message starts a conversation."`
+	Key          string    `json:"key,omitempty" maxLength:"200" doc:"Makes it safe to send again: a repeat gets the first one's answer."`
 }
 
 type asking struct{ Body Question }
 
-// Exchange is all that Errand said after a question.
+// Exchange is all that Errand said to a question.
 type Exchange struct {
-	Conversation models.ID `json:"conversation"`
-	// Text is the last answer's, as Markdown.
-	Text     string    `json:"text"`
-	Messages []Message `json:"messages" nullable:"false"`
+	Conversation models.ID     `json:"conversation"`
+	Outcome      models.Ending `json:"outcome" enum:"answered,waiting,stopped,failed" doc:"With waiting, a card needs the person; with failed, the last message's status says why."`
+	Text         string        `json:"text" doc:"The answer, as Markdown."`
+	Messages     []Message     `json:"messages" nullable:"false"`
 }
 
-func (c *call) ask(q Question) (web.Sent, error) {
-	sent, err := c.Chats.Say(c.ctx, c.actor, q.Conversation, q.Key, q.Text)
-	return sent, at("text", err)
-}
-
-// await follows a question until Errand has nothing left to do in its conversation.
-func (c *call) await(sent web.Sent, progress func(web.Update) bool) (Exchange, error) {
-	exchange, seen, done := Exchange{Conversation: sent.Chat, Messages: []Message{}}, map[models.ID]int{}, false
-	err := c.Chats.Follow(c.ctx, c.actor, sent.Chat, sent.After, func(u web.Update) bool {
-		for _, line := range u.Lines {
-			if at, known := seen[line.ID]; known {
-				exchange.Messages[at] = c.messageOf(line)
-			} else if !line.Said && line.Position > sent.After {
-				seen[line.ID], exchange.Messages = len(exchange.Messages), append(exchange.Messages, c.messageOf(line))
-			}
-		}
-		done = !u.Busy
-		return progress(u) && !done
-	})
-	for _, m := range exchange.Messages {
-		if m.Text != "" {
-			exchange.Text = m.Text
-		}
+func (c *call) ask(q Question) (web.Asked, error) {
+	asked, err := c.Chats.Ask(c.ctx, c.actor, web.Question{Chat: q.Conversation, Key: q.Key, Text: q.Text})
+	switch {
+	case errors.Is(err, web.ErrTooMany):
+		return asked, withStatus(http.StatusTooManyRequests, err)
+	case errors.Is(err, web.ErrKeyUsed):
+		return asked, at("key", err)
 	}
-	if err == nil && !done {
-		err = withStatus(http.StatusServiceUnavailable, locales.E("api.answer_pending", "Conversation", sent.Chat))
+	return asked, at("text", err)
+}
+
+// await follows a question for as long as the token holds.
+func (c *call) await(asked web.Asked, progress func(d web.Draft, idle bool) bool) (Exchange, error) {
+	holds := func() bool { return tokens.Holds(c.scope, c.token) }
+	recently := web.Rechecked(holds)
+	answer, err := asked.Await(c.ctx, func(d web.Draft, idle bool) bool { return recently() && progress(d, idle) })
+	switch {
+	case !holds():
+		return Exchange{}, withStatus(http.StatusUnauthorized, locales.E("api.no_token"))
+	case errors.Is(err, web.ErrPending):
+		return Exchange{}, withStatus(http.StatusServiceUnavailable, locales.E("api.answer_pending", "Conversation", asked.Line.ChatID))
+	}
+	exchange := Exchange{Conversation: asked.Line.ChatID, Outcome: answer.Ending, Messages: listOf(answer.Lines, false, Browsing{}, c.messageOf).Items}
+	for _, m := range exchange.Messages {
+		exchange.Text = cmp.Or(m.Text, exchange.Text)
 	}
 	return exchange, err
 }
 
 func sendMessage(c *call, in *asking) (Exchange, error) {
-	sent, err := c.ask(in.Body)
+	asked, err := c.ask(in.Body)
 	if err != nil {
 		return Exchange{}, err
 	}
-	return c.await(sent, func(web.Update) bool { return true })
+	return c.await(asked, func(web.Draft, bool) bool { return true })
 }
 
 // Event is one of a stream's. Its name is its only field.
@@ -91,19 +90,19 @@ func streamRoute(r *routes, name, pattern string, right models.Right) {
 	operation.Responses = map[string]*huma.Response{"200": {Description: http.StatusText(http.StatusOK), Content: map[string]*huma.MediaType{events: {Schema: schema}}}}
 	huma.Register(r.huma, operation, func(ctx context.Context, in *asking) (*huma.StreamResponse, error) {
 		c := callOf(ctx)
-		sent, err := c.ask(in.Body)
+		asked, err := c.ask(in.Body)
 		if err != nil {
 			return nil, c.explain(err)
 		}
 		return &huma.StreamResponse{Body: func(response huma.Context) {
 			response.SetHeader("Content-Type", events)
 			response.SetHeader("X-Accel-Buffering", "no")
-			c.stream(sent, response.BodyWriter().(http.ResponseWriter))
+			c.stream(asked, response.BodyWriter().(http.ResponseWriter))
 		}}, nil
 	})
 }
 
-func (c *call) stream(sent web.Sent, out http.ResponseWriter) {
+func (c *call) stream(asked web.Asked, out http.ResponseWriter) {
 	var failure error
 	write := func(text string) {
 		_, err := io.WriteString(out, text)
@@ -127,12 +126,12 @@ func (c *call) stream(sent web.Sent, out http.ResponseWriter) {
 		}
 		shown = now
 	}
-	emit("conversation", Event{Conversation: sent.Chat})
-	exchange, err := c.await(sent, func(u web.Update) bool {
-		if u.Idle {
+	emit("conversation", Event{Conversation: asked.Line.ChatID})
+	exchange, err := c.await(asked, func(d web.Draft, idle bool) bool {
+		if idle {
 			write(":\n\n")
-		} else if u.Draft != (web.Draft{}) {
-			show(web.Draft{Text: strings.TrimSpace(u.Draft.Text), Working: u.Draft.Working})
+		} else if d != (web.Draft{}) {
+			show(web.Draft{Text: strings.TrimSpace(d.Text), Working: d.Working})
 		}
 		return failure == nil
 	})

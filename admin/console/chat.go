@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"errand/approvals"
+	"errand/bot/commands"
 	"errand/bot/lobby"
 	"errand/bot/message"
 	"errand/bot/web"
@@ -74,9 +75,14 @@ func say(r *request) error {
 	if r.chat != nil {
 		in = r.chat.ID
 	}
+	if r.next = "/chat"; commands.Parse(r.value("text")).Verb == commands.New {
+		return nil
+	}
 	// A form that the browser's history brings back has its old key.
-	sent, err := r.Chats.Say(r.ctx, r.actor, in, r.value("key")+digest(r.value("text")), r.value("text"))
-	r.next = chatAddress(sent.Chat)
+	line, err := r.Chats.Say(r.ctx, r.actor, web.Question{Chat: in, Key: r.value("key") + digest(r.value("text")), Text: r.value("text")})
+	if err == nil {
+		r.next = chatAddress(line.ChatID) + "#end"
+	}
 	return at("text", err)
 }
 

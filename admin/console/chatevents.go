@@ -31,8 +31,9 @@ func followChat(r *request) error {
 	chats, actor, id, signedIn := r.Chats, r.actor, r.chat.ID, signin.Of(r.c).Lasts
 	page := ui.Page{Lang: r.Lang, Token: r.Token} // the stream must not keep the request's view alive
 	ui.Stream(r.c, func(ctx context.Context, write func([]byte) bool) {
+		recently := web.Rechecked(func() bool { return signedIn(ctx) })
 		err := chats.Follow(ctx, actor, id, since, func(u web.Update) bool {
-			if (u.Idle || u.Version != since) && !signedIn(ctx) {
+			if u.Version != since && !signedIn(ctx) || !recently() {
 				return false
 			}
 			since = u.Version

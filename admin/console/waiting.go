@@ -1,6 +1,8 @@
 package console
 
 import (
+	"strings"
+
 	"github.com/a-h/templ"
 
 	"errand/admin/ui"
@@ -18,6 +20,8 @@ func showWaiting(r *request) error {
 	for at, call := range calls {
 		if err == nil {
 			drawn[at], err = cards.Whole(r.scope, r.view, call)
+			place, _, _ := strings.Cut(call.Surface, "/")
+			drawn[at].Facts = append(drawn[at].Facts, message.Field{Label: r.T("waiting.asked"), Value: r.Ago(call.CreatedAt) + " · " + r.T("waiting.place."+place)})
 		}
 	}
 	if err != nil {

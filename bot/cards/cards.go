@@ -33,6 +33,9 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, fields []m
 		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.cut", "Count", cut)})
 	}
 	if call.State == models.Waiting {
+		if call.Shown.Token != "" {
+			card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.by_token", "Name", call.Shown.Token)})
+		}
 		if !call.Shown.Caution.IsZero() {
 			card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: call.Shown.Caution.In(lang)})
 		}

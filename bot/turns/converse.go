@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/approvals"
 	"errand/bot/llm"
 	"errand/bot/message"
 	"errand/bot/outbox"
@@ -127,8 +128,11 @@ func (t *turn) withoutModel(ctx context.Context, err error) reply {
 	case t.row.Input.CallID != "", len(t.row.Input.Resumed) > 0:
 		answer = t.showResults()
 	case !slices.ContainsFunc(t.own(), func(i item) bool { return i.Outcome != nil }):
-		answer = t.suggest(t.row.Input.Text)
+		if answer = (reply{}); len(approvals.Search(t.view, t.row.Input.Text, 1)) > 0 {
+			answer = t.suggest(t.row.Input.Text)
+		}
 	}
+	t.row.Failed = true
 	cause := incident.Report("ask the model", err, "turn", t.row.ID)
 	answer.Status = append(answer.Status, message.Status{Tone: message.Bad, Text: cause.In(t.lang)})
 	return answer

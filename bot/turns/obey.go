@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,7 +43,10 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	case commands.Notes, commands.Remember, commands.Forget:
 		return reply{personal: true, change: func(tx *models.Tx) (message.Message, error) { return t.editNotes(tx, command) }}, nil
 	}
-	if len(t.own()) == 0 && t.actor.Token == "" { // the desk changes accounts and signs in, which is more than a chat scope allows
+	if t.actor.Token != "" && t.isForDesk(command) { // it changes accounts and signs in, which is more than a chat scope allows
+		return reply{}, locales.E("chat.not_by_token")
+	}
+	if len(t.own()) == 0 && t.actor.Token == "" {
 		if answer, mine, err := t.atDesk(ctx, model != nil); mine {
 			return answer, err
 		}
@@ -60,6 +64,13 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 		t.add(t.stamped(t.row.CreatedAt, text))
 	}
 	return t.converse(ctx, model)
+}
+
+func (t *turn) isForDesk(command commands.Command) bool {
+	name, _ := commands.Word(strings.ToLower(command.Rest))
+	name, _, _ = strings.Cut(name, "/")
+	return slices.Contains([]commands.Verb{commands.Accounts, commands.Account, commands.Link, commands.Connect, commands.Disconnect, commands.Progress, commands.Nudge, commands.Reregister}, command.Verb) &&
+		(name == "" || t.view.Source(name) != nil)
 }
 
 func (t *turn) help(hasModel bool) reply {

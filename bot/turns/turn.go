@@ -115,7 +115,7 @@ func (t *turn) failure(ctx context.Context, err error) reply {
 		err = errors.Join(err, failed) // the next turn closes them
 	}
 	answer := t.compose(true)
-	answer.personal = lost
+	answer.personal, t.row.Failed = lost, true
 	answer.Status = append(answer.Status, message.Status{Tone: message.Bad, Text: incident.Report("answer a message", err, "turn", t.row.ID).In(t.lang)})
 	return answer
 }

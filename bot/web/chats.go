@@ -6,18 +6,15 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"gorm.io/gorm"
 
-	"errand/bot/commands"
 	"errand/bot/message"
 	"errand/bot/outbox"
 	"errand/bot/surface"
 	"errand/bot/turns"
-	"errand/locales"
 	"errand/models"
 )
 
@@ -32,7 +29,7 @@ type Chats struct {
 
 // New adds the surface to a runner.
 func New(runner *turns.Runner) *Chats {
-	c := &Chats{store: runner.Store, runner: runner, rooms: &rooms{open: map[models.ID]*room{}, following: map[models.ID]int{}}, closed: make(chan struct{})}
+	c := &Chats{store: runner.Store, runner: runner, rooms: &rooms{open: map[models.ID]*room{}, following: map[string]int{}}, closed: make(chan struct{})}
 	c.inbox(c.store.Home)
 	return c
 }
@@ -71,40 +68,11 @@ func ChatOf(prompt *models.Prompt) models.ID {
 	return models.ID(at.Thread)
 }
 
-// Sent is a message that is stored.
-type Sent struct {
-	Chat models.ID
-	// After is the chat's version just before it.
-	After int64
-}
-
-// Say stores a message in a chat or, without one, in a new one. A key that was used before adds nothing.
-func (c *Chats) Say(ctx context.Context, actor models.Actor, chat models.ID, key, text string) (Sent, error) {
-	scope, key := c.store.Read(ctx, actor.Workspace), string(actor.Person.ID)+"/"+cmp.Or(key, string(models.NewID()))
-	if text = strings.ReplaceAll(text, "\x00", ""); strings.TrimSpace(text) == "" {
-		return Sent{}, locales.E("chat.empty_message")
-	}
-	if chat == "" {
-		chat = models.DeriveID("chat", key)
-	} else if _, err := Get(scope, actor, chat); err != nil {
-		return Sent{}, err
-	}
-	inbox := c.inbox(actor.Workspace)
-	if err := inbox.Hear(ctx, surface.Said{Key: key, At: addressOf(actor, chat), Text: text, Token: actor.Token}); err != nil {
-		return Sent{}, err
-	}
-	line, err := models.Get[models.ChatLine](scope, inbox.TurnID(key))
-	if err != nil {
-		return Sent{}, err
-	}
-	return Sent{line.ChatID, line.Position - 1}, nil
-}
-
 // Stop ends the answer that is under way, if one is.
 func (c *Chats) Stop(ctx context.Context, actor models.Actor, id models.ID) error {
 	chat, err := Get(c.store.Read(ctx, actor.Workspace), actor, id)
 	if err == nil && chat.Busy {
-		_, err = c.Say(ctx, actor, id, "", string(commands.Stop))
+		err = c.inbox(actor.Workspace).Hear(ctx, surface.Said{Key: string(models.NewID()), At: addressOf(actor, id), Stop: true, Token: actor.Token})
 	}
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"errand/models"
 )
 
@@ -25,17 +27,44 @@ const heartbeat = 20 * time.Second
 // Follow passes on all that changes in the person's chat after a version, until emit reports
 // false, or ctx or the process ends. Its error is ErrNotFound once the chat is deleted.
 func (c *Chats) Follow(ctx context.Context, actor models.Actor, id models.ID, since int64, emit func(Update) bool) error {
-	f, leave, err := c.rooms.enter(id, actor.Person.ID)
+	s, err := c.sit(actor, id)
 	if err != nil {
 		return err
 	}
-	defer leave()
+	defer s.leave()
+	return s.follow(ctx, since, emit)
+}
+
+// Rechecked asks whether a follower may go on at most once a second, however fast an answer streams.
+func Rechecked(holds func() bool) func() bool {
+	often, held := rate.Sometimes{Interval: time.Second}, true
+	return func() bool {
+		often.Do(func() { held = holds() })
+		return held
+	}
+}
+
+// seat is a follower's place in a chat.
+type seat struct {
+	*Chats
+	*follower
+	actor models.Actor
+	id    models.ID
+	leave func()
+}
+
+func (c *Chats) sit(actor models.Actor, id models.ID) (seat, error) {
+	f, leave, err := c.rooms.enter(id, string(actor.Person.ID)+actor.Via)
+	return seat{c, f, actor, id, leave}, err
+}
+
+func (s seat) follow(ctx context.Context, since int64, emit func(Update) bool) (err error) {
 	for u, beat := (Update{Version: since}), time.Tick(heartbeat); ; {
 		goesOn := false
 		var round sync.WaitGroup // a goroutine of its own, so that the one that waits keeps a small stack
 		round.Go(func() {
 			if !u.Idle {
-				err = c.catchUp(ctx, actor, id, f, &u)
+				err = s.catchUp(ctx, &u)
 			}
 			goesOn = err == nil && emit(u)
 		})
@@ -46,13 +75,13 @@ func (c *Chats) Follow(ctx context.Context, actor models.Actor, id models.ID, si
 			time.Sleep(pause(u.Draft))
 		}
 		select {
-		case <-f.wake:
+		case <-s.wake:
 			u.Idle = false
 		case <-beat:
 			u.Idle = true
 		case <-ctx.Done():
 			return nil
-		case <-c.closed:
+		case <-s.closed:
 			return nil
 		}
 	}
@@ -63,11 +92,12 @@ func pause(d Draft) time.Duration {
 	return 30*time.Millisecond + time.Duration(len(d.Text))*5*time.Microsecond
 }
 
-func (c *Chats) catchUp(ctx context.Context, actor models.Actor, id models.ID, f *follower, u *Update) error {
+func (s seat) catchUp(ctx context.Context, u *Update) error {
+	c, actor, id, f := s.Chats, s.actor, s.id, s.follower
 	var stale bool
 	c.rooms.visit(id, func(in *room) {
 		if stale, f.stale, u.Draft = f.stale, false, (Draft{}); in.draft != nil {
-			u.Draft = Draft{in.draft.text.String(), in.draft.working}
+			u.Draft = in.draft.now()
 		}
 	})
 	if !stale {

@@ -19,7 +19,7 @@ type rooms struct {
 	mu   sync.Mutex
 	open map[models.ID]*room
 	// following counts each person's followers.
-	following map[models.ID]int
+	following map[string]int
 }
 
 type room struct {
@@ -68,23 +68,28 @@ func (r *rooms) changed(id models.ID, version int64) {
 	})
 }
 
-func (r *rooms) enter(id, person models.ID) (f *follower, leave func(), err error) {
-	const mostPerPerson = 50
+// mostSeats bounds a person's open pages, and apart from those the answers that their programs wait for.
+const mostSeats = 50
+
+// ErrTooMany refuses one more.
+var ErrTooMany = locales.E("chat.too_many_streams", "Limit", mostSeats)
+
+func (r *rooms) enter(id models.ID, who string) (f *follower, leave func(), err error) {
 	f = &follower{wake: make(chan struct{}, 1), stale: true}
 	r.visit(id, func(in *room) {
-		if r.following[person] >= mostPerPerson {
-			err = locales.E("chat.too_many_streams", "Limit", mostPerPerson)
+		if r.following[who] >= mostSeats {
+			err = ErrTooMany
 			return
 		}
-		r.following[person]++
+		r.following[who]++
 		in.followers[f] = true
 	})
 	return f, func() {
 		r.visit(id, func(in *room) {
-			if delete(in.followers, f); r.following[person] == 1 {
-				delete(r.following, person)
+			if delete(in.followers, f); r.following[who] == 1 {
+				delete(r.following, who)
 			} else {
-				r.following[person]--
+				r.following[who]--
 			}
 		})
 	}, err
@@ -111,12 +116,16 @@ func (r *rooms) look(ctx context.Context, store *models.Store) {
 }
 
 // Draft is an answer as far as it has come.
-type Draft struct{ Text, Working string }
+type Draft struct {
+	Text, Working string
+	// asked tells whose answer it is.
+	asked models.Time
+}
 
 func (r *rooms) draftOf(id models.ID) (d Draft) {
 	r.visit(id, func(in *room) {
 		if in.draft != nil {
-			d = Draft{in.draft.text.String(), in.draft.working}
+			d = in.draft.now()
 		}
 	})
 	return d
@@ -127,10 +136,13 @@ type draft struct {
 	chat    models.ID
 	text    strings.Builder
 	working string
+	asked   models.Time
 }
 
-func (r *rooms) Stream(to surface.Address, _ time.Time) surface.Stream {
-	d := &draft{rooms: r, chat: models.ID(to.Thread)}
+func (d *draft) now() Draft { return Draft{d.text.String(), d.working, d.asked} }
+
+func (r *rooms) Stream(to surface.Address, asked time.Time) surface.Stream {
+	d := &draft{rooms: r, chat: models.ID(to.Thread), asked: models.Time(asked.UnixMicro())}
 	r.visit(d.chat, func(in *room) { in.draft = d })
 	return d
 }

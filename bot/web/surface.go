@@ -28,7 +28,7 @@ func (p pages) change(tx *models.Tx, at surface.Address, edit func(*models.Chat)
 	}
 	chat.Version++
 	tx.AfterCommit(func() { p.changed(chat.ID, chat.Version) })
-	return models.Save(tx, chat, "title", "active_at", "version", "busy")
+	return models.Save(tx, chat, "title", "active_at", "version", "answered", "busy")
 }
 
 // put adds a line, or replaces the one with its id.
@@ -63,13 +63,14 @@ func (p pages) Note(tx *models.Tx, at surface.Address, thread *models.Thread, tu
 		}
 	}
 	err := p.change(tx, at, func(chat *models.Chat) error {
-		switch chat.Busy = thread.Pending > 0; {
-		case turn.EndedAt == 0 && text != "":
-			return p.said(tx, chat, turn)
-		case turn.EndedAt != 0 && text == "":
-			return forget(tx, chat, turn.ID)
+		if chat.Busy = thread.Pending > 0; turn.EndedAt == 0 {
+			return p.begin(tx, chat, turn)
 		}
-		return nil
+		ending := models.Answered
+		if turn.Failed {
+			ending = models.Botched
+		}
+		return end(tx, chat, ending, text == "", turn.ID)
 	})
 	if errors.Is(err, surface.ErrUndeliverable) { // it was deleted
 		return nil
@@ -77,27 +78,40 @@ func (p pages) Note(tx *models.Tx, at surface.Address, thread *models.Thread, tu
 	return err
 }
 
-// said keeps a person's message and, before a stop, the answer as far as they saw it.
-func (p pages) said(tx *models.Tx, chat *models.Chat, turn *models.Turn) error {
+// begin keeps a person's message and, before a stop, the answer as far as they saw it.
+func (p pages) begin(tx *models.Tx, chat *models.Chat, turn *models.Turn) error {
 	if seen := p.draftOf(chat.ID).Text; turn.Input.Stopped && seen != "" {
 		if err := put(tx, chat, lineOf(models.NewID(), message.Message{Markdown: seen})); err != nil {
 			return err
 		}
 	}
-	return put(tx, chat, models.ChatLine{Row: models.Row{ID: turn.ID}, Said: true, Body: turn.Input.Text, Words: turn.Input.Text})
-}
-
-// forget blanks a message that its turn has not kept, as it held a key.
-func forget(tx *models.Tx, chat *models.Chat, turn models.ID) error {
-	const blank = "•••"
-	line, err := models.Optional[models.ChatLine](tx.Where("id = ?", turn))
-	if line == nil {
+	if err := end(tx, chat, models.Stopped, false, turn.Input.Dropped...); err != nil || turn.Input.Text == "" || turn.Input.Pressed {
 		return err
 	}
-	if chat.Title == titleOf(line.Body) {
-		chat.Title = blank
+	return put(tx, chat, models.ChatLine{Row: models.Row{ID: turn.ID, CreatedAt: turn.CreatedAt}, Said: true, Body: turn.Input.Text, Words: turn.Input.Text})
+}
+
+const blank = "•••"
+
+// end marks on messages how their turns ended, and which lines answer them. With forget, a message held a key.
+func end(tx *models.Tx, chat *models.Chat, ending models.Ending, forget bool, turns ...models.ID) error {
+	if len(turns) == 0 {
+		return nil
 	}
-	return put(tx, chat, models.ChatLine{Row: line.Row, Body: blank})
+	lines, err := models.List[models.ChatLine](tx.Where("id IN ?", turns).Order("position"))
+	for _, line := range lines {
+		if forget && chat.Title == titleOf(line.Body) {
+			chat.Title = blank
+		}
+		if forget {
+			line.Body, line.Words = blank, ""
+		}
+		chat.Version++
+		line.Ending, line.AnswerFrom, line.Version, chat.Answered = ending, max(line.Position, chat.Answered), chat.Version, chat.Version
+		err = cmp.Or(err, models.Save(tx, line, "ending", "answer_from", "version", "body", "words"))
+	}
+	chat.Answered = chat.Version
+	return err
 }
 
 func titleOf(text string) string {

@@ -476,6 +476,7 @@ CREATE TABLE chats (
     title        TEXT NOT NULL,
     active_at    BIGINT NOT NULL,
     version      BIGINT NOT NULL,
+    answered     BIGINT NOT NULL,
     busy         BOOLEAN NOT NULL
 );
 CREATE INDEX chats_by_person ON chats (person_id, active_at);
@@ -488,6 +489,8 @@ CREATE TABLE chat_lines (
     position     BIGINT NOT NULL,
     version      BIGINT NOT NULL,
     said         BOOLEAN NOT NULL,
+    ending       TEXT NOT NULL,
+    answer_from  BIGINT NOT NULL,
     body         TEXT NOT NULL,
     words        TEXT NOT NULL
 );

@@ -95,6 +95,12 @@ func Use(ctx context.Context, store *models.Store, secret string) (*models.Token
 	return token, store.Write(ctx, models.Actor{Workspace: token.WorkspaceID}, func(tx *models.Tx) error { return models.Save(tx, token, "used_at") })
 }
 
+// Holds tells whether a token and its person are still valid. In doubt, they are not.
+func Holds(scope models.Scope, token *models.Token) bool {
+	still, _ := models.Optional[models.Token](scope.Where("id = ? AND expires_at > ? AND EXISTS (SELECT 1 FROM people WHERE people.id = person_id AND active)", token.ID, models.Now()).Select("id"))
+	return still != nil
+}
+
 // Allows tells whether a token has a right.
 func Allows(token *models.Token, right models.Right) bool {
 	return slices.Contains(token.Rights, right) || right == models.MayRead && slices.Contains(token.Rights, models.MayWrite)

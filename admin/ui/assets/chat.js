@@ -3,7 +3,8 @@
 const byId = (id) => document.getElementById(id);
 const [lines, draft, working, problem, say] = [byId("lines"), byId("draft"), byId("working"), byId("problem"), document.querySelector(".say")];
 const text = say.elements.text;
-const unsent = "unsent " + location.pathname;
+const unsentAt = (path) => `unsent ${say.parentElement.dataset.person} ${path}`;
+const unsent = unsentAt(location.pathname);
 let version, events;
 
 const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
@@ -21,7 +22,9 @@ function update(event) {
   const atEnd = document.documentElement.scrollHeight - scrollY - innerHeight < 60;
   version = event.lastEventId;
   [...document.createRange().createContextualFragment(news.lines).children].forEach(place);
+  const scrolled = [...draft.querySelectorAll(".table")].map((table) => table.scrollLeft);
   draft.innerHTML = news.draft;
+  draft.querySelectorAll(".table").forEach((table, at) => (table.scrollLeft = scrolled[at] ?? 0));
   working.textContent = news.working || working.dataset.thinking;
   working.hidden = byId("stop").hidden = !news.busy;
   if (atEnd) toEnd();
@@ -56,14 +59,22 @@ async function send(form, action) {
   problem.hidden = response?.status === 204;
   if (response?.status === 401) return location.reload();
   if (!problem.hidden) {
-    problem.textContent = response?.status === 422 ? await response.text() : problem.dataset.offline;
+    problem.textContent = response?.status === 422 ? await response.text()
+      : sent.length > 1e6 ? problem.dataset.large
+      : response?.status < 502 ? problem.dataset.refused : problem.dataset.offline;
     return;
   }
-  if (!speaks) return;
+  if (!speaks && !lines.dataset.events) return location.reload(); // earlier messages follow no events
+  if (!speaks) return matchMedia("(pointer: coarse)").matches || text.focus({ preventScroll: true });
   fill(text.value.startsWith(sent) ? text.value.slice(sent.length) : text.value);
   say.elements.key.value = crypto.getRandomValues(new Uint32Array(4)).join("-"); // until now, sending again was a repeat
-  if (lines?.dataset.events) toEnd();
-  else location.assign(response.headers.get("Location"));
+  const next = new URL(response.headers.get("Location"), location.href).pathname;
+  if (next === location.pathname && lines?.dataset.events) return toEnd();
+  addEventListener("pagehide", () => {
+    sessionStorage.removeItem(unsent);
+    sessionStorage.setItem(unsentAt(next), text.value);
+  }, { once: true });
+  location.assign(next);
 }
 
 function fill(value) {

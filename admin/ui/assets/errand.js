@@ -68,6 +68,7 @@ if (connected) signIns.postMessage({ connected: connected.getAttribute("href") }
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  if (form.getAttribute("action") === "/signout") sessionStorage.clear();
   if ("popup" in form.dataset && !event.submitter?.formTarget && window.open("", "sign-in", "width=520,height=720")) {
     form.target = "sign-in";
     awaitsSignIn = true;

@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"bytes"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -40,6 +42,23 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, state parser.Context)
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, state)
+}
+
+// dense leaves a table as text if it would have far more cells than bytes. goldmark pads each short row to the header's width.
+type dense struct{ parser.ParagraphTransformer }
+
+func (d dense) Transform(node *ast.Paragraph, reader text.Reader, state parser.Context) {
+	columns, size := 0, 0
+	for at := range node.Lines().Len() {
+		segment := node.Lines().At(at)
+		line := segment.Value(reader.Source())
+		if size += len(line); len(bytes.Trim(line, "|-: \t\r\n")) == 0 {
+			columns = max(columns, bytes.Count(line, []byte("|")))
+		}
+	}
+	if columns*node.Lines().Len() <= 2*size {
+		d.ParagraphTransformer.Transform(node, reader, state)
+	}
 }
 
 func inlineParsers() []util.PrioritizedValue {

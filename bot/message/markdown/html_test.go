@@ -31,6 +31,12 @@ func TestHTMLAndImagesStayText(t *testing.T) {
 	}
 }
 
+func TestAPageGrowsNoFasterThanItsAnswer(t *testing.T) {
+	const n = 2000
+	sparse := strings.Repeat("|a", n) + "|\n" + strings.Repeat("|-", n) + "|\n" + strings.Repeat("|x\n", n)
+	assert.Less(t, len(htmlOf(t, sparse)), 5*len(sparse))
+}
+
 func FuzzWriteHTML(f *testing.F) {
 	for source := range rendered {
 		f.Add(source)

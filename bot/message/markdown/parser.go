@@ -19,7 +19,11 @@ var Parser = goldmark.New(
 		parser.WithInlineParsers(inlineParsers()...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)),
-	goldmark.WithExtensions(extension.Table, extension.Linkify, extension.TaskList),
+	goldmark.WithParserOptions(
+		parser.WithParagraphTransformers(util.Prioritized(dense{extension.NewTableParagraphTransformer()}, 200)),
+		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	),
+	goldmark.WithExtensions(extension.Linkify, extension.TaskList),
 	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(sparing{doubleTilde{extension.NewStrikethroughParser()}}, 500))),
 ).Parser()
 

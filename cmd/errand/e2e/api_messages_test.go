@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,7 +25,9 @@ func TestATokenAsksAndCanNeitherConfirmNorSignIn(t *testing.T) {
 		question := fmt.Sprintf(`{"text": %q, "key": "one"}`, readTicket)
 		answer := ana.Must("POST /messages", question)
 		assert.Contains(t, answer.Get("text"), "Printer on fire")
+		ana.Must("POST /messages", fmt.Sprintf(`{"text": "Thanks", "conversation": %q}`, answer.Get("conversation")))
 		assert.Equal(t, answer.Body, ana.Must("POST /messages", question).Body)
+		assert.Equal(t, "chat.key_used", ana.Do("POST /messages", `{"text": "Other", "key": "one"}`).Get("code"))
 		assert.Equal(t, "api/Reports", harness.Only(t, o.Audit("--tool", "helpdesk_get_ticket")).Via)
 		messages := "/conversations/" + answer.Get("conversation") + "/messages"
 		assert.Equal(t, harness.Ticket, ana.Must("GET "+messages+"/"+answer.Get("messages.0.id")+"/steps/0").Get("result"))
@@ -32,8 +35,10 @@ func TestATokenAsksAndCanNeitherConfirmNorSignIn(t *testing.T) {
 
 		card := ana.Must("POST /messages", asking(`use helpdesk_close_ticket {"id":"OPS-7"}`))
 		assert.Contains(t, card.Get("messages.0.waits_at"), o.URL+"/chat/")
-		for _, text := range []string{"confirm", "link", "account helpdesk share cleo@example.com"} {
-			assert.Equal(t, "You said: "+text, ana.Must("POST /messages", fmt.Sprintf(`{"text": %q, "conversation": %q}`, text, card.Get("conversation"))).Get("text"))
+		assert.Equal(t, "waiting", card.Get("outcome"))
+		assert.Contains(t, card.Get("messages.0.status"), "“Reports” asked")
+		for text, outcome := range map[string]string{"confirm": "answered", "link": "failed", "account helpdesk share cleo@example.com": "failed"} {
+			assert.Equal(t, outcome, ana.Must("POST /messages", fmt.Sprintf(`{"text": %q, "conversation": %q}`, text, card.Get("conversation"))).Get("outcome"))
 		}
 		assert.Equal(t, "helpdesk_close_ticket", ana.Must("GET /waiting").Get("calls.0.tool"))
 		assert.Len(t, o.Desk.Calls(), 1)
@@ -69,6 +74,58 @@ func TestAnAnswerStreamsThroughTheAPI(t *testing.T) {
 	assert.Equal(t, "One", deltas[0])
 	assert.Equal(t, "One two\nthree", strings.Join(deltas, ""))
 	assert.Equal(t, "One two\nthree", gjson.Get(last, "done.text").Str)
+}
+
+func TestEachCallerGetsTheirOwnAnswerOrARefusalThatStoresNothing(t *testing.T) {
+	t.Parallel()
+	o, hold := harness.Start(t), llmfake.NewHold()
+	ana := o.ClientOf("ana@example.com")
+	id := ana.Must("POST /messages", asking("Hello")).Get("conversation")
+	o.Model.SetScript(func(r llmfake.Request) llmfake.Reply {
+		reply := harness.Obedient(r)
+		reply.HoldAfterText = hold
+		return reply
+	})
+	var callers sync.WaitGroup
+	ask := func(n int, outcome, text string) {
+		callers.Go(func() {
+			answer := ana.Do("POST /messages", fmt.Sprintf(`{"text": "%d", "conversation": %q}`, n, id))
+			assert.Equal(t, outcome+" "+text, strings.TrimSpace(answer.Get("outcome")+" "+answer.Get("text")))
+		})
+	}
+	ask(0, "stopped", "You")
+	hold.Reached(t)
+	for events := o.BrowserOf("ana@example.com").Stream(o.URL + "/chat/" + id + "/events"); !strings.Contains(events.Text(), `"draft":"<p>You`); {
+		require.True(t, events.Scan())
+	}
+	ana.Must("POST /conversations/" + id + "/stop")
+	callers.Wait()
+
+	for n := 1; n <= 50; n++ {
+		ask(n, "answered", fmt.Sprint("You said: ", n))
+	}
+	stored := func() bool { return len(o.Column("SELECT id FROM chat_lines WHERE said")) == 52 }
+	o.Await("all questions", stored)
+	assert.Equal(t, http.StatusTooManyRequests, ana.Do("POST /messages", asking("One more")).Status)
+	hold.Release()
+	callers.Wait()
+	assert.True(t, stored())
+
+	o.Model.SetScript(llmfake.Sequence(llmfake.Reply{Status: http.StatusBadRequest}))
+	failed := ana.Must("POST /messages", asking("Xyzzy"))
+	assert.Equal(t, "failed", failed.Get("outcome")+failed.Get("text"))
+}
+
+func TestARevokedTokenGetsNoAnswer(t *testing.T) {
+	t.Parallel()
+	o, hold := harness.Start(t), llmfake.NewHold()
+	o.Model.SetScript(llmfake.Sequence(llmfake.Reply{Text: "Secret", Hold: hold}))
+	ana, answer := o.ClientOf("ana@example.com"), make(chan harness.Answer)
+	go func() { answer <- ana.Do("POST /messages", asking("Tell me")) }()
+	hold.Reached(t)
+	ana.Must("DELETE /tokens/" + ana.Must("GET /tokens").Get("items.0.id"))
+	hold.Release()
+	assert.Equal(t, http.StatusUnauthorized, (<-answer).Status)
 }
 
 func TestALongConversationIsPagedAndReachesEveryProcess(t *testing.T) {

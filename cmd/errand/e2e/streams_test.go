@@ -34,7 +34,7 @@ func BenchmarkOpenChatStreams(b *testing.B) {
 	for n := range people {
 		browser := o.BrowserOf(fmt.Sprintf("p%d@example.com", n))
 		for range each {
-			chats[strings.TrimPrefix(browser.Open(o.URL+"/chat").Press("Send", "text", "Hello").URL, o.URL)] = browser
+			chats[strings.TrimSuffix(strings.TrimPrefix(browser.Open(o.URL+"/chat").Press("Send", "text", "Hello").URL, o.URL), "#end")] = browser
 		}
 	}
 	o.Settle()

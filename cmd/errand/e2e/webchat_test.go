@@ -53,6 +53,12 @@ func TestAnAnswerStreamsIntoEveryTabAndStaysText(t *testing.T) {
 	browser.Click("Helpdesk: Get ticket")
 	assert.Contains(t, browser.Await(`"title": "Printer on fire"`), `"id": "OPS-7"`)
 	browser.Look("chat-answer")
+
+	browser.Open(o.URL + "/chat")
+	browser.Replace("text", "Private")
+	browser.Open(strings.TrimSpace(o.Run("link", "--as", "ben@example.com")) + "?next=/chat")
+	browser.Await("What can I do")
+	assert.Equal(t, "[]", browser.Until(`document.readyState === "complete" ? "[" + document.querySelector("textarea").value + "]" : ""`))
 }
 
 func TestACardAndAStopInTheWebChat(t *testing.T) {
@@ -144,7 +150,10 @@ func TestADeletedConversationLeavesOnlyItsAudit(t *testing.T) {
 			return ana.Open(page.URL)
 		}
 		say(ana.Open(o.URL+"/chat"), "Something else")
-		chat := say(say(say(ana.Open(o.URL+"/chat"), "Die ÜBERWEISUNG, 100%\x00\n"+readTicket), "new"), `use helpdesk_close_ticket {"id":"1"}`)
+		chat := say(ana.Open(o.URL+"/chat"), "Die ÜBERWEISUNG, 100%\x00\n"+readTicket)
+		assert.Equal(t, o.URL+"/chat", say(chat, "new").URL)
+		o.ClientOf("ana@example.com").Must("POST /messages", `{"text": "new", "conversation": "`+regexp.MustCompile(`chat/(\w+)`).FindStringSubmatch(chat.URL)[1]+`"}`)
+		chat = say(chat, `use helpdesk_close_ticket {"id":"1"}`)
 		for search, found := range map[string]bool{"%C3%BCberweisung": true, "printer+FIRE": true, "100%25": true, "1_0": false} {
 			assert.Equal(t, found, strings.Contains(ana.Open(o.URL+"/chat?q="+search).Text, "ÜBERWEISUNG"), search)
 		}
