@@ -14,6 +14,7 @@ func serviceRoutes(r *routes) {
 	route(r, "set-model", "PUT /settings/model", models.MayWrite, setModel)
 	route(r, "test-model", "POST /settings/model/test", models.MayWrite, testModel)
 	command(r, "delete-model", "DELETE /settings/model", models.MayWrite, func(c *call, _ *struct{}) error { return c.Setup.RemoveModel(c.ctx, c.actor) })
+	teamsRoutes(r)
 	route(r, "get-slack", "GET /settings/slack", models.MayRead, getSlack)
 	route(r, "set-slack", "PUT /settings/slack", models.MayWrite, setSlack)
 	command(r, "delete-slack", "DELETE /settings/slack", models.MayWrite, func(c *call, _ *struct{}) error { return c.Setup.RemoveSlack(c.ctx, c.actor) })

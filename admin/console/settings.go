@@ -24,6 +24,8 @@ func settingsPages() []page {
 		{"/settings/access", admins, accessSettings, map[string]handler{"groups": saveOnlyGroups, "add": addRule, "remove": removeRule}},
 		{"/settings/model", admins, modelSettings, map[string]handler{"save": saveModel, "remove": removeModel}},
 		{"/settings/slack", admins, slackSettings, map[string]handler{"save": saveSlack, "remove": removeSlack}},
+		{"/settings/teams", admins, teamsSettings, map[string]handler{"save": saveTeams, "remove": removeTeams}},
+		{"/settings/teams/package", admins, teamsPackage, nil},
 		{"/settings/sign-in", admins, signInSettings, map[string]handler{"save": saveSignIn, "remove": removeSignIn}},
 		{"/settings/address", admins, addressSettings, map[string]handler{"check": checkAddress}},
 	}
@@ -31,7 +33,7 @@ func settingsPages() []page {
 
 func (r *request) settingsHeading() ui.Heading {
 	heading := ui.Heading{Narrow: true, Actions: button("", "/setup", r.T("checklist.title")), Tabs: []ui.Link{{Address: "/settings", Label: r.T("editor.tab.general")}}}
-	for _, tab := range []string{"access", "model", "slack", "sign-in", "address"} {
+	for _, tab := range []string{"access", "model", "slack", "teams", "sign-in", "address"} {
 		heading.Tabs = append(heading.Tabs, ui.Link{Address: "/settings/" + tab, Label: r.T("settings.tab." + tab)})
 	}
 	return heading

@@ -129,3 +129,15 @@ func (s *Setup) admitToTeams(ctx context.Context, actor models.Actor) (*snapshot
 func teamsEvent(name string, bot teams.Registration) models.AuditEvent {
 	return models.AuditEvent{Event: name, Subject: bot.AppID, Detail: bot.TenantID}
 }
+
+// TeamsPackage returns the zip file that adds the bot in force to Teams. It holds no secret.
+func (s *Setup) TeamsPackage(lang locales.Lang) ([]byte, error) {
+	switch id := s.TeamsAppID(); {
+	case id == "":
+		return nil, locales.E("setup.teams_needs_bot")
+	case !isGUID(id):
+		return nil, locales.E("setup.teams_app_id")
+	default:
+		return teams.Package(id, s.PublicURL(), lang)
+	}
+}

@@ -70,6 +70,9 @@ func (a *App) take(ctx context.Context, inbox surface.Inbox, got *activity) ([]b
 	if pressed, is := pressOf(got); is {
 		return a.takePress(ctx, inbox, got, pressed)
 	}
+	if lobby, has := inbox.(surface.Lobby); has && got.Type == "installationUpdate" && got.Action == "add" && !got.address().Public {
+		return nil, lobby.Enter(ctx, surface.Entered{At: got.address(), Profile: a.profileOf(got)})
+	}
 	if got.Type == "message" && got.ID != "" {
 		return nil, a.hear(ctx, inbox, got)
 	}

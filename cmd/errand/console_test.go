@@ -169,7 +169,7 @@ func (s *site) visits() (all []visit) {
 	add(admins, "add-sign-in", "/add/%s/sign-in", s.draft.ID)
 	add(admins, "add-account", "/add/%s/account", s.draft.ID)
 	add(admins, "settings", "/settings")
-	for _, tab := range []string{"access", "model", "slack", "sign-in", "address"} {
+	for _, tab := range []string{"access", "model", "slack", "teams", "sign-in", "address"} {
 		add(admins, "settings-"+tab, "/settings/%s", tab)
 	}
 	return all

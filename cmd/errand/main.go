@@ -65,6 +65,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(), applyCommand(), exportCommand(), schemaCommand(), chatCommand(), toolsCommand(), callCommand(), linkCommand(), tokenCommand(), progressCommand(), templatesCommand(),
 		group("audit", lang.T("cli.audit"), auditListCommand()),
 		group("slack", lang.T("cli.slack"), slackManifestCommand()),
+		group("teams", lang.T("cli.teams"), teamsPackageCommand()),
 		&cobra.Command{Use: "version", Short: lang.T("cli.version"), Args: positional(0, 0), Run: func(*cobra.Command, []string) { fmt.Println("errand", version()) }},
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true

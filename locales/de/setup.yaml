@@ -25,3 +25,10 @@ setup.check_done: "Dein Browser hat Errand unter {{.URL}} erreicht. Links und An
 setup.check_back: "Zurück zur Konsole"
 setup.check_spent: "Diese Prüfung ist schon benutzt, abgelaufen oder gehört zu einem anderen Errand. Geh zurück zur Konsole und prüfe die Adresse noch einmal."
 serve.demo_link: "Öffne diesen Link innerhalb von 30 Minuten, um dich als Admin der Demo anzumelden: {{.URL}}"
+setup.teams_app_id: "Hier gehört die ID mit 36 Zeichen hin. Kopiere die Microsoft-App-ID von der Seite „Konfiguration“ des Azure Bots."
+setup.teams_tenant_id: "Hier gehört die ID mit 36 Zeichen hin, keine Domain. Kopiere die App-Mandanten-ID von der Seite „Konfiguration“ des Azure Bots."
+setup.teams_secret: "Hier gehört der Wert des Clientschlüssels hin, nicht seine ID. Azure zeigt ihn nur einmal, erstelle also notfalls einen neuen."
+setup.teams_other_tenant:
+  one: "Eine Person ist mit dem Mandanten {{.Last}} verknüpft. Bestätige den Wechsel, um diese Verknüpfung zu lösen."
+  other: "{{.Count}} Personen sind mit dem Mandanten {{.Last}} verknüpft. Bestätige den Wechsel, um diese Verknüpfungen zu lösen."
+setup.teams_needs_bot: "Das Paket nennt den Bot, und es gibt noch keinen. Verbinde Teams in der Konsole oder setze TEAMS_APP_ID."

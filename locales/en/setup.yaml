@@ -25,3 +25,10 @@ setup.check_done: "Your browser reached Errand at {{.URL}}. Links and sign-ins u
 setup.check_back: "Back to the console"
 setup.check_spent: "This check has been used, has expired, or belongs to another Errand. Go back to the console and check the address again."
 serve.demo_link: "Open this link within 30 minutes to sign in as the demo's admin: {{.URL}}"
+setup.teams_app_id: "This needs the id of 36 characters. Copy the Microsoft App ID from the Azure Bot's Configuration page."
+setup.teams_tenant_id: "This needs the id of 36 characters, not a domain. Copy the App Tenant ID from the Azure Bot's Configuration page."
+setup.teams_secret: "This needs the client secret's Value, not its Secret ID. Azure shows it only once, so create a new secret if it is gone."
+setup.teams_other_tenant:
+  one: "One person is linked to the tenant {{.Last}}. Confirm the switch to end that link."
+  other: "{{.Count}} people are linked to the tenant {{.Last}}. Confirm the switch to end those links."
+setup.teams_needs_bot: "The package names the bot, and there is none yet. Connect Teams in the console, or set TEAMS_APP_ID."

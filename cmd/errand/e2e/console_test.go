@@ -86,7 +86,7 @@ func TestFromTheSetUpLinkToAColleaguesFirstAnswer(t *testing.T) {
 	browser.Await("The model passed the test")
 
 	browser.Press("Set up Errand")
-	browser.Press("Connect Slack")
+	browser.Press("Connect Slack or Teams")
 	browser.Look("slack")
 	browser.Type("bot_token", slackfake.BotToken)
 	browser.Type("app_token", slackfake.AppToken)

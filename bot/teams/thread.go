@@ -1,0 +1,115 @@
+package teams
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"errand/bot/surface"
+)
+
+// mostPages bounds the replies that are read, at 50 a page.
+const mostPages = 4
+
+var _ surface.ThreadReader = (*App)(nil)
+
+// channelMessage is a message as Graph lists it.
+type channelMessage struct {
+	ID, MessageType string
+	CreatedDateTime time.Time
+	DeletedDateTime *time.Time
+	From            struct{ User, Application struct{ ID, DisplayName string } }
+	Body            struct{ ContentType, Content string }
+	Attachments     []struct{ Name string }
+}
+
+// earlier compares ids, which are times in milliseconds.
+func earlier(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+
+// ReadThread reads through Graph, which a team allows by adding the app.
+func (a *App) ReadThread(ctx context.Context, at surface.Address, after, before string, most int) (excerpt surface.Excerpt, err error) {
+	root, err := a.threadURL(ctx, at)
+	var all []channelMessage
+	if err == nil && after == "" {
+		all = make([]channelMessage, 1)
+		err = a.graph.call(ctx, http.MethodGet, root, nil, &all[0])
+	}
+	next := root + "/replies?$top=50"
+	for pages := 0; err == nil && next != ""; pages++ {
+		// The token goes to no address but Graph's.
+		if excerpt.Gaps = pages == mostPages || !strings.HasPrefix(next, a.graphURL+"/"); excerpt.Gaps {
+			break
+		}
+		var page struct {
+			Value []channelMessage
+			Next  string `json:"@odata.nextLink"`
+		}
+		err = a.graph.call(ctx, http.MethodGet, next, nil, &page)
+		all, next = append(all, page.Value...), page.Next
+	}
+	if err != nil {
+		return excerpt, fmt.Errorf("read a thread in Teams: %w", err)
+	}
+	slices.SortFunc(all, func(a, b channelMessage) int { return earlier(a.ID, b.ID) })
+	for _, m := range all {
+		if m.MessageType == "message" && m.DeletedDateTime == nil && earlier(after, m.ID) < 0 && earlier(m.ID, before) < 0 {
+			excerpt.Remarks = append(excerpt.Remarks, a.remark(at, m))
+		}
+	}
+	if over := len(excerpt.Remarks) - max(most, 1); over > 0 {
+		excerpt.Remarks, excerpt.Gaps = slices.Delete(excerpt.Remarks, 1, 1+over), true
+	}
+	return excerpt, nil
+}
+
+// threadURL asks for the team's id in Entra, which messages do not carry.
+func (a *App) threadURL(ctx context.Context, at surface.Address) (string, error) {
+	route, err := a.routes.get(ctx, at.Channel)
+	if err != nil || route.Team == "" {
+		return "", cmp.Or(err, surface.ErrUndeliverable)
+	}
+	var team struct{ AADGroupID string }
+	err = a.connector.call(ctx, http.MethodGet, route.ServiceURL+"/v3/teams/"+url.PathEscape(route.Team), nil, &team)
+	return a.graphURL + "/teams/" + url.PathEscape(team.AADGroupID) + "/channels/" + url.PathEscape(at.Channel) + "/messages/" + url.PathEscape(at.Thread), err
+}
+
+func (a *App) remark(at surface.Address, m channelMessage) surface.Remark {
+	by := cmp.Or(m.From.User, m.From.Application)
+	remark := surface.Remark{
+		Key: keyOf(at, m.ID), User: strings.ToLower(by.ID), Name: by.DisplayName, Own: strings.EqualFold(m.From.Application.ID, a.AppID),
+		At: m.CreatedDateTime, Text: m.Body.Content,
+	}
+	if m.Body.ContentType == "html" {
+		remark.Text = wordsOf(m.Body.Content)
+	}
+	for _, file := range m.Attachments {
+		if file.Name != "" {
+			remark.Files = append(remark.Files, file.Name)
+		}
+	}
+	return remark
+}
+
+var tagMarks = map[string]string{"p": "\n", "div": "\n", "br": "\n", "tr": "\n", "li": "\n- ", "td": " ", "at": "@"}
+
+func wordsOf(markup string) string {
+	var words strings.Builder
+	for tokens := html.NewTokenizer(strings.NewReader(markup)); ; {
+		switch tokens.Next() {
+		case html.ErrorToken:
+			return strings.TrimSpace(strings.ReplaceAll(words.String(), noBreak, " "))
+		case html.TextToken:
+			words.Write(tokens.Text())
+		case html.StartTagToken, html.SelfClosingTagToken:
+			name, _ := tokens.TagName()
+			words.WriteString(tagMarks[string(name)])
+		}
+	}
+}

@@ -1,3 +1,0 @@
-event.teams.saved: "Teams connected"
-event.teams.removed: "Teams disconnected"
-event.teams.tenant_changed: "Teams tenant switched"
