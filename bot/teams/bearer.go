@@ -21,11 +21,21 @@ import (
 // meets it is not undeliverable: it goes out once the secret is replaced.
 var ErrRefused = errors.New("registration refused")
 
-// What an admin must mend, by the code that begins Entra's description.
-var entraFaults = map[string]string{
-	"AADSTS700016": "teams.bad_app", "AADSTS7000229": "teams.no_principal",
-	"AADSTS90002": "teams.bad_tenant", "AADSTS900023": "teams.bad_tenant",
-	"AADSTS7000215": "teams.bad_secret", "AADSTS7000222": "teams.expired_secret",
+// entraFault says what an admin must mend, by the code that begins Entra's description.
+func entraFault(code string) error {
+	switch code {
+	case "AADSTS700016":
+		return locales.E("teams.bad_app", "Code", code)
+	case "AADSTS7000229":
+		return locales.E("teams.no_principal", "Code", code)
+	case "AADSTS90002", "AADSTS900023":
+		return locales.E("teams.bad_tenant", "Code", code)
+	case "AADSTS7000215":
+		return locales.E("teams.bad_secret", "Code", code)
+	case "AADSTS7000222":
+		return locales.E("teams.expired_secret", "Code", code)
+	}
+	return locales.E("teams.refused", "Code", chars.Shorten(code, 40))
 }
 
 // bearer keeps the app's token for one resource.
@@ -71,8 +81,7 @@ func (b *bearer) fetch() (*oauth2.Token, error) {
 		return nil, locales.E("teams.login_unreachable", "Cause", answer.Response.Status)
 	}
 	code, _, _ := strings.Cut(answer.ErrorDescription, ":")
-	why := locales.E(cmp.Or(entraFaults[code], "teams.refused"), "Code", chars.Shorten(cmp.Or(code, answer.ErrorCode), 40))
-	err = fmt.Errorf("%w: %w", ErrRefused, why)
+	err = fmt.Errorf("%w: %w", ErrRefused, entraFault(cmp.Or(code, answer.ErrorCode)))
 	b.refusal.set(err)
 	return nil, err
 }
