@@ -80,3 +80,4 @@ remote.no_answer: "{{.URL}} hat nicht geantwortet ({{.Cause}}). Prüfe die Adres
 remote.redirected: "{{.URL}} leitet zu {{.Target}} weiter, und das Token wird nicht mitgeschickt. Gib Errands eigene Adresse an."
 remote.not_errand: "Die Antwort von {{.URL}} (Status {{.Status}}) stammt nicht von Errand. Prüfe die Adresse und einen Proxy davor."
 manifest.unvetted: "Alle anderen müssen {{.Name}} erneut annehmen, bis ein Admin das für sie tut."
+manifest.value_too_large: "{{.Key}} ist größer als {{.Limit}} KB oder endlos verschachtelt. Kürze den Wert."

@@ -80,3 +80,4 @@ remote.no_answer: "{{.URL}} did not answer ({{.Cause}}). Check the address, and 
 remote.redirected: "{{.URL}} redirects to {{.Target}}, and the token is not sent on. Give Errand's own address."
 remote.not_errand: "The answer of {{.URL}} (status {{.Status}}) is not Errand's. Check the address, and any proxy in front of it."
 manifest.unvetted: "Everyone else will have to accept {{.Name}} again, until an admin accepts it for them."
+manifest.value_too_large: "{{.Key}} is larger than {{.Limit}} KB, or nests without end. Shorten it."

@@ -19,6 +19,9 @@ func Schema[T any](describe Describe) *jsonschema.Schema {
 }
 
 func (d Describe) schema(as reflect.Type, choices []string) *jsonschema.Schema {
+	if isStructured(as) {
+		return &jsonschema.Schema{Types: []string{"object", "array", "string"}}
+	}
 	switch as.Kind() {
 	case reflect.Pointer:
 		return d.schema(as.Elem(), choices)

@@ -47,6 +47,9 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 	if as.Kind() == reflect.Pointer {
 		as = as.Elem()
 	}
+	if isStructured(as) && n.Kind != yaml.ScalarNode && (n.Alias == nil || n.Alias.Kind != yaml.ScalarNode) {
+		return s.fitJSON(n, under)
+	}
 	if n.Kind == yaml.AliasNode {
 		if n = n.Alias; s.seen[visit{n, as}] {
 			return nil
