@@ -15,19 +15,35 @@ import (
 	"errand/locales"
 )
 
+// Invalid is the error for arguments that break their schema.
+type Invalid struct {
+	Faults []Fault
+	said   error
+}
+
+// Fault is what is wrong at one path.
+type Fault struct {
+	Path []string
+	Text locales.Text
+}
+
+func (e *Invalid) Error() string { return e.said.Error() }
+func (e *Invalid) Unwrap() error { return e.said }
+
 // explain names the first few faults, so that one retry can mend them all.
 func explain(err error) error {
-	const most, longestDetail = 5, 300
+	const most, mostPlaced, longestDetail = 5, 200, 300
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
 		return err
 	}
 	var all locales.Text
+	var placed []Fault
 	found := faults(invalid)
 	slices.SortStableFunc(found, func(a, b *jsonschema.ValidationError) int {
 		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
 	})
-	for _, fault := range found[:min(len(found), most)] {
+	for at, fault := range found[:min(len(found), mostPlaced)] {
 		under := func(names ...string) string {
 			paths := make([]string, len(names))
 			for i, name := range names {
@@ -39,6 +55,9 @@ func explain(err error) error {
 		switch name := cmp.Or(strings.Join(fault.InstanceLocation, "."), "{…}"); rule := fault.ErrorKind.(type) {
 		case *kind.Required:
 			text = locales.T("arguments.missing", "Name", under(rule.Missing...))
+			for _, key := range rule.Missing {
+				placed = append(placed, Fault{append(slices.Clip(fault.InstanceLocation), key), locales.T("arguments.missing", "Name", under(key))})
+			}
 		case *kind.AdditionalProperties:
 			text = locales.T("arguments.unknown", "Name", under(slices.Sorted(slices.Values(rule.Properties))...))
 		case *kind.Type:
@@ -50,9 +69,14 @@ func explain(err error) error {
 			detail := rule.LocalizedString(message.NewPrinter(language.English))
 			text = locales.T("arguments.breaks_rule", "Name", name, "Rule", fmt.Sprintf("%.*s", longestDetail, detail))
 		}
-		all = locales.Join(all, text)
+		if _, missing := fault.ErrorKind.(*kind.Required); !missing {
+			placed = append(placed, Fault{fault.InstanceLocation, text})
+		}
+		if at < most {
+			all = locales.Join(all, text)
+		}
 	}
-	return &locales.Error{Text: all}
+	return &Invalid{placed, &locales.Error{Text: all}}
 }
 
 func faults(e *jsonschema.ValidationError) (leaves []*jsonschema.ValidationError) {
