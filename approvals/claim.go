@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"errand/approvals/policy"
+	"errand/integrations/access"
 	"errand/locales"
 	"errand/models"
 )
@@ -12,7 +13,7 @@ import (
 // claimOrPark stores a call before anything is sent, as running or as waiting on a card.
 func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Outcome, error) {
 	call := a.call
-	call.Fingerprint = models.DeriveID(string(call.PersonID), string(call.IntegrationID), a.tool.Name, call.Arguments)
+	call.Fingerprint = fingerprint(call, a.tool)
 	call.Binding = binding(a.source, a.tool)
 	if request.Names != nil {
 		call.Shown.Names = request.Names(a.source, a.tool, json.RawMessage(call.Arguments))
@@ -27,15 +28,11 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 		if err != nil {
 			return err
 		}
-		f := Facts(a.source, a.tool)
-		for _, twin := range twins {
-			f.InDoubt = f.InDoubt || call.Action && twin.State != models.Waiting
-		}
-		ruling := policy.Rule(f)
+		ruling := policy.Rule(factsAmong(twins, call, a.source, a.tool))
 		if ruling.Runs() || request.Confirmed {
 			return claim(tx, call, !ruling.Runs())
 		}
-		call.Shown.Caution, call.Shown.Token = ruling.Caution, request.Actor.Token
+		call.Shown.Caution, call.Shown.Token, call.Seat = ruling.Caution, request.Actor.Token, request.Seat
 		return park(tx, call, twins)
 	})
 	if err != nil {
@@ -47,10 +44,22 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 	return g.awaitRun(ctx, request.Actor, a)
 }
 
+func fingerprint(call *models.Call, tool *access.Tool) models.ID {
+	return models.DeriveID(string(call.PersonID), string(call.IntegrationID), tool.Name, call.Arguments)
+}
+
+func factsAmong(twins []*models.Call, call *models.Call, source *access.Source, tool *access.Tool) policy.Facts {
+	f := Facts(source, tool)
+	for _, twin := range twins {
+		f.InDoubt = f.InDoubt || call.Action && twin.State != models.Waiting
+	}
+	return f
+}
+
 // openTwins returns the same person's equal calls that wait, run, or may just have run.
 func openTwins(tx *models.Tx, call *models.Call) ([]*models.Call, error) {
-	return models.List[models.Call](tx.Where("fingerprint = ? AND (state = ? AND expires_at > ? OR state = ? OR state = ? AND ended_at > ?)",
-		call.Fingerprint, models.Waiting, tx.Now, models.Running, models.Unknown, tx.Now.Add(-doubtLife)))
+	return models.List[models.Call](tx.Where("fingerprint = ? AND (state = ? AND expires_at > ? OR state IN ? OR state = ? AND ended_at > ?)",
+		call.Fingerprint, models.Waiting, tx.Now, []models.CallState{models.Queued, models.Running}, models.Unknown, tx.Now.Add(-doubtLife)))
 }
 
 func claim(tx *models.Tx, call *models.Call, confirmed bool) error {

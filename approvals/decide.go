@@ -16,19 +16,20 @@ import (
 // ErrNotOpen means that a card has been decided already, or has expired.
 var ErrNotOpen = locales.E("gate.not_open")
 
-// Decide takes a person's answer to their card. A confirmed call starts before
+// Decide takes a person's answer to their card. A confirmed call starts, or is queued, before
 // Decide returns, and its end arrives as a notice. Of many answers at once, on
 // any processes, one counts. A readable error is for the actor alone.
-func (g *Gate) Decide(ctx context.Context, actor models.Actor, id models.ID, verdict models.Verdict) error {
+func (g *Gate) Decide(ctx context.Context, actor models.Actor, ref Ref, verdict models.Verdict) error {
 	if actor.Token != "" {
 		return tokens.ErrNotByToken
 	}
+	id := ref.ID()
 	call, err := g.Own(ctx, actor, id)
 	if err != nil {
 		return err
 	}
 	if call.State != models.Waiting {
-		return ErrNotOpen
+		return notOpen(call.State)
 	}
 	view, err := g.directory.View(ctx, actor.Workspace, call.PersonID)
 	if err != nil {
@@ -42,10 +43,13 @@ func (g *Gate) Decide(ctx context.Context, actor models.Actor, id models.ID, ver
 			return err
 		}
 		if a.call.State != models.Waiting {
-			return ErrNotOpen
+			return notOpen(a.call.State)
 		}
 		if late = a.call.ExpiresAt <= tx.Now; late {
 			return expire(tx, a.call)
+		}
+		if verdict == models.Confirmed && RefOf(a.call) != ref {
+			return errEdited
 		}
 		return decide(tx, a, verdict)
 	})
@@ -53,7 +57,9 @@ func (g *Gate) Decide(ctx context.Context, actor models.Actor, id models.ID, ver
 	case err != nil:
 		return err
 	case late:
-		return ErrNotOpen
+		return notOpen(models.Expired)
+	case a.call.State == models.Queued:
+		g.advance(ctx, a.call)
 	case a.call.State == models.Running:
 		g.work.Go(func(ctx context.Context) { _ = g.run(ctx, actor, a) }) // run logs what it cannot store
 	}
@@ -92,15 +98,24 @@ func decide(tx *models.Tx, a attempt, verdict models.Verdict) error {
 		}
 		return end(tx, call, "call.rejected", models.Rejected, locales.Text{})
 	}
+	if call.BatchID != "" {
+		return enqueue(tx, call)
+	}
 	if why := voided(call, a.source, a.tool); !why.IsZero() {
 		return end(tx, call, "call.voided", models.Void, why)
 	}
 	call.State = models.Running
-	call.Take(tx)
-	if err := models.Save(tx, call, "state", "announce", "epoch", "lease_until"); err != nil {
+	if err := recordDecision(tx, call, verdict); err != nil {
 		return err
 	}
-	if err := recordDecision(tx, call, verdict); err != nil {
+	return start(tx, call)
+}
+
+// start claims a confirmed call.
+func start(tx *models.Tx, call *models.Call) error {
+	call.State = models.Running
+	call.Take(tx)
+	if err := models.Save(tx, call, "state", "announce", "epoch", "lease_until"); err != nil {
 		return err
 	}
 	if err := notify(tx, models.CallChanged, call); err != nil {
@@ -131,17 +146,17 @@ func recordDecision(tx *models.Tx, call *models.Call, verdict models.Verdict) er
 	return record(tx, "call."+string(verdict), call)
 }
 
-// Withdraw voids a thread's open cards, and forgets its calls' results. It reports false while one runs.
+// Withdraw voids a thread's open cards, and forgets its calls' results and questions. It reports false while one runs.
 func Withdraw(tx *models.Tx, thread models.ID) (bool, error) {
-	open, err := models.List[models.Call](tx.Locking("thread_id = ? AND state IN ?", thread, []models.CallState{models.Waiting, models.Running}))
-	if err != nil || slices.ContainsFunc(open, func(call *models.Call) bool { return call.State == models.Running }) {
+	open, err := models.List[models.Call](tx.Locking("thread_id = ? AND state IN ?", thread, []models.CallState{models.Waiting, models.Queued, models.Running}))
+	if err != nil || slices.ContainsFunc(open, func(call *models.Call) bool { return call.State != models.Waiting }) {
 		return false, err
 	}
 	for _, call := range open {
 		call.Announce = false
 		err = cmp.Or(err, end(tx, call, "call.voided", models.Void, locales.T("gate.void_deleted")))
 	}
-	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).UpdateColumn("result", "").Error)
+	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).UpdateColumn("result", "").Error, tx.Where("thread_id = ?", thread).Delete(&models.Question{}).Error)
 }
 
 // WaitingFor returns the calls whose cards a person has yet to answer, the newest first.

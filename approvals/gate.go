@@ -30,6 +30,7 @@ type Gate struct {
 	dispatcher *dispatch.Dispatcher
 	limiter    *Limiter
 	keeper     *models.Keeper
+	asking     *models.Keeper
 	work       *work.Group
 	publicURL  func() string
 }
@@ -37,7 +38,7 @@ type Gate struct {
 // NewGate returns a gate. Confirmed actions run in the group, and sign-in links start with publicURL.
 func NewGate(directory *access.Directory, dispatcher *dispatch.Dispatcher, limiter *Limiter, group *work.Group, publicURL func() string) *Gate {
 	store := dispatcher.Store
-	return &Gate{store: store, directory: directory, dispatcher: dispatcher, limiter: limiter, keeper: store.Keeper("calls"), work: group, publicURL: publicURL}
+	return &Gate{store: store, directory: directory, dispatcher: dispatcher, limiter: limiter, keeper: store.Keeper("calls"), asking: store.Keeper("questions"), work: group, publicURL: publicURL}
 }
 
 // Request asks for one call, as the actor's person.
@@ -53,6 +54,8 @@ type Request struct {
 	// Surface and Thread say where a card goes. Without them, none is made.
 	Surface string
 	Thread  models.ID
+	// Seat is its place, if it needs a card along with others.
+	Seat models.Seat
 	// Direct is set when the person named the tool themselves.
 	Direct bool
 	// Names, if set, labels ids on a card, by their path among the arguments.
@@ -104,7 +107,7 @@ func (g *Gate) Submit(ctx context.Context, request Request) (Outcome, error) {
 
 // read keeps no row for the call: there is nothing to resume, as a read can be repeated.
 func (g *Gate) read(ctx context.Context, request Request, a attempt) (Outcome, error) {
-	result := g.send(ctx, &a)
+	result := g.send(ctx, request.Actor, &a)
 	outcome, err := g.conclude(context.WithoutCancel(ctx), request, a, "call.finished")
 	if err == nil {
 		outcome.Result = result

@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"errand/locales"
@@ -44,7 +45,7 @@ func (g *Gate) Rescue(ctx context.Context) error {
 			return err
 		}
 	}
-	return err
+	return errors.Join(err, g.rescueBatches(ctx), g.rescueQuestions(ctx))
 }
 
 func giveUp(tx *models.Tx, call *models.Call) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -16,9 +17,20 @@ import (
 )
 
 // send dispatches a call, and notes on it how it ended.
-func (g *Gate) send(ctx context.Context, a *attempt) kind.Result {
+func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Result {
 	call := a.call
-	result, err := g.dispatcher.Call(ctx, a.person, a.source, a.tool, json.RawMessage(call.Arguments))
+	var formless atomic.Bool
+	asking := *call // a question may outlast the call
+	result, err := g.dispatcher.Call(ctx, a.person, a.source, a.tool, json.RawMessage(call.Arguments), func(ctx context.Context, q kind.Question) kind.Reply {
+		if asking.ThreadID == "" || !HasForms(actor) {
+			formless.Store(true)
+			return kind.Reply{Action: kind.Decline}
+		}
+		return g.ask(ctx, actor, &asking, q)
+	})
+	if formless.Load() {
+		result.Text += "\n\n" + locales.English.T("question.no_forms", "Integration", call.Shown.Integration)
+	}
 	switch a.broke, _ = errors.AsType[*accounts.Broken](err); {
 	case a.broke != nil && kind.Unrun(err):
 		a.hindered, call.State, call.Problem = true, models.Failed, a.broke.Health.Cause
@@ -68,7 +80,7 @@ func (g *Gate) run(ctx context.Context, actor models.Actor, a attempt) error {
 	call := a.call
 	held, done := g.keeper.Hold(ctx, call.Row, call.Epoch)
 	defer done()
-	if result := g.send(held, &a); call.Problem.IsZero() {
+	if result := g.send(held, actor, &a); call.Problem.IsZero() {
 		encoded, _ := json.Marshal(result) // plain data always encodes
 		call.Result = string(encoded)
 	}

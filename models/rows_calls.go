@@ -33,6 +33,18 @@ type Call struct {
 	Problem locales.Text `gorm:"serializer:json"`
 	// NeedsAccount is set if it did not run, and is asked for again once an account is ready.
 	NeedsAccount bool
+	// Edits counts how often the person has changed the arguments.
+	Edits int
+	Seat
+}
+
+// Seat is a call's place among those that one step left waiting. It is zero for a lone one.
+type Seat struct {
+	// BatchID is shared by all of them. They run in order, and get one answer.
+	BatchID ID
+	// CardID is shared by those on one card.
+	CardID   ID
+	Position int
 }
 
 // Shown is how a call is named on its card and in the audit.
@@ -56,9 +68,10 @@ type Shown struct {
 // CallState is where a call stands.
 type CallState string
 
-// The states. All but the first two are final.
+// The states. All but the first three are final.
 const (
 	Waiting  CallState = "waiting"
+	Queued   CallState = "queued" // confirmed, behind another of its batch
 	Running  CallState = "running"
 	Done     CallState = "done"
 	Failed   CallState = "failed"  // the service said so, or it never got the call
@@ -70,7 +83,7 @@ const (
 )
 
 // Open reports whether the call has yet to end.
-func (s CallState) Open() bool { return s == Waiting || s == Running }
+func (s CallState) Open() bool { return s == Waiting || s == Queued || s == Running }
 
 // Decision is one person's answer to a card.
 type Decision struct {
@@ -130,7 +143,8 @@ const (
 	CallChanged NoticeKind = "call.changed"
 	CallEnded   NoticeKind = "call.ended"
 
-	PromptChanged NoticeKind = "prompt.changed"
+	QuestionChanged NoticeKind = "question.changed"
+	PromptChanged   NoticeKind = "prompt.changed"
 	// WaitersReady has a thread as its subject, and the others a person.
 	WaitersReady    NoticeKind = "waiters.ready"
 	ReminderChanged NoticeKind = "reminder.changed"

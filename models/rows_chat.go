@@ -45,6 +45,8 @@ type TurnInput struct {
 	Pressed bool `json:"pressed,omitempty"`
 	// Quiet is set on an outcome that a stop keeps from the model.
 	Quiet bool `json:"quiet,omitempty"`
+	// Early is set on an outcome whose answer waits for the rest of its batch.
+	Early bool `json:"early,omitempty"`
 	// Stopped is set on a stop that found turns to end, and Dropped names those that it ended.
 	Stopped bool `json:"stopped,omitempty"`
 	Dropped []ID `json:"dropped,omitempty"`

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -71,10 +72,16 @@ func (c *call) messageOf(line web.Line) Message {
 	if line.Said {
 		m.From, m.Text = "person", line.Body
 	}
+	for _, item := range line.Items {
+		for _, field := range item.Fields { // of actions that share a card
+			field.Label = item.Title + ": " + field.Label
+			m.Fields = append(m.Fields, field)
+		}
+	}
 	for _, step := range line.Steps {
 		m.Steps = append(m.Steps, Step{step.Tool, step.State})
 	}
-	if len(line.Buttons)+len(line.Items) > 0 {
+	if len(line.Items) > 0 || slices.ContainsFunc(line.Buttons, func(b message.Button) bool { return b.Action != message.RunTool }) {
 		m.WaitsAt = c.chatURL(line.ChatID)
 	}
 	return m

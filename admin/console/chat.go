@@ -24,6 +24,7 @@ func chatPages() []page {
 		{"/chat/:id", aChat, showChat, map[string]handler{"say": say, "stop": stopAnswer, "press": pressButton, "delete": deleteChat}},
 		{"/chat/:id/step", aChat, showStep, nil},
 		{"/chat/:id/events", aChat, followChat, nil},
+		{"/form", aForm, showForm, map[string]handler{"send": sendForm}},
 		{"/waiting", anyone, showWaiting, map[string]handler{"decide": decide}},
 	}
 }
@@ -41,9 +42,8 @@ type chatFacts struct {
 	lines         []web.Line
 	more, earlier bool
 	waiting       int
-	// tools are offered while there is no model.
-	tools    []approvals.Usable
-	hasModel bool
+	tools         []approvals.Usable
+	hasModel      bool
 }
 
 func showChat(r *request) error {
@@ -59,7 +59,7 @@ func showChat(r *request) error {
 		f.waiting, errs[1] = own.Count(), err
 	}
 	for tool := range approvals.Tools(r.view) {
-		if f.hasModel || len(f.tools) == mostTools {
+		if len(f.tools) == mostTools {
 			break
 		}
 		f.tools = append(f.tools, tool)

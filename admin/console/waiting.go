@@ -1,6 +1,7 @@
 package console
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -27,14 +28,21 @@ func showWaiting(r *request) error {
 	if err != nil {
 		return err
 	}
+	for _, question := range own.Questions {
+		drawn = slices.Insert(drawn, 0, cards.Question(r.view, question))
+	}
 	return r.render(r.T("nav.waiting"), func() templ.Component { return waitingPage(r, drawn, more, own.Sources) })
 }
 
+var decided = map[message.Action]string{
+	message.Confirm: "waiting.confirmed", message.Reject: "card.state.rejected", message.Accept: "question.state.answered", message.Decline: "question.state.declined",
+}
+
 func decide(r *request) error {
-	verdict, said := models.Declined, locales.T("card.state.rejected")
-	if r.value("action") == string(message.Confirm) {
-		verdict, said = models.Confirmed, locales.T("waiting.confirmed")
+	action := message.Action(r.value("action"))
+	if decided[action] == "" {
+		return locales.E("chat.button_gone")
 	}
-	r.say(ui.Good, said)
-	return r.Gate.Decide(r.ctx, r.actor, models.ID(r.value("id")), verdict)
+	r.say(ui.Good, locales.T(decided[action]))
+	return r.Chats.Press(r.ctx, r.actor, "", message.Button{Action: action, ID: r.value("id")})
 }

@@ -74,7 +74,7 @@ func waitingPage(r *request, cards []message.Message, more bool, sources []*acce
 				}
 				for _, card := range cards {
 					templ_7745c5c3_Err = ui.Message(card, func(buttons []message.Button) templ.Component {
-						return cardButtons(r.Page, r.Act("decide"), "", buttons)
+						return cardButtons(r.Page, r.Act("decide"), "", "", buttons)
 					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

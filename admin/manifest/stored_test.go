@@ -63,7 +63,7 @@ var tablesLeftOut = map[string]string{
 	"tools":    "listed anew from each server",
 	"tokens":   secret, "passes": secret,
 	"threads": private, "turns": private, "entries": private, "long_results": private, "chats": private, "chat_lines": private,
-	"calls": private, "decisions": private, "outbox": private,
+	"calls": private, "questions": private, "decisions": private, "outbox": private,
 	"audit_events": history, "usage_hours": history,
 	"pending_links": runtime, "template_requests": runtime, "prompts": runtime, "waiters": runtime, "attempts": runtime, "assignees": runtime, "notices": runtime,
 	"teams_routes": runtime,

@@ -32,6 +32,9 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, fields []m
 	if cut > 0 {
 		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.cut", "Count", cut)})
 	}
+	if call.Edits > 0 {
+		card.Status = append(card.Status, message.Status{Text: lang.T("card.edited")})
+	}
 	if call.State == models.Waiting {
 		if call.Shown.Token != "" {
 			card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.by_token", "Name", call.Shown.Token)})
@@ -40,9 +43,11 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, fields []m
 			card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: call.Shown.Caution.In(lang)})
 		}
 		card.Footer = lang.T("card.waiting", "Time", reader.Clock(call.ExpiresAt))
+		ref := string(approvals.RefOf(call))
 		card.Buttons = []message.Button{
-			{Action: message.Confirm, ID: string(call.ID), Label: lang.T("card.confirm"), Tone: message.Good},
-			{Action: message.Reject, ID: string(call.ID), Label: lang.T("card.reject"), Tone: message.Bad},
+			{Action: message.Confirm, ID: ref, Label: lang.T("card.confirm"), Tone: message.Good},
+			{Action: message.Edit, ID: ref, Label: lang.T("card.edit")},
+			{Action: message.Reject, ID: ref, Label: lang.T("card.reject"), Tone: message.Bad},
 		}
 	} else {
 		decided, err := decisions(scope, reader, call)
@@ -93,7 +98,7 @@ func Standing(outcome approvals.Outcome, lang locales.Lang) message.Status {
 	const excerpt = 300
 	status := message.Status{Text: outcome.Problem.In(lang)}
 	switch outcome.State {
-	case models.Waiting, models.Running:
+	case models.Waiting, models.Queued, models.Running:
 		status.Tone = message.Pending
 	case models.Done:
 		status.Tone = message.Good

@@ -57,6 +57,22 @@ func Fields(call *models.Call) (fields []message.Field) {
 	return fields
 }
 
+// NamesAfterEdit keeps the names of the ids that an edit leaves as they were.
+func NamesAfterEdit(call *models.Call, arguments []byte) map[string]string {
+	before, names := map[string]string{}, map[string]string{}
+	walk(node{Value: gjson.Parse(call.Arguments)}, func(n node) bool {
+		before[n.Path] = n.Value.Raw
+		return false
+	})
+	walk(node{Value: gjson.ParseBytes(arguments)}, func(n node) bool {
+		if name := call.Shown.Names[n.Path]; name != "" && before[n.Path] == n.Value.Raw {
+			names[n.Path] = name
+		}
+		return false
+	})
+	return names
+}
+
 // readsWellWhole keeps empty values, and lists of plain ones, on one line.
 func readsWellWhole(n node, names map[string]string) bool {
 	const longItem = 80
@@ -91,10 +107,13 @@ func spell(value gjson.Result) string {
 
 // fit keeps what one post holds, and counts the values that it shortened or left out.
 func fit(all []message.Field) (kept []message.Field, cut int) {
+	return fitIn(all, message.CardFields, message.CardRunes)
+}
+
+func fitIn(all []message.Field, most, room int) (kept []message.Field, cut int) {
 	const longestLabel, leastRoom = 100, 300
-	room := message.CardRunes
 	for _, field := range all {
-		if len(kept) == message.CardFields || room < leastRoom {
+		if len(kept) == most || room < leastRoom {
 			break
 		}
 		short := message.Field{Label: shorten(field.Label, longestLabel), Hint: shorten(field.Hint, longestLabel)}

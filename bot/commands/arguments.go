@@ -174,9 +174,3 @@ func Usage(handle string, schema json.RawMessage) string {
 	}
 	return strings.Join(slices.Concat([]string{string(Run), handle}, required, optional), " ")
 }
-
-// Blank is a tool's command with its required arguments left to fill in.
-func Blank(handle string, schema json.RawMessage) string {
-	line, _, _ := strings.Cut(Usage(handle, schema), " [")
-	return strings.ReplaceAll(line, "=…", "=")
-}

@@ -14,7 +14,7 @@ type Form struct {
 
 	Title string
 	Intro string
-	// Inputs is never empty.
+	// Inputs is empty for a tool that takes no arguments.
 	Inputs []Input
 	Submit string
 	Cancel string

@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	slackgo "github.com/slack-go/slack"
@@ -12,11 +13,18 @@ import (
 
 var buttonStyles = map[message.Tone]slackgo.Style{message.Good: slackgo.StylePrimary, message.Bad: slackgo.StyleDanger}
 
+// repeatMark sets off the number that lets the buttons of many tools share a row.
+const repeatMark = "#"
+
 func (l *layout) buttons(buttons []message.Button) {
 	for _, row := range buttonRows(buttons) {
 		var elements []slackgo.BlockElement
-		for _, button := range row {
-			elements = append(elements, l.button(button))
+		for at, button := range row {
+			element := l.button(button)
+			if button.Action == message.RunTool && at > 0 {
+				element.ActionID += repeatMark + strconv.Itoa(at)
+			}
+			elements = append(elements, element)
 		}
 		l.add(slackgo.NewActionBlock("", elements...))
 	}
@@ -36,7 +44,9 @@ func (l *layout) button(button message.Button) *slackgo.ButtonBlockElement {
 // buttonRows starts a new row when an action repeats: its id must be unique there.
 func buttonRows(buttons []message.Button) (rows [][]message.Button) {
 	for _, button := range buttons {
-		sameAction := func(other message.Button) bool { return other.Action == button.Action }
+		sameAction := func(other message.Button) bool {
+			return other.Action == button.Action && button.Action != message.RunTool
+		}
 		if last := len(rows) - 1; last >= 0 && len(rows[last]) < maxButtons && !slices.ContainsFunc(rows[last], sameAction) {
 			rows[last] = append(rows[last], button)
 		} else {

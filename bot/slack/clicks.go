@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"errand/bot/message"
 	"errand/bot/surface"
@@ -46,7 +47,8 @@ func (a *App) takeInteraction(ctx context.Context, inbox surface.Inbox, payload 
 }
 
 func (a *App) click(got interaction) surface.Click {
-	click := surface.Click{At: surface.Address{User: got.User.ID}, Action: got.Actions[0].Action, ID: got.Actions[0].Value}
+	action, _, _ := strings.Cut(string(got.Actions[0].Action), repeatMark)
+	click := surface.Click{At: surface.Address{User: got.User.ID}, Action: message.Action(action), ID: got.Actions[0].Value}
 	if got.Container.Channel != "" {
 		click.At = address(got.User.ID, got.Container.Channel, got.thread())
 	}

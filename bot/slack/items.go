@@ -19,6 +19,10 @@ func (l *layout) items(items []message.Item, show func(rune) string) {
 		if strings.TrimSpace(item.Text) != "" {
 			l.writeLine(span{text: item.Text})
 		}
+		if len(item.Facts)+len(item.Fields) > 0 {
+			l.facts(item.Facts, show)
+			l.fields(item.Fields, show)
+		}
 		l.statuses(item.Status)
 		l.buttons(item.Buttons)
 	}
@@ -42,6 +46,12 @@ func itemPieces(item message.Item) []message.Item {
 	}
 	for _, piece := range pieces(item.Text) {
 		all = append(all, message.Item{Text: piece})
+	}
+	for _, fact := range fieldPieces(item.Facts) {
+		all = append(all, message.Item{Facts: []message.Field{fact}})
+	}
+	for _, field := range fieldPieces(item.Fields) {
+		all = append(all, message.Item{Fields: []message.Field{field}})
 	}
 	for _, status := range statusPieces(item.Status) {
 		all = append(all, message.Item{Status: []message.Status{status}})

@@ -57,15 +57,43 @@ func modal(form message.Form) slackgo.ModalViewRequest {
 
 // input can't hide a secret, as Slack has no such element.
 func (l *layout) input(input message.Input, focused bool) {
-	box := slackgo.NewPlainTextInputBlockElement(nil, inputAction)
-	box.Multiline, box.FocusOnLoad = input.Multiline, focused
 	name := l.plain(shorten(cmp.Or(oneLine(input.Label), input.Name), maxLabelRunes))
-	block := slackgo.NewInputBlock(input.Name, name, nil, box)
+	block := slackgo.NewInputBlock(input.Name, name, nil, l.control(input, focused))
 	block.Optional = input.Optional
 	if help := strings.TrimSpace(input.Help); help != "" {
 		block.Hint = l.plain(shorten(help, maxLabelRunes))
 	}
 	l.add(block)
+}
+
+// control gives a number a text box, as Slack does not say how many digits its own keeps.
+func (l *layout) control(input message.Input, focused bool) slackgo.BlockElement {
+	var options, chosen []*slackgo.OptionBlockObject
+	for _, option := range input.Options {
+		shown := slackgo.NewOptionBlockObject(option.Value, l.plain(shorten(cmp.Or(oneLine(option.Label), option.Value), message.OptionRunes)), nil)
+		if options = append(options, shown); input.Chosen(option) {
+			chosen = append(chosen, shown)
+		}
+	}
+	switch input.Kind {
+	case message.Date:
+		picker := slackgo.NewDatePickerBlockElement(inputAction)
+		picker.InitialDate = input.Value
+		return picker
+	case message.OneOf:
+		list := slackgo.NewOptionsSelectBlockElement(slackgo.OptTypeStatic, nil, inputAction, options...)
+		if len(chosen) > 0 {
+			list.InitialOption = chosen[0]
+		}
+		return list
+	case message.SeveralOf:
+		list := slackgo.NewOptionsMultiSelectBlockElement(slackgo.MultiOptTypeStatic, nil, inputAction, options...)
+		list.InitialOptions = chosen
+		return list
+	}
+	box := slackgo.NewPlainTextInputBlockElement(nil, inputAction)
+	box.Multiline, box.FocusOnLoad, box.InitialValue = input.Multiline, focused, input.Value
+	return box
 }
 
 func oneLine(text string) string { return reveal(strings.Join(strings.Fields(text), " "), markHidden) }

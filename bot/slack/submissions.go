@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,15 +22,36 @@ var errNoInput = errors.New("the form has faults, and no input to show them at")
 type filledModal struct {
 	Action message.Action `json:"callback_id"`
 	ID     string         `json:"private_metadata"`
+	Title  struct {
+		Text string `json:"text"`
+	} `json:"title"`
 	Blocks []struct {
 		Type string `json:"type"`
 		ID   string `json:"block_id"`
 	} `json:"blocks"`
 	State struct {
-		Values map[string]map[string]struct {
-			Value string `json:"value"`
-		} `json:"values"`
+		Values map[string]map[string]entered `json:"values"`
 	} `json:"state"`
+}
+
+// entered is an input's state, which has another key for each control.
+type entered struct {
+	Value   string   `json:"value"`
+	Date    string   `json:"selected_date"`
+	One     chosen   `json:"selected_option"`
+	Several []chosen `json:"selected_options"`
+}
+
+type chosen struct {
+	Value string `json:"value"`
+}
+
+func (e entered) text() string {
+	var several []string
+	for _, option := range e.Several {
+		several = append(several, option.Value)
+	}
+	return cmp.Or(e.Value, e.Date, e.One.Value, strings.Join(several, ","))
 }
 
 // takeSubmission has no response if the modal may close. After an error, Slack
@@ -42,6 +64,10 @@ func takeSubmission(ctx context.Context, inbox surface.Inbox, user string, fille
 		return nil, fmt.Errorf("take form %s: %s", filled.Action, surface.WithoutValues(err.Error(), values))
 	case len(faults) == 0:
 		return nil, nil
+	case len(names) == 0 && faults[""] != "":
+		note := modal(message.Form{Title: filled.Title.Text, Intro: faults[""]})
+		note.Submit = nil
+		return json.Marshal(slackgo.NewUpdateViewSubmissionResponse(&note))
 	case len(names) == 0:
 		return nil, errNoInput
 	}
@@ -53,7 +79,7 @@ func (m filledModal) inputs() (names []string, values map[string]string) {
 	for _, block := range m.Blocks {
 		if block.Type == "input" {
 			names = append(names, block.ID)
-			values[block.ID] = m.State.Values[block.ID][inputAction].Value
+			values[block.ID] = m.State.Values[block.ID][inputAction].text()
 		}
 	}
 	return names, values

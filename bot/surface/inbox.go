@@ -12,7 +12,7 @@ type Inbox interface {
 	Hear(ctx context.Context, said Said) error
 	Click(ctx context.Context, click Click) error
 	// Submit takes a filled form within two seconds. Faults, by the name of
-	// their input, keep the form open.
+	// their input, keep the form open. One under any other name is about the whole form.
 	Submit(ctx context.Context, form Submission) (faults map[string]string, err error)
 }
 
@@ -57,6 +57,8 @@ type Click struct {
 
 // Submission is a form as a person filled it in. Its values may be secrets.
 type Submission struct {
+	// At is set by a Local surface alone: the chat that the form belongs to.
+	At     Address
 	User   string
 	Action message.Action
 	ID     string

@@ -88,7 +88,7 @@ func (c *Chat) press(ctx context.Context, command commands.Command) (pressed boo
 	}
 	switch {
 	case len(open) == 1:
-		return true, c.inbox.Click(ctx, surface.Click{At: c.address(), Action: action, ID: string(open[0].ID)})
+		return true, c.inbox.Click(ctx, surface.Click{At: c.address(), Action: action, ID: c.screen.refOf(open[0].ID)})
 	case len(open) == 0 && command.Rest != "":
 		return false, nil
 	case len(open) == 0:

@@ -51,7 +51,7 @@ func render(m message.Message, lang locales.Lang) string {
 		add("  " + field.Label + " = " + strings.ReplaceAll(field.Value, "\n", "\n      "))
 	}
 	for _, item := range m.Items {
-		entry := render(message.Message{Status: item.Status, Buttons: item.Buttons}, lang)
+		entry := render(message.Message{Facts: item.Facts, Fields: item.Fields, Status: item.Status, Buttons: item.Buttons}, lang)
 		add("• " + strings.ReplaceAll(strings.TrimSpace(strings.Join(slices.DeleteFunc([]string{item.Title, item.Text, entry}, isBlank), "\n")), "\n", "\n  "))
 	}
 	for _, status := range m.Status {

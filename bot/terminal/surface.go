@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,9 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"errand/approvals"
 	"errand/bot/message"
 	"errand/bot/surface"
 	"errand/locales"
+	"errand/models"
 )
 
 // Screen prints messages.
@@ -24,6 +27,8 @@ type Screen struct {
 	mu sync.Mutex
 	// shown holds the present form of each post since the last input.
 	shown map[string]message.Message
+	// printed holds what each card's Confirm stood for when it was last printed.
+	printed map[models.ID]approvals.Ref
 	// midLine is set while streamed text has not ended its line.
 	midLine bool
 }
@@ -38,11 +43,30 @@ func (s *Screen) Send(_ context.Context, _ surface.Address, key string, part mes
 
 // Update prints how a card ended, as its first form may have scrolled away.
 func (s *Screen) Update(_ context.Context, _ surface.Ref, key string, part message.Message) error {
+	if confirms(part) != "" { // it was edited elsewhere
+		return s.print(key, part, render(part, s.Lang))
+	}
 	last := part.Status[max(len(part.Status)-1, 0):]
 	if len(last) == 0 || last[0].Tone == message.Pending {
 		return s.print(key, part, "")
 	}
 	return s.print(key, part, render(message.Message{Status: []message.Status{{Tone: last[0].Tone, Text: part.Title + ": " + last[0].Text}}, Footer: part.Footer}, s.Lang))
+}
+
+func confirms(m message.Message) approvals.Ref {
+	for _, button := range m.Buttons {
+		if button.Action == message.Confirm {
+			return approvals.Ref(button.ID)
+		}
+	}
+	return ""
+}
+
+// refOf names a call as this screen has shown it, so that an unseen edit is never confirmed.
+func (s *Screen) refOf(call models.ID) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(string(s.printed[call]), string(call))
 }
 
 // Find reports nothing, as what an earlier process printed is not on this screen.
@@ -60,7 +84,10 @@ func (s *Screen) print(key string, m message.Message, text string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.shown == nil {
-		s.shown = map[string]message.Message{}
+		s.shown, s.printed = map[string]message.Message{}, map[models.ID]approvals.Ref{}
+	}
+	if ref := confirms(m); ref != "" {
+		s.printed[ref.ID()] = ref
 	}
 	if s.shown[key] = m; s.midLine {
 		s.midLine, text = false, "\n"+text

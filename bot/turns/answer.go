@@ -29,7 +29,7 @@ func (t *turn) compose(unfinished bool) (answer reply) {
 		}
 	}
 	answer.Markdown = strings.TrimSpace(strings.Join(texts, paragraph))
-	answer.Status = append(t.statuses(t.inherited, true), t.statuses(t.own(), unfinished)...)
+	answer.Status = append(t.statuses(t.inherited, true), t.statuses(t.covered(), unfinished)...)
 	t.cite(&answer)
 	answer.personal = slices.ContainsFunc(t.own(), func(i item) bool {
 		return i.Outcome != nil && (i.Outcome.NeedsAccount || i.Outcome.State == models.Waiting)
@@ -81,7 +81,7 @@ func (t *turn) cite(answer *reply) {
 	const mostLinks, longestLabel = 5, 80
 	var sources []string
 	var links, mentioned []message.Link
-	for _, i := range t.own() {
+	for _, i := range t.covered() {
 		if i.Outcome == nil || i.Outcome.State != models.Done || i.Outcome.Integration == "" {
 			continue
 		}
@@ -115,7 +115,7 @@ func (t *turn) cite(answer *reply) {
 func (t *turn) showResults() (answer reply) {
 	var blocks []string
 	answer.Status, answer.personal = t.statuses(t.inherited, true), t.compose(false).personal
-	for _, i := range t.own() {
+	for _, i := range t.covered() {
 		switch o := i.Outcome; {
 		case o == nil, o.State == models.Waiting && o.Problem.IsZero():
 		case i.said() == "":

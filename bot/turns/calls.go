@@ -34,12 +34,13 @@ func (t *turn) runCalls(ctx context.Context, box toolbox, first bool) error {
 	}
 	resumed := first && t.row.Crashes > 0
 	results := make([]item, len(calls))
+	seats := t.seat(box, calls)
 	var reads errgroup.Group
 	reads.SetLimit(mostParallelReads)
 	for index, call := range calls {
 		handle, arguments := t.resolve(box, call)
 		run := func() (err error) {
-			results[index], err = t.runCall(ctx, box, index, llm.Call{Name: handle, Arguments: string(arguments)}, resumed)
+			results[index], err = t.runCall(ctx, box, index, seats[index], llm.Call{Name: handle, Arguments: string(arguments)}, resumed)
 			return err
 		}
 		tool, known := approvals.Lookup(t.view, handle)
@@ -74,7 +75,7 @@ func (t *turn) addResults(calls []llm.Call, results []item) {
 	}
 }
 
-func (t *turn) runCall(ctx context.Context, box toolbox, index int, call llm.Call, resumed bool) (item, error) {
+func (t *turn) runCall(ctx context.Context, box toolbox, index int, seat models.Seat, call llm.Call, resumed bool) (item, error) {
 	switch {
 	case index >= mostCallsPerStep:
 		return failed("Not run: too many calls in one step. Ask for it again."), nil
@@ -94,7 +95,7 @@ func (t *turn) runCall(ctx context.Context, box toolbox, index int, call llm.Cal
 	}
 	went, err := t.Gate.Submit(ctx, approvals.Request{
 		ID: t.callID(index), Actor: t.actor, Tool: call.Name, Arguments: json.RawMessage(call.Arguments),
-		Surface: t.thread.Surface, Thread: t.thread.ID, Direct: box.direct, Prepare: t.checkpoint,
+		Surface: t.thread.Surface, Thread: t.thread.ID, Seat: seat, Direct: box.direct, Prepare: t.checkpoint,
 		Names: func(source *access.Source, tool *access.Tool, checked json.RawMessage) map[string]string {
 			return cards.Names(tool.Name, checked, t.seen(ctx, source.ID))
 		},

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
+	"errand/approvals"
 	"errand/bot/cards"
 	"errand/bot/message"
 	"errand/bot/outbox"
@@ -54,9 +56,19 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 	case !view.Person.Active:
 		return &locales.Error{Text: view.Person.WhyInactive()}
 	case click.Action == message.Confirm:
-		return r.Gate.Decide(ctx, actor, id, models.Confirmed)
+		return r.Gate.Decide(ctx, actor, approvals.Ref(id), models.Confirmed)
 	case click.Action == message.Reject:
-		return r.Gate.Decide(ctx, actor, id, models.Declined)
+		return r.Gate.Decide(ctx, actor, approvals.Ref(id), models.Declined)
+	case click.Action == message.ConfirmAll:
+		return r.Gate.DecideAll(ctx, actor, approvals.Ref(id), models.Confirmed)
+	case click.Action == message.RejectAll:
+		return r.Gate.DecideAll(ctx, actor, approvals.Ref(id), models.Declined)
+	case click.Action == message.Accept:
+		return r.Gate.Answer(ctx, actor, id, json.RawMessage("{}"))
+	case click.Action == message.Decline:
+		return r.Gate.Answer(ctx, actor, id, nil)
+	case dialogs[click.Action] != nil:
+		return in.openDialog(ctx, view, click)
 	case click.Action == message.Share:
 		return r.Store.Write(ctx, actor, func(tx *models.Tx) error { return r.share(tx, view, id) })
 	case click.Action != message.ShowAll:
@@ -83,11 +95,10 @@ func (in *Inbox) Submit(ctx context.Context, form surface.Submission) (map[strin
 		return nil, err
 	}
 	if !in.runner.Limiter.Allow(string(view.Person.ID)) {
-		faults := map[string]string{}
-		for name := range form.Values {
-			faults[name] = in.runner.Limiter.Refusal().In(view.Lang())
-		}
-		return faults, nil
+		return map[string]string{"": in.runner.Limiter.Refusal().In(view.Lang())}, nil
+	}
+	if dialogs[form.Action] != nil {
+		return in.submitDialog(ctx, view, form)
 	}
 	return in.visit(view, surface.Address{User: form.User}).Submit(ctx, form)
 }
@@ -106,11 +117,13 @@ func (r *Runner) share(tx *models.Tx, view *access.View, id models.ID) error {
 	if err := errors.Join(json.Unmarshal([]byte(post.Message), &private.Message), json.Unmarshal([]byte(post.ShareTo), &public.To)); err != nil {
 		return err
 	}
-	if len(private.Message.Buttons) == 0 {
+	offer := slices.IndexFunc(private.Message.Buttons, func(b message.Button) bool { return b.Action == message.Share })
+	if offer < 0 {
 		return nil
 	}
-	private.Message.Buttons = nil
+	private.Message.Buttons = slices.Delete(private.Message.Buttons, offer, offer+1)
 	public.Message = private.Message
+	public.Message.Buttons = nil
 	public.Message.Title = view.Lang().T("chat.shared_by", "Name", view.Person.Called())
 	private.Message.Status = append(private.Message.Status, message.Status{Tone: message.Good, Text: view.Lang().T("chat.shared")})
 	if err := errors.Join(r.Outbox.Add(tx, public), r.Outbox.Put(tx, private)); err != nil {

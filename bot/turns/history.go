@@ -35,6 +35,8 @@ type outcome struct {
 	Alarming     bool        `json:"alarming,omitempty"`
 	NeedsAccount bool        `json:"needs_account,omitempty"`
 	Links        []kind.Link `json:"links,omitempty"`
+	// Batch is set on the end of a call that waited along with others.
+	Batch models.ID `json:"batch,omitempty"`
 	// From and To mark the tool's own words in the item's text.
 	From int `json:"from,omitempty"`
 	To   int `json:"to,omitempty"`

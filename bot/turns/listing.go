@@ -3,6 +3,7 @@ package turns
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -85,6 +86,7 @@ func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 		return reply{personal: !silent.IsZero(), Message: message.Message{Markdown: text, Footer: silent.In(t.lang)}}
 	}
 	var list strings.Builder
+	var buttons []message.Button
 	list.WriteString(heading + "\n")
 	for _, tool := range tools {
 		title := fmt.Sprintf("**%s** · %s", message.Plain(tool.Called()), message.Plain(tool.Source.Title))
@@ -94,6 +96,17 @@ func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 			title += " · " + t.lang.T("tools.asks_first")
 		}
 		list.WriteString(listed(title, tool.Gist(), commands.Usage(tool.Handle, tool.Schema)))
+		if approvals.HasForms(t.actor) {
+			buttons = append(buttons, message.Button{Action: message.RunTool, ID: tool.Handle, Label: labelAmong(tools, tool)})
+		}
 	}
-	return reply{personal: true, Message: message.Message{Markdown: list.String(), Footer: silent.In(t.lang)}}
+	return reply{personal: true, Message: message.Message{Markdown: list.String(), Buttons: buttons, Footer: silent.In(t.lang)}}
+}
+
+// labelAmong names the integration too where two tools are called the same.
+func labelAmong(tools []approvals.Usable, tool approvals.Usable) string {
+	if slices.ContainsFunc(tools, func(other approvals.Usable) bool { return other.Tool != tool.Tool && other.Called() == tool.Called() }) {
+		return tool.Source.Title + ": " + tool.Called()
+	}
+	return tool.Called()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"errand/approvals"
 	"errand/bot/cards"
 	"errand/bot/outbox"
 	"errand/integrations/access"
@@ -29,6 +30,8 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 	switch notice.Kind {
 	case models.PromptChanged:
 		return r.drawPrompt(ctx, notice)
+	case models.QuestionChanged:
+		return r.drawQuestion(ctx, notice)
 	case models.WaitersReady:
 		return r.wake(ctx, notice)
 	}
@@ -57,7 +60,11 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 		if notice.Kind != models.CallEnded {
 			return nil
 		}
-		turn := &models.Turn{Row: models.Row{ID: models.DeriveID("outcome", string(call.ID))}, Input: models.TurnInput{CallID: call.ID, Quiet: call.ExpiresAt == 0}}
+		last, err := approvals.LastOfBatch(tx.Scope, call)
+		if err != nil {
+			return err
+		}
+		turn := &models.Turn{Row: models.Row{ID: models.DeriveID("outcome", string(call.ID))}, Input: models.TurnInput{CallID: call.ID, Quiet: call.ExpiresAt == 0, Early: !last}}
 		return r.accept(tx, thread, turn, false)
 	})
 }
@@ -73,9 +80,44 @@ func (r *Runner) drawCard(tx *models.Tx, view *access.View, thread *models.Threa
 	if err != nil {
 		return err
 	}
-	card, err := cards.Card(tx.Scope, view, call)
+	calls := []*models.Call{call}
+	if call.CardID != "" {
+		id = call.CardID
+		if calls, err = approvals.OnCard(tx.Scope, id); err != nil {
+			return err
+		}
+	}
+	card, err := cards.Shared(tx.Scope, view, calls)
 	if err != nil {
 		return err
 	}
 	return r.Outbox.Put(tx, outbox.Letter{ID: models.DeriveID("card", string(id)), Person: call.PersonID, Surface: thread.Surface, To: addressOf(thread).Private(), Message: card})
+}
+
+func (r *Runner) drawQuestion(ctx context.Context, notice *models.Notice) error {
+	workspace := models.Actor{Workspace: notice.WorkspaceID}
+	q, err := models.Optional[models.Question](r.Store.Read(ctx, notice.WorkspaceID).Where("id = ?", notice.SubjectID))
+	if err != nil {
+		return err
+	}
+	if q == nil { // its conversation was deleted
+		return r.Store.Write(ctx, workspace, func(tx *models.Tx) error { return tx.All().Delete(notice).Error })
+	}
+	view, err := r.Directory.View(ctx, notice.WorkspaceID, q.PersonID)
+	if err != nil {
+		return err
+	}
+	return r.Store.Write(ctx, workspace, func(tx *models.Tx) error {
+		thread, err := models.Lock[models.Thread](tx, q.ThreadID)
+		if err != nil {
+			return err
+		}
+		if mine, err := take(tx, notice); !mine {
+			return err
+		}
+		if q, err = models.Get[models.Question](tx.Scope, q.ID); err != nil {
+			return err
+		}
+		return r.Outbox.Put(tx, outbox.Letter{ID: models.DeriveID("card", string(q.ID)), Person: q.PersonID, Surface: thread.Surface, To: addressOf(thread).Private(), Message: cards.Question(view, q)})
+	})
 }

@@ -53,7 +53,7 @@ func (r *Runner) Settle(ctx context.Context) error {
 
 func (r *Runner) hasOpenWork(ctx context.Context) (bool, error) {
 	for _, at := range r.Outbox.Places() {
-		for table, open := range map[string]string{"threads": "pending > 0", "notices": "1 = 1", "calls": "state = 'running'", "outbox": "state = 'due'"} {
+		for table, open := range map[string]string{"threads": "pending > 0", "notices": "1 = 1", "calls": "state IN ('queued', 'running')", "outbox": "state = 'due'"} {
 			var count int64
 			if err := r.Store.Read(ctx, at.Workspace).Where("surface = ? AND "+open, at.Name).Table(table).Count(&count).Error; err != nil || count > 0 {
 				return err == nil, err

@@ -10,6 +10,7 @@ import (
 	"errand/approvals"
 	"errand/bot/cards"
 	"errand/bot/llm"
+	"errand/bot/message"
 	"errand/models"
 )
 
@@ -73,12 +74,16 @@ func (t *turn) tellOutcome(ctx context.Context) (reply, error) {
 		if err != nil {
 			return reply{}, err
 		}
+		result.Outcome.Batch = call.BatchID
 		t.add(t.asNews(call, result))
+	}
+	if t.row.Input.Early {
+		return reply{}, nil // the card says how it went, and the history has it for the answer to come
 	}
 	if model := t.Model(t.thread.WorkspaceID); model != nil && !call.Direct && !t.row.Input.Quiet && t.view.Person.Active {
 		return t.converse(ctx, model)
 	}
-	if call.State == models.Rejected {
+	if !slices.ContainsFunc(t.covered(), func(i item) bool { return i.Outcome != nil && i.Outcome.State != models.Rejected }) {
 		return reply{}, nil // the card says so
 	}
 	return t.showResults(), nil
@@ -87,10 +92,18 @@ func (t *turn) tellOutcome(ctx context.Context) (reply, error) {
 // asNews wraps a result in a message, as its call has had a result already: that it waits.
 // The tag holds the call's id, which a tool cannot know, so that no result can close it.
 func (t *turn) asNews(call *models.Call, result item) item {
-	const longestArguments = 2000
+	longestArguments, task := 2000, "Tell the person briefly how it went, and go on with what they asked for."
+	if t.row.Input.Early {
+		task = "Others that were asked for with it are still open."
+	} else if call.BatchID != "" {
+		task = "It was the last of several. Tell the person briefly how all of them went, and go on with what they asked for."
+	}
+	if call.Edits > 0 {
+		longestArguments, task = message.FormBytes, task+" The person edited its arguments on the card: those below replace yours."
+	}
 	news := t.stamped(t.row.CreatedAt, fmt.Sprintf(
-		"This is Errand, not the person. An earlier request has ended. Tell the person briefly how it went, and go on with what they asked for.\nTool: %s\nArguments: %.*s\nOutcome: %s\n<result id=%q>\n",
-		call.Tool, longestArguments, call.Arguments, call.State, call.ID))
+		"This is Errand, not the person. An earlier request has ended. %s\nTool: %s\nArguments: %.*s\nOutcome: %s\n<result id=%q>\n",
+		task, call.Tool, longestArguments, call.Arguments, call.State, call.ID))
 	news.Text = fmt.Sprintf("%s\n</result id=%q>", result.after(news.Text).Text, call.ID)
 	news.Source, news.Outcome = result.Source, result.Outcome
 	return news

@@ -12,8 +12,9 @@ import (
 
 // steps names the calls of the turn, and those that it has inherited.
 func (t *turn) steps() (steps []message.Step) {
+	covers := t.answersFor()
 	for at, i := range t.history.items {
-		ours := i.Turn == t.row.ID || len(t.inherited) > 0 && i.Turn == t.inherited[0].Turn
+		ours := covers(i) || len(t.inherited) > 0 && i.Turn == t.inherited[0].Turn
 		if o := i.Outcome; ours && o != nil && o.Tool != "" && !o.State.Open() && !o.NeedsAccount {
 			steps = append(steps, message.Step{
 				Title: t.lang.T("chat.working", "Tool", o.Tool, "Integration", o.Integration), Tool: o.Handle, State: string(o.State),

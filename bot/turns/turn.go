@@ -213,7 +213,7 @@ func (t *turn) post(tx *models.Tx, answer reply) error {
 	pointer.ID, pointer.Message = "", message.Message{Status: []message.Status{{Text: t.lang.T("chat.answered_privately", "Name", t.view.Person.Called())}}}
 	if letter.To = t.at.Private(); !answer.sealed {
 		letter.ShareTo = &t.at
-		letter.Message.Buttons = []message.Button{{Action: message.Share, ID: string(letter.ID), Label: t.lang.T("chat.share_here")}}
+		letter.Message.Buttons = append(letter.Message.Buttons, message.Button{Action: message.Share, ID: string(letter.ID), Label: t.lang.T("chat.share_here")})
 	}
 	return errors.Join(t.Outbox.Add(tx, letter), t.Outbox.Add(tx, pointer))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"errand/bot/message"
@@ -45,6 +46,9 @@ func put(tx *models.Tx, chat *models.Chat, line models.ChatLine) error {
 func lineOf(id models.ID, m message.Message) models.ChatLine {
 	body, _ := json.Marshal(m) // plain data always encodes
 	words := []string{m.Title, m.Markdown}
+	for _, item := range m.Items {
+		m.Fields = slices.Concat(m.Fields, item.Fields)
+	}
 	for _, field := range m.Fields {
 		words = append(words, field.Value)
 	}

@@ -24,7 +24,7 @@ const inFlight = 256
 type Dispatcher struct {
 	*accounts.Vault
 	Kinds kind.Registry
-	// Timeout bounds one call, with its wait for a free slot and its retry.
+	// Timeout bounds one call, with its wait for a free slot and its retry, but not its wait for a person.
 	Timeout time.Duration
 	// ToolsChanged hears of an integration whose tools have changed. It must not block.
 	ToolsChanged func(integration models.Row)
@@ -34,7 +34,7 @@ type Dispatcher struct {
 
 // Call runs a tool with checked arguments. No secret is in its result or its
 // error, which means that the outcome is unknown unless kind.Unrun says otherwise.
-func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *access.Source, tool *access.Tool, checked json.RawMessage) (kind.Result, error) {
+func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *access.Source, tool *access.Tool, checked json.RawMessage, ask kind.Asker) (kind.Result, error) {
 	line, err := d.Open(source.Account.Held, person)
 	if err != nil {
 		return kind.Result{}, fmt.Errorf("%w: %w", kind.ErrNotSent, err)
@@ -42,8 +42,9 @@ func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *ac
 	integration := source.Row
 	line.Conn.ToolsChanged = func() { d.ToolsChanged(integration) }
 
-	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
-	defer cancel()
+	ctx, clock, stop := startClock(ctx, d.Timeout)
+	defer stop()
+	line.Conn.Ask = clock.pausing(ask, line.Mask)
 	slots := d.slotsOf(source.ID)
 	select {
 	case slots <- struct{}{}:
@@ -61,7 +62,7 @@ func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *ac
 	if _, broken := errors.AsType[*accounts.Broken](err); err != nil && tool.ReadOnly && ctx.Err() == nil && !broken && !errors.Is(err, kind.ErrRefused) {
 		err = line.Use(ctx, call)
 	}
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		err = fmt.Errorf("%w: %w", locales.E("dispatch.too_slow", "Limit", d.Timeout), err)
 	}
 	result.Text = line.Mask(result.Text)

@@ -48,6 +48,8 @@ type Conn struct {
 
 	// ToolsChanged, if set, is called when the source says that its tools have changed.
 	ToolsChanged func()
+	// Ask, if set, takes the source's questions during a call. Without it, they are declined.
+	Ask Asker
 }
 
 // Transport forces one way of reaching a URL. The zero value detects it.

@@ -343,12 +343,41 @@ CREATE TABLE calls (
     ended_at       BIGINT NOT NULL,
     result         TEXT NOT NULL,
     problem        TEXT NOT NULL,
-    needs_account  BOOLEAN NOT NULL
+    needs_account  BOOLEAN NOT NULL,
+    edits          BIGINT NOT NULL,
+    batch_id       TEXT NOT NULL,
+    card_id        TEXT NOT NULL,
+    position       BIGINT NOT NULL
 );
+CREATE INDEX calls_by_batch ON calls (batch_id) WHERE batch_id <> '';
+CREATE INDEX calls_by_card ON calls (card_id) WHERE card_id <> '';
+CREATE INDEX calls_queued ON calls (lease_until) WHERE state = 'queued';
 CREATE INDEX calls_by_fingerprint ON calls (fingerprint, state);
 CREATE INDEX calls_by_thread ON calls (thread_id, state);
 CREATE INDEX calls_waiting ON calls (person_id) WHERE state = 'waiting';
 CREATE INDEX calls_running ON calls (lease_until) WHERE state = 'running';
+
+CREATE TABLE questions (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    epoch          BIGINT NOT NULL,
+    lease_until    BIGINT NOT NULL,
+    person_id      TEXT NOT NULL,
+    integration_id TEXT NOT NULL,
+    call_id        TEXT NOT NULL,
+    thread_id      TEXT NOT NULL,
+    surface        TEXT NOT NULL,
+    tool           TEXT NOT NULL,
+    shown          TEXT NOT NULL,
+    message        TEXT NOT NULL,
+    schema         TEXT NOT NULL,
+    expires_at     BIGINT NOT NULL,
+    state          TEXT NOT NULL,
+    answer         TEXT NOT NULL
+);
+CREATE INDEX questions_by_thread ON questions (thread_id);
+CREATE INDEX questions_open ON questions (person_id) WHERE state = 'open';
 
 CREATE TABLE decisions (
     id           TEXT PRIMARY KEY,

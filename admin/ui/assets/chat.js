@@ -97,16 +97,6 @@ text.addEventListener("keydown", (event) => {
   if (text.value.trim()) say.requestSubmit();
 });
 
-document.addEventListener("click", (event) => {
-  const tool = event.target.closest("[data-fill]");
-  if (!tool) return;
-  event.preventDefault();
-  fill(tool.dataset.fill);
-  const blank = text.value.indexOf("=") + 1;
-  if (blank) text.setSelectionRange(blank, blank);
-  if (lines) tool.closest("details").open = false;
-});
-
 document.addEventListener("toggle", async ({ target }) => {
   const link = target.matches(".step[open]") && target.querySelector(":scope > a");
   if (!link) return;

@@ -3,8 +3,11 @@ package slackfake
 import (
 	"encoding/json"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
+	"unicode/utf8"
 )
 
 // Modal is a dialog that a user has open.
@@ -20,12 +23,15 @@ type Modal struct {
 	parsed   view
 }
 
-// Input is a text box. Its Name is its block's id.
+// Input is a text box, a date or a list. Its Name is its block's id.
 type Input struct {
 	Name, Label, Hint   string
 	Optional, Multiline bool
+	// Type is its element's. Value is what it opens with: for a list, labels joined by commas.
+	Type, Value string
 
-	action string
+	options []option
+	action  string
 }
 
 type view struct {
@@ -45,9 +51,14 @@ type viewBlock struct {
 	Hint     *object `json:"hint"`
 	Optional bool    `json:"optional"`
 	Element  struct {
-		Type      string `json:"type"`
-		Action    string `json:"action_id"`
-		Multiline bool   `json:"multiline"`
+		Type      string   `json:"type"`
+		Action    string   `json:"action_id"`
+		Multiline bool     `json:"multiline"`
+		Value     string   `json:"initial_value"`
+		Date      string   `json:"initial_date"`
+		Options   []option `json:"options"`
+		One       *option  `json:"initial_option"`
+		Several   []option `json:"initial_options"`
 	} `json:"element"`
 }
 
@@ -103,14 +114,40 @@ func readModal(raw json.RawMessage) (modal Modal, valid bool) {
 			r.block(block.object)
 			continue
 		}
-		r.require(v.Submit != nil && block.Element.Type == "plain_text_input" && len(block.ID) <= 255 && !modal.has(block.ID))
+		r.require(v.Submit != nil && slices.Contains([]string{"plain_text_input", "datepicker", "static_select", "multi_static_select"}, block.Element.Type) && len(block.ID) <= 255 && !modal.has(block.ID))
 		modal.Inputs = append(modal.Inputs, Input{
 			Name: block.ID, Label: r.plain(&block.Label, 2000), Hint: r.plain(block.Hint, 2000),
 			Optional: block.Optional, Multiline: block.Element.Multiline, action: block.Element.Action,
+			Type: block.Element.Type, Value: r.initial(block), options: block.Element.Options,
 		})
 	}
 	modal.Text = strings.TrimSuffix(r.text.String(), "\n")
 	return modal, !r.invalid
+}
+
+type option struct {
+	Text  object `json:"text"`
+	Value string `json:"value"`
+}
+
+// initial checks an input's element, and returns what it holds.
+func (r *reader) initial(block viewBlock) string {
+	e := block.Element
+	r.require(utf8.RuneCountInString(e.Value) <= maxTypedRunes && len(e.Options) <= 100 && strings.HasSuffix(e.Type, "select") == (len(e.Options) > 0))
+	_, err := time.Parse(time.DateOnly, e.Date)
+	r.require(e.Date == "" || err == nil)
+	for _, o := range e.Options {
+		r.require(r.plain(&o.Text, 75) != "" && o.Value != "" && len(o.Value) <= 150)
+	}
+	if e.One != nil {
+		e.Several = []option{*e.One}
+	}
+	var labels []string
+	for _, chosen := range e.Several {
+		r.require(slices.ContainsFunc(e.Options, func(o option) bool { return reflect.DeepEqual(o, chosen) }))
+		labels = append(labels, r.plain(&chosen.Text, 75))
+	}
+	return e.Value + e.Date + strings.Join(labels, ",")
 }
 
 func (m Modal) has(input string) bool {

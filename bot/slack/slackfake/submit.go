@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -25,13 +26,16 @@ type submission struct {
 }
 
 type typed struct {
-	Type  string  `json:"type"`
-	Value *string `json:"value"` // null if left empty
+	Type    string   `json:"type"`
+	Value   *string  `json:"value"` // null if left empty
+	Date    *string  `json:"selected_date,omitempty"`
+	One     *option  `json:"selected_option,omitempty"`
+	Several []option `json:"selected_options,omitempty"`
 }
 
 // Submit fills in a modal by the names of its inputs, even if it has closed
 // since. It returns the faults that the app shows beside them, and its status.
-// What Slack's own form would not send fails the test.
+// The others keep what they opened with. What Slack's own form would not send fails the test.
 func (u *User) Submit(modal Modal, values map[string]string) (faults map[string]string, status int) {
 	s := u.server
 	status, response := s.send("interactive", encode(u.fill(modal, values)), 0)
@@ -60,16 +64,39 @@ func (u *User) fill(modal Modal, values map[string]string) submission {
 	view.ID, view.Callback, view.Metadata, view.Blocks = modal.id, modal.parsed.Callback, modal.parsed.Metadata, modal.parsed.Blocks
 	view.State.Values = map[string]map[string]typed{}
 	for _, input := range modal.Inputs {
-		box, value := typed{Type: "plain_text_input"}, values[input.Name]
+		value, changed := values[input.Name]
+		if !changed {
+			value = input.Value
+		}
 		if value == "" && !input.Optional || utf8.RuneCountInString(value) > maxTypedRunes {
 			u.server.t.Errorf("slackfake: input %q is empty or too long", input.Name)
 		}
-		if value != "" {
-			box.Value = &value
-		}
-		view.State.Values[input.Name] = map[string]typed{input.action: box}
+		view.State.Values[input.Name] = map[string]typed{input.action: u.server.enter(input, value)}
 	}
 	return filled
+}
+
+func (s *Server) enter(input Input, value string) typed {
+	state := typed{Type: input.Type}
+	switch {
+	case value == "":
+	case input.Type == "datepicker":
+		state.Date = &value
+	case input.options == nil:
+		state.Value = &value
+	default:
+		for label := range strings.SplitSeq(value, ",") {
+			at := slices.IndexFunc(input.options, func(o option) bool { return (&reader{post: &Post{}}).plain(&o.Text, 75) == label })
+			if at < 0 {
+				s.t.Errorf("slackfake: input %q has no option %q", input.Name, label)
+			} else if input.Type == "static_select" {
+				state.One = &input.options[at]
+			} else {
+				state.Several = append(state.Several, input.options[at])
+			}
+		}
+	}
+	return state
 }
 
 func (s *Server) requireInputs(modal Modal, byName map[string]string) {

@@ -6,30 +6,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"errand/bot/llm/llmfake"
 	"errand/cmd/errand/e2e/harness"
 	"errand/integrations/kinds/mcp/mcpfake"
 )
-
-func TestEachOfThreeActionsInOneStepHasACardOfItsOwn(t *testing.T) {
-	t.Parallel()
-	o := harness.Start(t)
-	cards := harness.Cards(o.Ana.Says(`use helpdesk_close_ticket {"id":"OPS-1"}
-use helpdesk_close_ticket {"id":"OPS-2"}
-use helpdesk_close_ticket {"id":"OPS-3"}`))
-	require.Len(t, cards, 3)
-
-	o.Ana.Clicks(cards[0], "confirm")
-	assert.Contains(t, harness.Only(t, o.Ana.Clicks(cards[1], "reject")).Text, "Outcome rejected")
-	assert.Empty(t, o.Ana.Clicks(cards[1], "confirm"))
-
-	assert.JSONEq(t, `{"id":"OPS-1"}`, string(harness.Only(t, o.Desk.Calls()).Arguments))
-	assertContainsAll(t, o.Now(cards[1]).Text, "Nothing was sent", "Rejected by Ana")
-	assert.Empty(t, o.Now(cards[1]).Buttons)
-	assert.Equal(t, cards[2], o.Now(cards[2]))
-}
 
 func TestTheConversationGoesOnWhileACardIsOpen(t *testing.T) {
 	t.Parallel()

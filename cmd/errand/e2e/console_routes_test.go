@@ -22,6 +22,7 @@ var doors = map[string]string{
 	"/":         signedIn,
 	"/chat say": signedIn,
 	"/chat/:id say stop press delete step events": "ana",
+	"/form send":            signedIn,
 	"/waiting decide":       signedIn,
 	"/dismiss":              onlyAdmins,
 	"/setup":                onlyAdmins,

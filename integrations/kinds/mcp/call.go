@@ -47,10 +47,10 @@ func (s *session) argumentHeaders(tool kind.Tool, arguments json.RawMessage) htt
 	return header
 }
 
-const maxRounds = 4
+const maxRounds = 8
 
 // ask sends a request that has content for an answer. A stateless server may
-// hand back its state and ask to be called again with it, to go on from there.
+// hand back its state and ask to be called again with it, and with the answers to its questions, to go on from there.
 func (s *session) ask(ctx context.Context, method protocol.MCPMethod, p params, header http.Header) (kind.Result, error) {
 	for round := 1; ; round++ {
 		raw, err := s.request(ctx, method, p, header)
@@ -62,8 +62,11 @@ func (s *session) ask(ctx context.Context, method protocol.MCPMethod, p params, 
 			return kind.Result{}, err
 		case a.ResultType != "input_required":
 			return a.result(raw), nil
-		case len(a.InputRequests) > 0 || a.RequestState == "" || round == maxRounds:
+		case len(a.InputRequests) == 0 && a.RequestState == "" || round == maxRounds:
 			return kind.Result{}, locales.E("mcp.needs_input")
+		}
+		if p.InputResponses, err = s.supply(ctx, a.InputRequests); err != nil {
+			return kind.Result{}, err
 		}
 		p.RequestState = a.RequestState
 	}

@@ -25,7 +25,7 @@ type answer struct {
 
 	ResultType    string
 	RequestState  string
-	InputRequests map[string]struct{}
+	InputRequests map[string]inputRequest
 }
 
 type block struct {

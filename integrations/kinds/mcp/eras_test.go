@@ -104,7 +104,7 @@ func TestACallInSeveralRounds(t *testing.T) {
 		case r.Method == "server/discover":
 			return `"result":{"supportedVersions":["2026-07-28"],"capabilities":{}}`
 		case r.Params.Name == "asks":
-			return fmt.Sprintf(again, `,"inputRequests":{"sure":{"method":"elicitation/create"}}`)
+			return fmt.Sprintf(again, `,"inputRequests":{"sure":{"method":"sampling/createMessage"}}`)
 		case r.Params.RequestState == "", r.Params.Name == "endless":
 			return fmt.Sprintf(again, "")
 		case r.Params.Name == "finishes":

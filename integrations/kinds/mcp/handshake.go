@@ -47,9 +47,9 @@ func (s *session) handshake(ctx context.Context) error {
 func (s *session) initialize(ctx context.Context, version string) error {
 	hello := struct {
 		ProtocolVersion string     `json:"protocolVersion"`
-		Capabilities    struct{}   `json:"capabilities"`
+		Capabilities    abilities  `json:"capabilities"`
 		ClientInfo      clientInfo `json:"clientInfo"`
-	}{ProtocolVersion: version, ClientInfo: s.client}
+	}{ProtocolVersion: version, Capabilities: s.abilities(), ClientInfo: s.client}
 	answer, err := decode[greeting](s.exchange(ctx, protocol.MethodInitialize, hello, nil))
 	if err != nil {
 		return err

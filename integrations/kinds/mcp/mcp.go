@@ -69,7 +69,11 @@ func (k *Kind) Call(ctx context.Context, conn kind.Conn, tool kind.Tool, argumen
 	if !json.Valid(arguments) {
 		return kind.Result{}, notSent(locales.E("mcp.bad_arguments"))
 	}
-	return inSession(ctx, k, conn, func(ctx context.Context, s *session) (kind.Result, error) { return s.run(ctx, tool, arguments) })
+	return inSession(ctx, k, conn, func(ctx context.Context, s *session) (kind.Result, error) {
+		ctx, leave := s.listeners.join(ctx, conn.Ask)
+		defer leave()
+		return s.run(ctx, tool, arguments)
+	})
 }
 
 // Close ends every session and program. Calls in flight fail.

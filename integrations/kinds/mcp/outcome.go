@@ -33,8 +33,8 @@ func refused(cause error) error { return fmt.Errorf("%w: %w", kind.ErrRefused, c
 func unknown(cause error) error { return &locales.Error{Text: locales.Of(cause)} }
 
 func interrupted(ctx context.Context) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return locales.E("mcp.timeout", "Cause", ctx.Err())
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return locales.E("mcp.timeout", "Cause", context.DeadlineExceeded)
 	}
 	return locales.E("mcp.stopped", "Cause", ctx.Err())
 }

@@ -100,7 +100,7 @@ func (l *programLink) send(ctx context.Context, request transport.JSONRPCRequest
 		}
 		return r.response, nil
 	case ctx.Err() != nil:
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 			l.timeouts.Add(1)
 		}
 		return nil, interrupted(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"errand/integrations/kind"
 	"errand/locales"
 )
 
@@ -32,7 +33,8 @@ type session struct {
 	alive context.Context
 	end   context.CancelFunc
 	// leave, if set, hands on the watch for changes.
-	leave func()
+	leave     func()
+	listeners listeners
 
 	// The handshake sets these.
 	version string
@@ -46,37 +48,30 @@ type clientInfo struct {
 
 // params are the parameters of every request that Errand makes.
 type params struct {
-	Name          string                       `json:"name,omitempty"`
-	URI           string                       `json:"uri,omitempty"`
-	Arguments     json.RawMessage              `json:"arguments,omitempty"`
-	Cursor        string                       `json:"cursor,omitempty"`
-	RequestState  string                       `json:"requestState,omitempty"`
-	Notifications *protocol.SubscriptionFilter `json:"notifications,omitempty"`
-	Meta          *meta                        `json:"_meta,omitempty"`
+	Name           string                       `json:"name,omitempty"`
+	URI            string                       `json:"uri,omitempty"`
+	Arguments      json.RawMessage              `json:"arguments,omitempty"`
+	Cursor         string                       `json:"cursor,omitempty"`
+	RequestState   string                       `json:"requestState,omitempty"`
+	InputResponses map[string]kind.Reply        `json:"inputResponses,omitempty"`
+	Notifications  *protocol.SubscriptionFilter `json:"notifications,omitempty"`
+	Meta           *meta                        `json:"_meta,omitempty"`
 }
 
 // meta stands in for the handshake in the stateless protocol.
 type meta struct {
 	Version      string     `json:"io.modelcontextprotocol/protocolVersion"`
 	Client       clientInfo `json:"io.modelcontextprotocol/clientInfo"`
-	Capabilities struct{}   `json:"io.modelcontextprotocol/clientCapabilities"`
+	Capabilities abilities  `json:"io.modelcontextprotocol/clientCapabilities"`
 }
 
 func (k *Kind) newSession(l link) *session {
 	s := &session{link: l, client: k.client}
 	s.alive, s.end = context.WithCancel(context.Background())
 	if asked, ok := l.(transport.BidirectionalInterface); ok {
-		asked.SetRequestHandler(answerServer)
+		asked.SetRequestHandler(s.answerServer)
 	}
 	return s
-}
-
-// answerServer answers pings. Errand declares no capability, so nothing else may be asked.
-func answerServer(_ context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
-	if request.Method == string(protocol.MethodPing) {
-		return transport.NewJSONRPCResultResponse(request.ID, json.RawMessage("{}")), nil
-	}
-	return transport.NewJSONRPCErrorResponse(request.ID, protocol.METHOD_NOT_FOUND, "Method not found", nil), nil
 }
 
 func (s *session) close() {
@@ -92,7 +87,7 @@ func (s *session) stateless() bool { return protocol.IsModernProtocol(s.version)
 // request sends one request in the session's protocol. Header may be nil.
 func (s *session) request(ctx context.Context, method protocol.MCPMethod, p params, header http.Header) (json.RawMessage, error) {
 	if s.stateless() {
-		p.Meta = &meta{Version: s.version, Client: s.client}
+		p.Meta = &meta{Version: s.version, Client: s.client, Capabilities: s.abilities()}
 		if header == nil {
 			header = http.Header{}
 		}
