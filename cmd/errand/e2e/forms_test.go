@@ -48,6 +48,7 @@ func TestAnEditedCardRunsOnlyAsItIsShown(t *testing.T) {
 	o := harness.New(t)
 	rooms := withRooms(o)
 	before := o.Ana.GetsCard(`use rooms_book {"room":"Attic","seats":9007199254740993,"lunch":true,"needs":["board"],"notes":""}`)
+	o.Ben.Asks("help")
 	o.Ben.Clicks(before, "edit")
 	o.Ben.IsToldPrivately("Only Ana")
 	modal := opens(t, o, o.Ana, before, "edit")
@@ -117,6 +118,7 @@ func closed(o *harness.Office) (ids []string) {
 func TestActionsOfOneStepShareACardAndOneAnswer(t *testing.T) {
 	t.Parallel()
 	harness.OnBothDatabases(t, func(t *testing.T, o *harness.Office) {
+		o.Open().Ben.Asks("help")
 		card := o.Ana.GetsCard(closeTickets(5))
 		assertContainsAll(t, card.Text, "5 actions", "OPS-1", "OPS-5")
 		press := func(action, item string) []slackfake.Post {
@@ -185,7 +187,7 @@ func TestFormsAndSharedCardsOnTheWeb(t *testing.T) {
 	rooms := withRooms(o)
 	browser := chatOf(t, o, "ana@example.com")
 	browser.Click("Pick a tool")
-	browser.Press("Books a room.")
+	browser.Press("Book Rooms Books a room.")
 	browser.Replace("arg.room", "Attic")
 	browser.Replace("arg.seats", "many")
 	browser.Click("beamer")

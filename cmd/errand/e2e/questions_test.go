@@ -15,10 +15,10 @@ const (
 	askMe      = "use " + askingTool + " {}"
 )
 
-func withAskingServer(t *testing.T, o *harness.Office) {
+func withAskingServer(t *testing.T, o *harness.Office) *harness.Office {
 	url := peers.Serve(t, "mcp-server-everything", "streamableHttp")
 	o.Allow(url)
-	o.Apply(everyoneGets("all", "title: Everything, url: "+url+"/mcp, permissions: {actions: allow}"))
+	return o.Open(everyoneGets("all", "title: Everything, url: "+url+"/mcp, permissions: {actions: allow}"))
 }
 
 func isAsked(o *harness.Office) slackfake.Post {
@@ -30,10 +30,11 @@ func TestAServersQuestionIsAnsweredOnAnyProcess(t *testing.T) {
 	t.Parallel()
 	o := harness.New(t, harness.Postgres(t)...)
 	withAskingServer(t, o)
-	first := o.Open().Server
 	card := isAsked(o)
 	assertContainsAll(t, card.Text, "Everything has a question", "Please provide inputs", "not Errand's")
 	o.Serve().TakeEvents()
+	o.Ben.DM("help")
+	o.Slack.WaitPost(slackfake.Containing("forget"))
 	o.Ben.Click(card, "decline")
 	o.Ben.IsToldPrivately("for somebody else")
 
@@ -46,14 +47,12 @@ func TestAServersQuestionIsAnsweredOnAnyProcess(t *testing.T) {
 	assert.Contains(t, harness.Only(t, o.Column("SELECT arguments FROM audit_events WHERE event = 'question.answered'")), `"check":true`)
 	o.Ana.Click(card, "decline")
 	o.Ana.IsToldPrivately("You have answered")
-	first.TakeEvents()
 }
 
 func TestAServersQuestionThatGetsNoAnswer(t *testing.T) {
 	t.Parallel()
 	o := harness.New(t, harness.ShortLeases)
 	withAskingServer(t, o)
-	o.Open()
 
 	assert.Contains(t, harness.Only(t, o.Ana.Clicks(isAsked(o), "decline")).Text, "declined to provide")
 
@@ -73,8 +72,7 @@ func TestAServersQuestionThatGetsNoAnswer(t *testing.T) {
 func TestAServersQuestionInTheWebChat(t *testing.T) {
 	t.Parallel()
 	o := harness.New(t)
-	withAskingServer(t, o)
-	browser := chatOf(t, o.Open(), "ana@example.com")
+	browser := chatOf(t, withAskingServer(t, o), "ana@example.com")
 	write(browser, askMe)
 	browser.Await("Everything has a question")
 	browser.Look("chat-question")

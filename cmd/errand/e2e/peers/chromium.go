@@ -103,7 +103,7 @@ func (c *Chromium) Click(label string) {
 
 func (c *Chromium) click(label string) chromedp.Action[chromedp.Void] {
 	c.t.Helper()
-	path := fmt.Sprintf("//*[self::button or self::a or self::summary or self::label][normalize-space()=%q or @value=%[1]q or @aria-label=%[1]q or @data-fill=%[1]q or (self::label or self::summary) and contains(., %[1]q)]", label)
+	path := fmt.Sprintf("//*[self::button or self::a or self::summary or self::label][normalize-space()=%q or @value=%[1]q or @aria-label=%[1]q or (self::label or self::summary) and contains(., %[1]q)]", label)
 	c.act(path, "(document.querySelector('[data-target]')?.removeAttribute('data-target'), node.dataset.target = '')")
 	return chromedp.Click("//*[@data-target]")
 }
