@@ -3,6 +3,7 @@ package admin
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/adaptor"
 	"github.com/gofiber/fiber/v2/middleware/recover"
+	"github.com/valyala/fasthttp"
 
 	"errand/admin/api"
 	"errand/admin/console"
@@ -22,6 +24,7 @@ import (
 	"errand/admin/ui"
 	"errand/bot/slack"
 	"errand/bot/teams"
+	"errand/bot/web"
 	"errand/integrations/connect"
 	"errand/integrations/oauth"
 	"errand/locales"
@@ -51,6 +54,7 @@ func New(options Options) *fiber.App {
 		IdleTimeout:           2 * time.Minute,
 		ErrorHandler:          explain,
 	})
+	app.Server().HeaderReceived, app.Server().DisablePreParseMultipartForm = allowUploads, true // so that no file lands on the disk
 	app.Use(recover.New(recover.Config{EnableStackTrace: true}))
 	app.Get("/healthz", func(c *fiber.Ctx) error { return c.JSON(health{Status: ok}) })
 	app.Get("/readyz", options.ready)
@@ -69,6 +73,19 @@ func New(options Options) *fiber.App {
 	return app
 }
 
+// allowUploads gives more room and time to the routes that take files.
+func allowUploads(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	const patience = 5 * time.Minute
+	switch path, _, _ := bytes.Cut(header.RequestURI(), []byte("?")); {
+	case !header.IsPost():
+	case api.TakesFiles(string(path)):
+		return fasthttp.RequestConfig{MaxRequestBodySize: api.UploadLimit, ReadTimeout: patience}
+	case console.UploadPath.Match(path):
+		return fasthttp.RequestConfig{MaxRequestBodySize: console.UploadLimit, ReadTimeout: patience}
+	}
+	return fasthttp.RequestConfig{}
+}
+
 // admitted puts the door before each route, so that an unknown address is a plain 404 with any method.
 type admitted struct {
 	fiber.Router
@@ -85,7 +102,10 @@ func (a admitted) Post(path string, handlers ...fiber.Handler) fiber.Router {
 
 func explain(c *fiber.Ctx, err error) error {
 	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && bytes.HasPrefix(c.Request().Header.RequestURI(), []byte(api.Path)) {
-		return api.TooLarge(c, api.BodyLimit)
+		return api.TooLarge(c, cmp.Or(allowUploads(&c.Request().Header).MaxRequestBodySize, api.BodyLimit))
+	}
+	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && allowUploads(&c.Request().Header).MaxRequestBodySize > 0 {
+		return signin.Refuse(c, fiber.StatusRequestEntityTooLarge, locales.Of(web.ErrTooManyFiles))
 	}
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return signin.Refuse(c, fiber.StatusBadRequest, refusal.Text)

@@ -92,6 +92,13 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 			return nil
 		}
 		call.Arguments, call.Edits, call.Shown.Names = string(arguments), call.Edits+1, names
+		thread, err := models.Get[models.Thread](tx.Scope, call.ThreadID)
+		if err != nil {
+			return err
+		}
+		if err := admitFiles(tx.Scope, call, thread.ConversationID); err != nil {
+			return err
+		}
 		call.Fingerprint = fingerprint(call, tool.Tool)
 		twins, err := openTwins(tx, call)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"errand/integrations/access"
@@ -13,6 +14,7 @@ import (
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
+	"errand/models/files"
 	"errand/models/work"
 )
 
@@ -56,6 +58,8 @@ type Request struct {
 	Thread  models.ID
 	// Seat is its place, if it needs a card along with others.
 	Seat models.Seat
+	// Conversation is the one whose files the arguments may name.
+	Conversation models.ID
 	// Direct is set when the person named the tool themselves.
 	Direct bool
 	// Names, if set, labels ids on a card, by their path among the arguments.
@@ -95,6 +99,14 @@ func (g *Gate) Submit(ctx context.Context, request Request) (Outcome, error) {
 		return Outcome{}, err
 	}
 	a, refusal := g.admit(view, request)
+	if refusal.IsZero() && strings.Contains(a.call.Arguments, files.HandlePrefix) {
+		err := admitFiles(g.store.Read(ctx, request.Actor.Workspace), a.call, request.Conversation)
+		if refused, ok := errors.AsType[*locales.Error](err); ok {
+			refusal = refused.Text
+		} else if err != nil {
+			return Outcome{}, err
+		}
+	}
 	switch {
 	case !refusal.IsZero():
 		a.call.State, a.call.Problem = models.Refused, refusal
@@ -139,6 +151,6 @@ func (g *Gate) conclude(ctx context.Context, request Request, a attempt, event s
 func record(tx *models.Tx, event string, call *models.Call) error {
 	return tx.Audit(models.AuditEvent{
 		Event: event, Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
-		Arguments: call.Arguments, Outcome: string(call.State), Detail: call.Problem.In(locales.English),
+		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call),
 	})
 }

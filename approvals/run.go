@@ -21,7 +21,7 @@ func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Re
 	call := a.call
 	var formless atomic.Bool
 	asking := *call // a question may outlast the call
-	result, err := g.dispatcher.Call(ctx, a.person, a.source, a.tool, json.RawMessage(call.Arguments), func(ctx context.Context, q kind.Question) kind.Reply {
+	result, err := g.dispatch(ctx, a, func(ctx context.Context, q kind.Question) kind.Reply {
 		if asking.ThreadID == "" || !HasForms(actor) {
 			formless.Store(true)
 			return kind.Reply{Action: kind.Decline}

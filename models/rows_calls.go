@@ -61,6 +61,8 @@ type Shown struct {
 	Names map[string]string `json:"names,omitempty"`
 	// Token names the personal token that asked, if one did.
 	Token string `json:"token,omitempty"`
+	// Files are those that the arguments name.
+	Files []PassedFile `json:"files,omitempty"`
 	// Caution says why a card is needed where the permission asks for none.
 	Caution locales.Text `json:"caution,omitzero"`
 }

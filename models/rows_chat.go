@@ -58,7 +58,10 @@ type Attachment struct {
 	// Size is 0 if the platform does not say.
 	Size int64 `json:"size,omitempty"`
 	// Ref says where it is, in a form that only its surface reads.
-	Ref string `json:"ref"`
+	Ref string `json:"ref,omitempty"`
+	// Content is given in place of Ref by a surface that has it at hand. It is stored with the turn, as the file Stored.
+	Content []byte `json:"-"`
+	Stored  ID     `json:"stored,omitempty"`
 }
 
 // Resumed is a request that can go on. Without a tool, the model has yet to pick one.
@@ -135,6 +138,8 @@ type ChatLine struct {
 	// Said is set if the person wrote it. Body is then their text, and else a message as JSON.
 	Said bool
 	Body string
+	// Attached are the files that the person sent with it.
+	Attached []Attachment `gorm:"serializer:json"`
 	// Words is its text in small letters, to search in.
 	Words string
 	// Ending is set on a person's message once its turn has ended. The lines after AnswerFrom, up to Version, answer it.

@@ -78,8 +78,13 @@ func (r *routes) operation(name, pattern string, right models.Right) huma.Operat
 	if right != "" {
 		scopes = append(scopes, string(right))
 	}
+	var room int64
+	if TakesFiles(Path + path) {
+		room = UploadLimit
+	}
 	op := huma.Operation{
-		OperationID: name, Method: method, Path: path, Tags: []string{r.tag}, Summary: locales.English.T("api.route." + name),
+		MaxBodyBytes: room,
+		OperationID:  name, Method: method, Path: path, Tags: []string{r.tag}, Summary: locales.English.T("api.route." + name),
 		Security: []map[string][]string{{bearer: scopes}}, Errors: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests},
 	}
 	if strings.HasPrefix(name, "add-") {

@@ -20,7 +20,8 @@ import (
 
 // Question is a message to Errand.
 type Question struct {
-	Text         string    `json:"text" minLength:"1"`
+	Text         string    `json:"text" doc:"It may be empty if there are files."`
+	Files        []Upload  `json:"files,omitempty" maxItems:"10"`
 	Conversation models.ID `json:"conversation,omitempty" pattern:"^[0-9a-z]{1,64}$" doc:"Without it, the message starts a conversation."`
 	Key          string    `json:"key,omitempty" maxLength:"200" doc:"Makes it safe to send again: a repeat gets the first one's answer."`
 }
@@ -36,7 +37,7 @@ type Exchange struct {
 }
 
 func (c *call) ask(q Question) (web.Asked, error) {
-	asked, err := c.Chats.Ask(c.ctx, c.actor, web.Question{Chat: q.Conversation, Key: q.Key, Text: q.Text})
+	asked, err := c.Chats.Ask(c.ctx, c.actor, web.Question{Chat: q.Conversation, Key: q.Key, Text: q.Text, Files: attachmentsOf(q.Files)})
 	switch {
 	case errors.Is(err, web.ErrTooMany):
 		return asked, withStatus(http.StatusTooManyRequests, err)

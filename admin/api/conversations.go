@@ -19,6 +19,7 @@ func conversationRoutes(r *routes) {
 	command(r, "stop-answer", "POST /conversations/{id}/stop", models.MayChat, func(c *call, in *ByID) error { return c.Chats.Stop(c.ctx, c.actor, in.ID) })
 	route(r, "list-messages", "GET /conversations/{id}/messages", models.MayChat, listMessages)
 	route(r, "open-step", "GET /conversations/{id}/messages/{message}/steps/{step}", models.MayChat, openStep)
+	fileRoute(r)
 	route(r, "list-waiting", "GET /waiting", models.MayChat, listWaiting)
 }
 
@@ -57,6 +58,7 @@ type Message struct {
 	Footer string           `json:"footer,omitempty"`
 	Links  []message.Link   `json:"links,omitempty"`
 	Steps  []Step           `json:"steps,omitempty"`
+	Files  []StoredFile     `json:"files,omitempty"`
 	// WaitsAt is the page on which the person can answer a card.
 	WaitsAt string `json:"waits_at,omitempty"`
 }
@@ -77,6 +79,12 @@ func (c *call) messageOf(line web.Line) Message {
 			field.Label = item.Title + ": " + field.Label
 			m.Fields = append(m.Fields, field)
 		}
+	}
+	for _, file := range line.Attached {
+		m.Files = append(m.Files, StoredFile{file.Stored, file.Name, file.Size})
+	}
+	for _, file := range line.Files {
+		m.Files = append(m.Files, StoredFile{models.ID(file.ID), file.Name, file.Size})
 	}
 	for _, step := range line.Steps {
 		m.Steps = append(m.Steps, Step{step.Tool, step.State})

@@ -25,6 +25,7 @@ func chatPages() []page {
 		{"/chat/:id/step", aChat, showStep, nil},
 		{"/chat/:id/events", aChat, followChat, nil},
 		{"/form", aForm, showForm, map[string]handler{"send": sendForm}},
+		{"/files/:id", anyone, sendFile, nil},
 		{"/waiting", anyone, showWaiting, map[string]handler{"decide": decide}},
 	}
 }
@@ -78,8 +79,16 @@ func say(r *request) error {
 	if r.next = "/chat"; commands.Parse(r.value("text")).Verb == commands.New {
 		return nil
 	}
+	attached, err := r.attachments()
+	if err != nil {
+		return err
+	}
+	key := r.value("key") + digest(r.value("text"))
+	for _, file := range attached {
+		key += digest(file.Name)
+	}
 	// A form that the browser's history brings back has its old key.
-	line, err := r.Chats.Say(r.ctx, r.actor, web.Question{Chat: in, Key: r.value("key") + digest(r.value("text")), Text: r.value("text")})
+	line, err := r.Chats.Say(r.ctx, r.actor, web.Question{Chat: in, Key: key, Text: r.value("text"), Files: attached})
 	if err == nil {
 		r.next = chatAddress(line.ChatID) + "#end"
 	}

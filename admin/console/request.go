@@ -108,7 +108,7 @@ const briefHeader = "Errand-Brief"
 
 // submit runs a form. If that is refused, it draws the form's page again, with what was typed.
 func (r *request) submit(p page, act string) error {
-	r.form, r.next = valuesOf(r.c.Request().Body()), r.With()
+	r.form, r.next = r.readForm(), r.With()
 	err := r.resume()
 	if err == nil && !r.Limiter.Allow("console/"+string(r.Viewer.ID)) {
 		err = &locales.Error{Text: r.Limiter.Refusal()}

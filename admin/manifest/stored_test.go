@@ -62,7 +62,7 @@ var tablesLeftOut = map[string]string{
 	"settings": "the model, Slack, Teams, single sign-on and the address: sealed, and saved only after a test on this installation",
 	"tools":    "listed anew from each server",
 	"tokens":   secret, "passes": secret,
-	"threads": private, "turns": private, "entries": private, "long_results": private, "chats": private, "chat_lines": private,
+	"threads": private, "turns": private, "entries": private, "long_results": private, "files": private, "chats": private, "chat_lines": private,
 	"calls": private, "questions": private, "decisions": private, "outbox": private,
 	"audit_events": history, "usage_hours": history,
 	"pending_links": runtime, "template_requests": runtime, "prompts": runtime, "waiters": runtime, "attempts": runtime, "assignees": runtime, "notices": runtime,

@@ -14,14 +14,14 @@ import (
 //go:generate go tool templ generate -path .. -log-level warn
 
 //go:embed assets
-var files embed.FS
+var assetFiles embed.FS
 
 // assets maps each file to its address, which changes with its content.
 var assets = func() map[string]string {
 	addresses := map[string]string{}
-	names, _ := fs.Glob(files, "assets/*") // the pattern is valid
+	names, _ := fs.Glob(assetFiles, "assets/*") // the pattern is valid
 	for _, name := range names {
-		content, _ := files.ReadFile(name) // it is embedded
+		content, _ := assetFiles.ReadFile(name) // it is embedded
 		digest := sha256.Sum256(content)
 		addresses[path.Base(name)] = "/" + name + "?v=" + hex.EncodeToString(digest[:6])
 	}
@@ -31,7 +31,7 @@ var assets = func() map[string]string {
 // Mount serves the stylesheet, the script and the icon.
 func Mount(app fiber.Router) {
 	app.Get("/assets/:name", func(c *fiber.Ctx) error {
-		content, err := files.ReadFile("assets/" + c.Params("name"))
+		content, err := assetFiles.ReadFile("assets/" + c.Params("name"))
 		if err != nil {
 			return fiber.ErrNotFound
 		}

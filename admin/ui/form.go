@@ -35,6 +35,8 @@ type Post struct {
 	Save Saving
 	// Popup sends it in a window of its own.
 	Popup bool
+	// Files lets it carry files.
+	Files bool
 	// Hidden are further names and values.
 	Hidden []string
 }

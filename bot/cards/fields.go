@@ -2,6 +2,7 @@ package cards
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,11 +48,19 @@ func walk(parent node, visit func(node) (whole bool)) {
 
 // Fields lists every argument of a call under its path.
 func Fields(call *models.Call) (fields []message.Field) {
+	hints := map[string]string{}
+	maps.Copy(hints, call.Shown.Names)
 	walk(node{Value: gjson.Parse(call.Arguments)}, func(n node) bool {
-		if n.Value.Type == gjson.JSON && !readsWellWhole(n, call.Shown.Names) {
+		if at := slices.IndexFunc(call.Shown.Files, func(f models.PassedFile) bool { return f.Handle == n.Value.Str }); at >= 0 {
+			hints[n.Path] = call.Shown.Files[at].Label
+		}
+		return false
+	})
+	walk(node{Value: gjson.Parse(call.Arguments)}, func(n node) bool {
+		if n.Value.Type == gjson.JSON && !readsWellWhole(n, hints) {
 			return false
 		}
-		fields = append(fields, message.Field{Label: n.Path, Value: spell(n.Value), Hint: call.Shown.Names[n.Path]})
+		fields = append(fields, message.Field{Label: n.Path, Value: spell(n.Value), Hint: hints[n.Path]})
 		return true
 	})
 	return fields

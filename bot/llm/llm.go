@@ -54,7 +54,8 @@ type Entry struct {
 	Calls []Call `json:"calls,omitempty"`
 	Raw   *Raw   `json:"raw,omitempty"`
 
-	// CallID, IsError and Images belong to a Result. Not every API has a place
+	// CallID and IsError belong to a Result, and Images also to a User entry.
+	// Not every API has a place
 	// for IsError, so the text must say it too.
 	CallID  string  `json:"call_id,omitempty"`
 	IsError bool    `json:"is_error,omitempty"`
@@ -80,7 +81,7 @@ type Raw struct {
 	Binding string `json:"binding,omitempty"`
 }
 
-// Image is a picture that a tool returned.
+// Image is a picture that a tool returned or a person attached.
 type Image struct {
 	MediaType string `json:"media_type"`
 	Data      []byte `json:"data"`

@@ -36,7 +36,7 @@ type delivery struct {
 
 func (o *Outbox) deliver(d *delivery, via surface.Remote) {
 	for again := true; again && d.held.Err() == nil; {
-		failure := d.sendParts(via)
+		failure := d.sendParts(o.store, via)
 		wait := retryGap(d.post, failure)
 		if _, throttled := errors.AsType[surface.ThrottledError](failure); throttled && wait <= longestHeldWait && !overdue(d.post) {
 			select {
@@ -93,13 +93,19 @@ func (d *delivery) conclude(tx *models.Tx, failure error, wait time.Duration) (r
 	return true, nil
 }
 
-func (d *delivery) sendParts(via surface.Remote) error {
+func (d *delivery) sendParts(store *models.Store, via surface.Remote) error {
 	var to surface.Address
-	var whole message.Message
+	var whole content
 	if err := errors.Join(json.Unmarshal([]byte(d.post.Address), &to), json.Unmarshal([]byte(d.post.Message), &whole)); err != nil {
 		return errors.Join(surface.ErrUndeliverable, err)
 	}
-	for parts := via.Split(whole); d.current < len(parts); d.current++ {
+	if whole.Files = nil; whole.File != nil {
+		if uploaded, err := d.upload(store, via, to, whole.File.ID); uploaded || err != nil {
+			return err
+		}
+		whole.Links = []message.Link{{Label: whole.File.Label, URL: whole.File.URL}}
+	}
+	for parts := via.Split(whole.Message); d.current < len(parts); d.current++ {
 		if err := d.sendPart(via, to, parts[d.current]); err != nil {
 			_, throttled := errors.AsType[surface.ThrottledError](err)
 			d.uncertain = d.uncertain || !throttled

@@ -71,10 +71,11 @@ func (o *Outbox) Add(tx *models.Tx, letter Letter) error {
 	}
 	post.Take(tx)
 	added, err := models.InsertNew(tx, post)
-	if added {
-		tx.AfterCommit(func() { o.enqueue(&delivery{post: post, stream: letter.Stream}) })
+	if !added {
+		return err
 	}
-	return err
+	tx.AfterCommit(func() { o.enqueue(&delivery{post: post, stream: letter.Stream}) })
+	return o.addFiles(tx, post, letter.Message.Files)
 }
 
 // keep hands a letter to a local surface, which is all its delivery.

@@ -77,8 +77,11 @@ func (a *App) hear(ctx context.Context, inbox surface.Inbox, e event) error {
 		Profile: a.profileOf(e.User),
 	}
 	said.Overheard = said.At.Public && !e.mentions(self)
-	if said.Overheard && (e.ThreadTS == "" || said.Text == "") {
+	if said.Overheard && (e.ThreadTS == "" || said.Text == "" && len(said.Files) == 0) {
 		return nil
+	}
+	if said.At.Public && !said.Overheard && e.ThreadTS != "" && e.ThreadTS != e.TS {
+		said.Mark = e.TS
 	}
 	if said.At.Public || a.config.AgentView {
 		said.At.Thread = cmp.Or(e.ThreadTS, e.TS)

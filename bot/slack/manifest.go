@@ -49,7 +49,7 @@ func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) (
 		requestURL = base.JoinPath(EventsPath).String()
 	}
 	scopes := []string{
-		"app_mentions:read", "channels:history", "chat:write", "groups:history",
+		"app_mentions:read", "channels:history", "chat:write", "files:read", "files:write", "groups:history",
 		"im:history", "im:write", "mpim:history", "users:read", "users:read.email",
 	}
 	events := []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}

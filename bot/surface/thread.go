@@ -26,7 +26,9 @@ type Remark struct {
 	// User is the writer's id on the platform, and Name what the platform calls them, if it says.
 	User, Name string
 	// Own marks Errand's own posts.
-	Own  bool
+	Own bool
+	// Post is the key that such a post was sent with, if the platform keeps it.
+	Post string
 	At   time.Time
 	Text string
 	// Files names the attachments, which are not read.

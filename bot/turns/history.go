@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"errand/bot/llm"
+	"errand/bot/message"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -19,7 +20,14 @@ type item struct {
 	// Outcome is set on a call's result, and on the news of a card's end.
 	Outcome *outcome `json:"outcome,omitempty"`
 	Summary *summary `json:"summary,omitempty"`
+	// Warnings are for the person, about what could not be read.
+	Warnings []locales.Text `json:"warnings,omitempty"`
+	// HasFiles is set if it holds attachments, and Mark if the thread was read up to it.
+	HasFiles bool   `json:"has_files,omitempty"`
+	Mark     string `json:"mark,omitempty"`
 }
+
+func (i item) hasFiles() bool { return i.HasFiles }
 
 // outcome is how a call went.
 type outcome struct {
@@ -32,9 +40,10 @@ type outcome struct {
 	Account locales.Text `json:"account,omitzero"`
 	Problem locales.Text `json:"problem,omitzero"`
 	// Alarming is set if the person must hear of the problem, whatever the model says.
-	Alarming     bool        `json:"alarming,omitempty"`
-	NeedsAccount bool        `json:"needs_account,omitempty"`
-	Links        []kind.Link `json:"links,omitempty"`
+	Alarming     bool           `json:"alarming,omitempty"`
+	NeedsAccount bool           `json:"needs_account,omitempty"`
+	Links        []kind.Link    `json:"links,omitempty"`
+	Files        []message.File `json:"files,omitempty"`
 	// Batch is set on the end of a call that waited along with others.
 	Batch models.ID `json:"batch,omitempty"`
 	// From and To mark the tool's own words in the item's text.

@@ -3,6 +3,7 @@ package turns
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,7 @@ func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
 	case len(text) > maxMessage:
 		return in.refuse(ctx, said, said.Key, locales.T("chat.too_long", "Limit", maxMessage/1000), view.Lang())
 	}
-	turn := &models.Turn{Row: models.Row{ID: in.TurnID(said.Key)}, Input: models.TurnInput{Text: text, Files: said.Files, Mark: said.Mark, Token: said.Token, Pressed: said.Stop}}
+	turn := &models.Turn{Row: models.Row{ID: in.TurnID(said.Key)}, Input: models.TurnInput{Text: text, Files: slices.Clone(said.Files), Mark: said.Mark, Token: said.Token, Pressed: said.Stop}}
 	return r.Store.Write(ctx, in.actor(view), func(tx *models.Tx) error {
 		thread, err := in.lockThread(tx, view.Person.ID, said.At)
 		if err != nil {
@@ -77,6 +78,9 @@ func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
 		}
 		if in.operatorFor != "" && thread.Pending > 0 && !stop {
 			return ErrBusy
+		}
+		if err := storeUploads(tx, thread, turn.Input.Files); err != nil {
+			return err
 		}
 		return r.accept(tx, thread, turn, stop)
 	})

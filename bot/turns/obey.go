@@ -22,6 +22,11 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	text, model := t.row.Input.Text, t.Model(t.thread.WorkspaceID)
 	command := commands.Parse(text)
 	switch {
+	case text == "" && model != nil && (len(t.row.Input.Files) > 0 || t.row.Input.Mark != ""):
+		if len(t.own()) == 0 {
+			t.hear(ctx, "(They wrote nothing.)")
+		}
+		return t.converse(ctx, model)
 	case text == "" && len(t.row.Input.Files) > 0:
 		return reply{harmless: true}, nil
 	case text == "":
@@ -57,11 +62,8 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	if model == nil {
 		return t.suggest(text), nil
 	}
-	if len(t.row.Input.Files) > 0 {
-		text += "\n\n[The message has attachments, which you cannot see.]"
-	}
 	if len(t.own()) == 0 {
-		t.add(t.stamped(t.row.CreatedAt, text))
+		t.hear(ctx, text)
 	}
 	return t.converse(ctx, model)
 }

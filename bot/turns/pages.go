@@ -56,8 +56,12 @@ func turnTo(result item, long *models.LongResult, number int) item {
 func (t *turn) readPage(ctx context.Context, arguments string) (item, error) {
 	id := strings.ReplaceAll(gjson.Get(arguments, "id").Str, "\x00", "")
 	long, err := models.Optional[models.LongResult](t.scope(ctx).Where("id = ? AND conversation_id = ?", id, t.thread.ConversationID))
-	if long == nil {
-		return failed("This conversation has no cut result with that id."), err
+	var instead item
+	if long == nil && err == nil {
+		long, instead, err = t.readReturned(ctx, models.ID(id))
+	}
+	if long == nil || err != nil {
+		return instead, err
 	}
 	result := item{Source: long.SourceID, Outcome: &outcome{State: models.Done}}
 	if find := gjson.Get(arguments, "find").Str; find != "" {

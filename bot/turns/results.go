@@ -24,6 +24,9 @@ var standings = map[models.CallState]string{
 // resultOf writes down a call's outcome for the model, with the first page of a long result.
 func (t *turn) resultOf(ctx context.Context, handle string, went approvals.Outcome) (item, error) {
 	result, err := t.writeDown(ctx, handle, went)
+	if err == nil {
+		result, err = t.keepReturned(ctx, result, went)
+	}
 	if result.IsError { // most providers have no flag for it
 		result = result.after("Error: ")
 	}
@@ -105,7 +108,7 @@ func (t *turn) asNews(call *models.Call, result item) item {
 		"This is Errand, not the person. An earlier request has ended. %s\nTool: %s\nArguments: %.*s\nOutcome: %s\n<result id=%q>\n",
 		task, call.Tool, longestArguments, call.Arguments, call.State, call.ID))
 	news.Text = fmt.Sprintf("%s\n</result id=%q>", result.after(news.Text).Text, call.ID)
-	news.Source, news.Outcome = result.Source, result.Outcome
+	news.Source, news.Outcome, news.Warnings = result.Source, result.Outcome, result.Warnings
 	return news
 }
 

@@ -58,7 +58,7 @@ func (t *turn) ownTools() (box toolbox) {
 		}
 		box.offered = append(box.offered, tool)
 	}
-	if len(box.offered) > 0 {
+	if len(box.offered) > 0 || slices.ContainsFunc(t.history.items, item.hasFiles) {
 		box.offered = append(box.offered, readResult)
 	}
 	return box

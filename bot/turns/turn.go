@@ -70,7 +70,7 @@ func (r *Runner) run(ctx context.Context, thread *models.Thread, row *models.Tur
 	if err != nil {
 		answer = t.failure(ctx, err)
 	}
-	return t.finish(ctx, answer)
+	return t.finish(ctx, t.attach(answer))
 }
 
 func (t *turn) respond(ctx context.Context) (answer reply, err error) {
@@ -98,8 +98,8 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 	case len(t.row.Input.Resumed) > 0:
 		return t.resume(ctx)
 	}
-	if answer, err = t.obey(ctx); len(t.row.Input.Files) > 0 {
-		answer = t.warn(answer, locales.T("chat.files_unread"))
+	if answer, err = t.obey(ctx); err == nil && len(t.row.Input.Files) > 0 && !slices.ContainsFunc(t.own(), item.hasFiles) {
+		answer = t.shelveFiles(ctx, answer)
 	}
 	return answer, err
 }
@@ -219,7 +219,7 @@ func (t *turn) post(tx *models.Tx, answer reply) error {
 }
 
 func isEmpty(m message.Message) bool {
-	return m.Markdown+m.Footer == "" && len(m.Fields)+len(m.Items)+len(m.Status) == 0
+	return m.Markdown+m.Footer == "" && len(m.Fields)+len(m.Items)+len(m.Status)+len(m.Files) == 0
 }
 
 // mayAnswerOpenly reports whether everything that the conversation has heard may be said in its channel.

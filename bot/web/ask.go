@@ -8,10 +8,14 @@ import (
 	"errand/bot/surface"
 	"errand/locales"
 	"errand/models"
+	"errand/models/files"
 )
 
 // ErrKeyUsed refuses another message under a key that was used.
 var ErrKeyUsed = locales.E("chat.key_used")
+
+// ErrTooManyFiles refuses a message whose files are too many, or too large together.
+var ErrTooManyFiles = locales.E("files.over_message", "Limit", files.MaxBytes>>20, "Most", files.MaxCount)
 
 // ErrPending means that the process ends before the answer does.
 var ErrPending = locales.E("chat.answer_pending")
@@ -20,6 +24,22 @@ var ErrPending = locales.E("chat.answer_pending")
 type Question struct {
 	Chat      models.ID
 	Key, Text string
+	Files     []models.Attachment
+}
+
+func (q *Question) check() error {
+	if q.Text == "" && len(q.Files) == 0 {
+		return locales.E("chat.empty_message")
+	}
+	size := 0
+	for at, file := range q.Files {
+		if size += len(file.Content); len(file.Content) == 0 {
+			return locales.E("files.unread", "Name", files.Name(file.Name), "Cause", locales.T("files.empty"))
+		} else if size > files.MaxBytes || at == files.MaxCount {
+			return ErrTooManyFiles
+		}
+	}
+	return nil
 }
 
 // named fills in the key and the chat, and reports whether that is a new one.
@@ -42,19 +62,19 @@ func (c *Chats) Say(ctx context.Context, actor models.Actor, q Question) (*model
 
 func (c *Chats) say(ctx context.Context, actor models.Actor, q Question, starts bool) (*models.ChatLine, error) {
 	scope, inbox := c.store.Read(ctx, actor.Workspace), c.inbox(actor.Workspace)
-	if q.Text == "" {
-		return nil, locales.E("chat.empty_message")
+	if err := q.check(); err != nil {
+		return nil, err
 	}
 	if !starts {
 		if _, err := Get(scope, actor, q.Chat); err != nil {
 			return nil, err
 		}
 	}
-	if err := inbox.Hear(ctx, surface.Said{Key: q.Key, At: addressOf(actor, q.Chat), Text: q.Text, Token: actor.Token}); err != nil {
+	if err := inbox.Hear(ctx, surface.Said{Key: q.Key, At: addressOf(actor, q.Chat), Text: q.Text, Files: q.Files, Token: actor.Token}); err != nil {
 		return nil, err
 	}
 	line, err := models.Get[models.ChatLine](scope, inbox.TurnID(q.Key))
-	if err == nil && (line.ChatID != q.Chat || line.Body != q.Text && line.Body != blank) {
+	if err == nil && (line.ChatID != q.Chat || line.Body != q.Text && line.Body != blank || len(line.Attached) != len(q.Files)) {
 		err = ErrKeyUsed
 	}
 	return line, err

@@ -60,7 +60,7 @@ func (p pages) Keep(tx *models.Tx, to surface.Address, id models.ID, m message.M
 }
 
 func (p pages) Note(tx *models.Tx, at surface.Address, thread *models.Thread, turn *models.Turn) error {
-	text := turn.Input.Text
+	text := cmp.Or(turn.Input.Text, namesOf(turn.Input.Files))
 	if thread.CreatedAt == tx.Now && turn.EndedAt == 0 {
 		if _, err := models.InsertNew(tx, &models.Chat{Row: models.Row{ID: models.ID(at.Thread)}, PersonID: thread.PersonID, Title: titleOf(text)}); err != nil {
 			return err
@@ -89,10 +89,18 @@ func (p pages) begin(tx *models.Tx, chat *models.Chat, turn *models.Turn) error 
 			return err
 		}
 	}
-	if err := end(tx, chat, models.Stopped, false, turn.Input.Dropped...); err != nil || turn.Input.Text == "" || turn.Input.Pressed {
+	if err := end(tx, chat, models.Stopped, false, turn.Input.Dropped...); err != nil || turn.Input.Text == "" && len(turn.Input.Files) == 0 || turn.Input.Pressed {
 		return err
 	}
-	return put(tx, chat, models.ChatLine{Row: models.Row{ID: turn.ID, CreatedAt: turn.CreatedAt}, Said: true, Body: turn.Input.Text, Words: turn.Input.Text})
+	return put(tx, chat, models.ChatLine{Row: models.Row{ID: turn.ID, CreatedAt: turn.CreatedAt}, Said: true, Body: turn.Input.Text, Attached: turn.Input.Files, Words: turn.Input.Text + " " + namesOf(turn.Input.Files)})
+}
+
+func namesOf(attached []models.Attachment) string {
+	var names []string
+	for _, file := range attached {
+		names = append(names, file.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 const blank = "•••"

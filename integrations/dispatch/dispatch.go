@@ -66,6 +66,9 @@ func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *ac
 		err = fmt.Errorf("%w: %w", locales.E("dispatch.too_slow", "Limit", d.Timeout), err)
 	}
 	result.Text = line.Mask(result.Text)
+	for i, file := range result.Files {
+		result.Files[i] = kind.File{Name: line.Mask(file.Name), Data: []byte(line.Mask(string(file.Data)))}
+	}
 	for i, link := range result.Links {
 		result.Links[i] = kind.Link{Title: line.Mask(link.Title), URL: line.Mask(link.URL)}
 	}

@@ -68,6 +68,14 @@ type Result struct {
 	IsError bool    `json:"is_error,omitempty"`
 	Links   []Link  `json:"links,omitempty"`
 	Images  []Image `json:"images,omitempty"`
+	// Files holds all other content that came as bytes.
+	Files []File `json:"files,omitempty"`
+}
+
+// File is a file in a result.
+type File struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
 }
 
 // Link points to a record that a result names.

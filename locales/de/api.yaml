@@ -161,3 +161,4 @@ api.route.reclassify-tool: "Festlegen, ob ein Tool eine Aktion ist oder nur lies
 api.route.get-teams: "Den Stand von Teams lesen"
 api.route.set-teams: "Einen Teams-Bot verbinden"
 api.route.delete-teams: "Teams trennen"
+api.route.get-file: "Eine deiner Dateien herunterladen"

@@ -7,3 +7,5 @@ slack.bad_app_token: "Slack lehnt das App-Token ab. Erstelle auf der Seite „Ba
 slack.socket_down: "Es gibt keinen funktionierenden Socket zu Slack, daher kommen keine Nachrichten an ({{.Cause}}). Errand versucht es weiter; hält das an, prüfe, ob WebSocket-Verbindungen zu Slack erlaubt sind."
 slack.socket_opening: "der erste wird gerade geöffnet"
 slack.socket_lost: "der letzte wurde geschlossen oder ist verstummt"
+slack.file_gone: "Slack hat die Datei nicht mehr oder zeigt sie mir nicht. Hänge sie noch einmal an."
+slack.file_elsewhere: "Die Datei liegt außerhalb von Slack. Lade sie herunter und hänge sie selbst an."

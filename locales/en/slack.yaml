@@ -7,3 +7,5 @@ slack.bad_app_token: "Slack refuses the app token. Create an app-level token (xa
 slack.socket_down: "There is no working socket to Slack, so no messages arrive ({{.Cause}}). Errand keeps trying; if this lasts, check that WebSocket connections to Slack are allowed."
 slack.socket_opening: "the first one is being opened"
 slack.socket_lost: "the last one was closed or went silent"
+slack.file_gone: "Slack no longer has it, or does not show it to me. Attach it again."
+slack.file_elsewhere: "It is stored outside Slack. Download it, and attach the file itself."

@@ -479,6 +479,21 @@ CREATE TABLE long_results (
 );
 CREATE INDEX long_results_by_conversation ON long_results (conversation_id);
 
+CREATE TABLE files (
+    id              TEXT PRIMARY KEY,
+    workspace_id    TEXT NOT NULL,
+    created_at      BIGINT NOT NULL,
+    person_id       TEXT NOT NULL,
+    thread_id       TEXT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    source_id       TEXT NOT NULL,
+    name            TEXT NOT NULL,
+    media_type      TEXT NOT NULL,
+    size            BIGINT NOT NULL,
+    content         BYTEA NOT NULL
+);
+CREATE INDEX files_by_person ON files (person_id, thread_id);
+
 CREATE TABLE outbox (
     id           TEXT PRIMARY KEY,
     workspace_id TEXT NOT NULL,
@@ -520,6 +535,7 @@ CREATE TABLE chat_lines (
     said         BOOLEAN NOT NULL,
     ending       TEXT NOT NULL,
     answer_from  BIGINT NOT NULL,
+    attached     TEXT,
     body         TEXT NOT NULL,
     words        TEXT NOT NULL
 );

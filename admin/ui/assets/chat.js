@@ -5,7 +5,8 @@ const [lines, draft, working, problem, say] = [byId("lines"), byId("draft"), byI
 const text = say.elements.text;
 const unsentAt = (path) => `unsent ${say.parentElement.dataset.person} ${path}`;
 const unsent = unsentAt(location.pathname);
-let version, events;
+const picker = say.elements.files;
+let version, events, chosen = [];
 
 const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
 
@@ -54,7 +55,10 @@ function follow() {
 async function send(form, action) {
   const sent = text.value;
   const speaks = action === say.getAttribute("action");
-  const response = await fetch(action, { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { "Errand-Brief": "1" } }).catch(() => null);
+  const [fields, attached] = [new FormData(form), speaks ? chosen : []];
+  fields.delete("files");
+  for (const file of attached) fields.append("files", file);
+  const response = await fetch(action, { method: "POST", body: attached.length ? fields : new URLSearchParams(fields), headers: { "Errand-Brief": "1" } }).catch(() => null);
   form.ariaBusy = null;
   problem.hidden = response?.status === 204;
   if (response?.status === 401) return location.reload();
@@ -66,6 +70,7 @@ async function send(form, action) {
   }
   if (!speaks && !lines.dataset.events) return location.reload(); // earlier messages follow no events
   if (!speaks) return matchMedia("(pointer: coarse)").matches || text.focus({ preventScroll: true });
+  choose(chosen.filter((file) => !attached.includes(file)));
   fill(text.value.startsWith(sent) ? text.value.slice(sent.length) : text.value);
   say.elements.key.value = crypto.getRandomValues(new Uint32Array(4)).join("-"); // until now, sending again was a repeat
   const next = new URL(response.headers.get("Location"), location.href).pathname;
@@ -75,6 +80,41 @@ async function send(form, action) {
     sessionStorage.setItem(unsentAt(next), text.value);
   }, { once: true });
   location.assign(next);
+}
+
+function choose(files) {
+  const { bytes, most, over } = picker.dataset;
+  problem.hidden = files.length <= most && files.reduce((sum, file) => sum + file.size, 0) <= bytes;
+  if (!problem.hidden) return void (problem.textContent = over);
+  chosen = files;
+  byId("chosen").replaceChildren(...files.map((file) => Object.assign(document.createElement("button"), {
+    textContent: file.name,
+    ariaLabel: byId("chosen").dataset.remove + ": " + file.name,
+    onclick: () => choose(chosen.filter((other) => other !== file)),
+  })));
+  text.focus();
+}
+
+picker.addEventListener("change", () => {
+  choose([...chosen, ...picker.files]);
+  picker.value = "";
+});
+
+// Cells copied from a spreadsheet come as text and as a picture, and the text is what is meant.
+text.addEventListener("paste", (event) => {
+  const { files, types } = event.clipboardData;
+  if (!files.length || (types.includes("text/html") && types.includes("text/plain"))) return;
+  event.preventDefault();
+  choose([...chosen, ...files]);
+});
+
+for (const name of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", name === "dragover");
+    if (name === "drop") choose([...chosen, ...event.dataTransfer.files]);
+  });
 }
 
 function fill(value) {
@@ -94,7 +134,7 @@ text.addEventListener("input", () => sessionStorage.setItem(unsent, text.value))
 text.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing || matchMedia("(pointer: coarse)").matches) return;
   event.preventDefault();
-  if (text.value.trim()) say.requestSubmit();
+  if (text.value.trim() || chosen.length) say.requestSubmit();
 });
 
 document.addEventListener("toggle", async ({ target }) => {

@@ -54,7 +54,7 @@ func messages(history []llm.Entry) []message {
 	for i, entry := range history {
 		switch entry.Role {
 		case llm.User:
-			messages = append(messages, message{Role: "user", Content: []block{{Type: "text", Text: entry.Text}}})
+			messages = append(messages, message{Role: "user", Content: illustrated(entry)})
 		case llm.Assistant:
 			messages = append(messages, assistant(entry))
 		case llm.Result:
@@ -85,11 +85,15 @@ func result(entry llm.Entry) block {
 	result := block{Type: "tool_result", ToolUseID: entry.CallID, IsError: entry.IsError, Content: entry.Text}
 	// The API takes no image in an error.
 	if len(entry.Images) > 0 && !entry.IsError {
-		blocks := []block{{Type: "text", Text: entry.Text}}
-		for _, image := range entry.Images {
-			blocks = append(blocks, block{Type: "image", Source: &source{Type: "base64", MediaType: image.MediaType, Data: image.Data}})
-		}
-		result.Content = blocks
+		result.Content = illustrated(entry)
 	}
 	return result
+}
+
+func illustrated(entry llm.Entry) []block {
+	blocks := []block{{Type: "text", Text: entry.Text}}
+	for _, image := range entry.Images {
+		blocks = append(blocks, block{Type: "image", Source: &source{Type: "base64", MediaType: image.MediaType, Data: image.Data}})
+	}
+	return blocks
 }

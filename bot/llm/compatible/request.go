@@ -58,13 +58,17 @@ func (d *dialect) messages(prompt llm.Prompt) []message {
 	for i, entry := range history {
 		switch entry.Role {
 		case llm.User:
-			messages = append(messages, message{Role: "user", Content: entry.Text})
+			said := message{Role: "user", Content: entry.Text}
+			if len(entry.Images) > 0 {
+				said.Content = imageParts(entry.Text, entry.Images)
+			}
+			messages = append(messages, said)
 		case llm.Assistant:
 			messages = append(messages, d.assistant(entry))
 		case llm.Result:
 			messages = append(messages, message{Role: "tool", Content: entry.Text, ToolCallID: entry.CallID})
 			// A tool message holds text only, and nothing may come between a turn's results.
-			images = append(images, imageParts(entry)...)
+			images = append(images, imageParts("Not from the user: these images are part of the result of call "+entry.CallID, entry.Images)...)
 			if len(images) > 0 && (i+1 == len(history) || history[i+1].Role != llm.Result) {
 				messages, images = append(messages, message{Role: "user", Content: images}), nil
 			}
@@ -93,12 +97,12 @@ func (d *dialect) assistant(entry llm.Entry) message {
 	return m
 }
 
-func imageParts(result llm.Entry) []part {
-	if len(result.Images) == 0 {
+func imageParts(caption string, images []llm.Image) []part {
+	if len(images) == 0 {
 		return nil
 	}
-	parts := []part{{Type: "text", Text: "Not from the user: these images are part of the result of call " + result.CallID}}
-	for _, image := range result.Images {
+	parts := []part{{Type: "text", Text: caption}}
+	for _, image := range images {
 		p := part{Type: "image_url"}
 		p.ImageURL.URL = wire.DataURL(image)
 		parts = append(parts, p)

@@ -28,7 +28,7 @@ func parseMessages(r *Request, body gjson.Result) error {
 }
 
 func addUserBlocks(r *Request, content gjson.Result) error {
-	if !content.IsArray() {
+	if !content.IsArray() || !content.Get(`#(type=="tool_result")`).Exists() {
 		r.add(readContent(llm.User, content), "")
 		return nil
 	}

@@ -20,9 +20,10 @@ type request struct {
 }
 
 type message struct {
-	Type    string `json:"type"`
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Type string `json:"type"`
+	Role string `json:"role"`
+	// Content is a string or a list of parts.
+	Content any `json:"content"`
 }
 
 type functionCall struct {
@@ -50,11 +51,11 @@ func input(history []llm.Entry) []any {
 	for _, entry := range history {
 		switch entry.Role {
 		case llm.User:
-			items = append(items, message{Type: "message", Role: "user", Content: entry.Text})
+			items = append(items, message{Type: "message", Role: "user", Content: content(entry)})
 		case llm.Assistant:
 			items = appendAssistant(items, entry)
 		case llm.Result:
-			items = append(items, result(entry))
+			items = append(items, callOutput{Type: "function_call_output", CallID: entry.CallID, Output: content(entry)})
 		}
 	}
 	return items
@@ -77,14 +78,14 @@ func appendAssistant(items []any, entry llm.Entry) []any {
 	return items
 }
 
-func result(entry llm.Entry) callOutput {
-	result := callOutput{Type: "function_call_output", CallID: entry.CallID, Output: entry.Text}
-	if len(entry.Images) > 0 {
-		parts := []part{{Type: "input_text", Text: entry.Text}}
-		for _, image := range entry.Images {
-			parts = append(parts, part{Type: "input_image", ImageURL: wire.DataURL(image)})
-		}
-		result.Output = parts
+// content is an entry's text, or a list of parts if it has images.
+func content(entry llm.Entry) any {
+	if len(entry.Images) == 0 {
+		return entry.Text
 	}
-	return result
+	parts := []part{{Type: "input_text", Text: entry.Text}}
+	for _, image := range entry.Images {
+		parts = append(parts, part{Type: "input_image", ImageURL: wire.DataURL(image)})
+	}
+	return parts
 }

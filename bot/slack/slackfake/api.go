@@ -30,6 +30,9 @@ type reply struct {
 	UserID    string          `json:"user_id,omitempty"`
 	BotID     string          `json:"bot_id,omitempty"`
 	URL       string          `json:"url,omitempty"`
+	File      *File           `json:"file,omitempty"`
+	FileID    string          `json:"file_id,omitempty"`
+	UploadURL string          `json:"upload_url,omitempty"`
 	Message   *entry          `json:"message,omitempty"`
 	Messages  []entry         `json:"messages,omitempty"`
 	HasMore   bool            `json:"has_more,omitempty"`
@@ -37,22 +40,25 @@ type reply struct {
 }
 
 var methods = map[string]func(*Server, url.Values) reply{
-	"agents.sessions.setStatus": (*Server).setStatus,
-	"apps.connections.open":     (*Server).openConnection,
-	"auth.test":                 (*Server).authTest,
-	"chat.appendStream":         (*Server).appendStream,
-	"chat.delete":               (*Server).deleteMessage,
-	"chat.postEphemeral":        (*Server).postEphemeral,
-	"chat.postMessage":          (*Server).postMessage,
-	"chat.startStream":          (*Server).startStream,
-	"chat.stopStream":           (*Server).stopStream,
-	"chat.update":               (*Server).update,
-	"conversations.history":     (*Server).history,
-	"conversations.open":        (*Server).openDM,
-	"conversations.replies":     (*Server).replies,
-	"users.lookupByEmail":       (*Server).lookupByEmail,
-	"views.open":                (*Server).openView,
-	"users.info":                (*Server).userInfo,
+	"agents.sessions.setStatus":    (*Server).setStatus,
+	"apps.connections.open":        (*Server).openConnection,
+	"auth.test":                    (*Server).authTest,
+	"chat.appendStream":            (*Server).appendStream,
+	"chat.delete":                  (*Server).deleteMessage,
+	"chat.postEphemeral":           (*Server).postEphemeral,
+	"chat.postMessage":             (*Server).postMessage,
+	"chat.startStream":             (*Server).startStream,
+	"chat.stopStream":              (*Server).stopStream,
+	"chat.update":                  (*Server).update,
+	"files.info":                   (*Server).fileInfo,
+	"files.getUploadURLExternal":   (*Server).uploadURL,
+	"files.completeUploadExternal": (*Server).completeUpload,
+	"conversations.history":        (*Server).history,
+	"conversations.open":           (*Server).openDM,
+	"conversations.replies":        (*Server).replies,
+	"users.lookupByEmail":          (*Server).lookupByEmail,
+	"views.open":                   (*Server).openView,
+	"users.info":                   (*Server).userInfo,
 }
 
 // Calls returns the calls of a method so far, or all of them if it is empty.

@@ -26,6 +26,7 @@ type Event struct {
 	TS          string `json:"ts,omitempty"`
 	Thread      string `json:"thread_ts,omitempty"`
 	EventTS     string `json:"event_ts"`
+	Files       []File `json:"files,omitempty"`
 	Edited      *Edit  `json:"edited,omitempty"`
 }
 

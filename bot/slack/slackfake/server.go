@@ -47,6 +47,7 @@ type Server struct {
 	sockets  socketSet
 	triggers map[string]*trigger
 	modals   []Modal
+	files    map[string]*File
 }
 
 // Start runs a workspace until the test ends.
@@ -59,10 +60,12 @@ func Start(t testing.TB) *Server {
 		faults:   map[string][]*fault{},
 		statuses: map[string]string{},
 		sockets:  socketSet{acks: map[string]frame{}},
+		files:    map[string]*File{},
 		triggers: map[string]*trigger{},
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/{method}", s.serveAPI)
+	routes.HandleFunc("/files/{id}", s.serveFile)
 	routes.HandleFunc("/socket", s.serveSocket)
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)

@@ -68,9 +68,12 @@ func (u *User) MentionIn(to Sent, text string) Sent {
 	return u.write(to.Channel, to.root(), text, true)
 }
 
-func (u *User) write(channel, thread, text string, mention bool) Sent {
+func (u *User) write(channel, thread, text string, mention bool, files ...File) Sent {
 	s := u.server
 	event := Event{Type: "message", User: u.ID, Channel: channel, ChannelType: "channel", Thread: thread, Text: escape(text)}
+	if event.Files = files; len(files) > 0 {
+		event.Subtype = "file_share"
+	}
 	if channel == u.Channel {
 		event.ChannelType = "im"
 	}

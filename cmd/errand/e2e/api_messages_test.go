@@ -43,7 +43,7 @@ func TestATokenAsksAndCanNeitherConfirmNorSignIn(t *testing.T) {
 		assert.Equal(t, "helpdesk_close_ticket", ana.Must("GET /waiting").Get("calls.0.tool"))
 		assert.Len(t, o.Desk.Calls(), 1)
 
-		for body, location := range map[string]string{`{"text": 7}`: "body.text", `{"text": " "}`: "body.text", `{"txet": ""`: "body", asking(strings.Repeat("x", 300_000)): "body.text", asking(strings.Repeat("x", 2<<20)): "body"} {
+		for body, location := range map[string]string{`{"text": 7}`: "body.text", `{"text": " "}`: "body.text", `{"txet": ""`: "body", asking(strings.Repeat("x", 300_000)): "body.text", asking(strings.Repeat("x", 2<<20)): "body.text"} {
 			refused := ana.Do("POST /messages", body)
 			assert.Equal(t, 4, refused.Status/100)
 			assert.Equal(t, location, refused.Get("errors.0.location"), "%.40s: %s", body, refused.Body)

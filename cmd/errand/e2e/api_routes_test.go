@@ -24,7 +24,7 @@ var apiDoors = []struct{ who, scope, ids string }{
 	{signedIn, "read", "list-tokens list-integrations list-accounts list-templates list-audit export-audit export"},
 	{signedIn, "write", "change-me request-template apply"},
 	{signedIn, "chat", "send-message stream-message list-conversations list-waiting"},
-	{"ana", "chat", "delete-conversation stop-answer list-messages open-step"},
+	{"ana", "chat", "delete-conversation stop-answer list-messages open-step get-file"},
 	{holdingIt, "read", "get-account get-history list-account-shares get-story"},
 	{holdingIt, "write", "revoke-token delete-account replace-key link-account test-account choose-account confirm-address hand-over share-account unshare-account"},
 	{using, "read", "get-integration list-tools get-own-permissions list-roster list-integration-accounts"},
@@ -50,7 +50,7 @@ func TestEveryOperationChecksTheRoleTheScopeAndTheWorkspace(t *testing.T) {
 	lacking := map[string]harness.Client{"read": o.ClientOf("olga@example.com", "--scopes", "chat"), "write": o.ClientOf("olga@example.com", "--scopes", "read,chat"), "chat": o.ClientOf("olga@example.com", "--scopes", "write")}
 	fill := strings.NewReplacer(
 		"{integration}", "helpdesk", "{account}", ids["accounts"], "{person}", ids["people"], "{group}", ids["groups"], "{template}", "desk", "{message}", ids["line"], "{step}", "0",
-		"audit/{id}", "audit/"+ids["audit"], "conversations/{id}", "conversations/"+ids["chat"], "tokens/{id}", "tokens/"+clients["ana"].Must("GET /tokens").Get("items.0.id"),
+		"files/{id}", "files/"+ids["files"], "audit/{id}", "audit/"+ids["audit"], "conversations/{id}", "conversations/"+ids["chat"], "tokens/{id}", "tokens/"+clients["ana"].Must("GET /tokens").Get("items.0.id"),
 	)
 	owned := regexp.MustCompile(`{(integration|account|person|group|id)}`)
 	walked := 0

@@ -27,7 +27,8 @@ func TestAToolsResultReachesAChannelOnlyWhenItsReaderSharesIt(t *testing.T) {
 	private := o.Slack.WaitPost(slackfake.In(o.Ana.Channel), slackfake.Containing("Printer on fire"))
 
 	o.PostsAfter(func() { o.Ben.MentionIn(thread, "what did she get?") })
-	assert.Len(t, o.LastPrompt().History, 1, "Ben's conversation is his own")
+	assert.Len(t, o.LastPrompt().History, 2, "Ben has the thread, and his own message")
+	assert.NotContains(t, o.LastPrompt().History[0].Text, "on fire")
 	assert.Empty(t, o.Ben.Clicks(private, "share"))
 	o.Ben.IsToldPrivately("somebody else's")
 

@@ -23,6 +23,7 @@ var doors = map[string]string{
 	"/chat say": signedIn,
 	"/chat/:id say stop press delete step events": "ana",
 	"/form send":            signedIn,
+	"/files/:id":            "ana",
 	"/waiting decide":       signedIn,
 	"/dismiss":              onlyAdmins,
 	"/setup":                onlyAdmins,

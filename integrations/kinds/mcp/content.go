@@ -5,6 +5,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"mime"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -60,7 +63,7 @@ func (a answer) result(raw json.RawMessage) kind.Result {
 	if len(r.lines) == 0 && a.Content == nil && a.Contents == nil && a.Messages == nil {
 		r.text(string(raw)) // an answer in a shape of the server's own is still an answer
 	}
-	return kind.Result{Text: clean(strings.Join(r.lines, "\n")), IsError: a.IsError, Links: r.links, Images: r.images}
+	return kind.Result{Text: clean(strings.Join(r.lines, "\n")), IsError: a.IsError, Links: r.links, Images: r.images, Files: r.files}
 }
 
 type renderer struct {
@@ -68,6 +71,7 @@ type renderer struct {
 	texts  []string
 	links  links
 	images []kind.Image
+	files  []kind.File
 }
 
 func (r *renderer) block(b block) {
@@ -110,6 +114,7 @@ func (r *renderer) resource(contents resource, labelled bool) {
 
 const (
 	maxImages     = 8
+	maxFiles      = 10
 	maxImageBytes = 5 << 20
 )
 
@@ -128,5 +133,21 @@ func (r *renderer) binary(what, uri, mediaType, encoded string) {
 		r.text(string(data))
 	case slices.Contains(imageTypes, base) && len(data) > 0 && len(data) <= maxImageBytes && len(r.images) < maxImages:
 		r.images = append(r.images, kind.Image{MediaType: base, Data: data})
+		return
 	}
+	if len(data) > 0 && len(r.files) < maxFiles {
+		r.files = append(r.files, kind.File{Name: fileName(what, uri, mediaType), Data: data})
+	}
+}
+
+// fileName takes the end of the address, or else makes a name from the type.
+func fileName(what, uri, mediaType string) string {
+	name := what
+	if address, err := url.Parse(uri); err == nil && strings.Trim(address.Path, "/") != "" {
+		name = path.Base(address.Path)
+	}
+	if extensions, _ := mime.ExtensionsByType(mediaType); path.Ext(name) == "" && len(extensions) > 0 {
+		name += extensions[0]
+	}
+	return name
 }

@@ -1,0 +1,85 @@
+package turns
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/approvals"
+	"errand/bot/llm"
+	"errand/bot/message"
+	"errand/integrations/access"
+	"errand/integrations/kind"
+	"errand/locales"
+	"errand/models"
+	"errand/models/files"
+)
+
+// keepReturned stores the files and pictures of a result, and names them to the model.
+func (t *turn) keepReturned(ctx context.Context, result item, went approvals.Outcome) (item, error) {
+	returned := slices.Clone(went.Result.Files)
+	for at, image := range went.Result.Images {
+		returned = append(returned, kind.File{Name: fmt.Sprintf("image-%d.%s", at+1, strings.TrimPrefix(image.MediaType, "image/")), Data: image.Data})
+	}
+	if len(returned) == 0 || went.State != models.Done {
+		return result, nil
+	}
+	for _, one := range returned {
+		file := files.New(t.thread, one.Name, one.Data)
+		file.ConversationID, file.SourceID = t.thread.ConversationID, went.Source
+		label := files.Label(file.Name, file.Size)
+		if err := t.Store.Write(ctx, t.actor, func(tx *models.Tx) error { return files.Keep(tx, file) }); errors.Is(err, files.ErrTooLarge) {
+			result.Warnings = append(result.Warnings, locales.T("files.unread", "Name", file.Name, "Cause", err))
+			continue
+		} else if err != nil {
+			return result, err
+		}
+		result.Text += fmt.Sprintf("\n\n[Errand attaches the file %q to your answer. Its id is %s.]", label, file.ID)
+		result.Outcome.Files = append(result.Outcome.Files, message.File{ID: string(file.ID), Name: file.Name, MediaType: file.MediaType, Label: label, Size: file.Size})
+	}
+	result.Text += fmt.Sprintf("\n[%s reads a document by its id. %s]", access.ReadResult, aboutHandles)
+	return result, nil
+}
+
+// readReturned unfolds a file of the conversation when the model first asks for it. Without text, the item is the answer.
+func (t *turn) readReturned(ctx context.Context, id models.ID) (*models.LongResult, item, error) {
+	file, err := files.In(t.scope(ctx), t.thread.PersonID, t.thread.ConversationID, id)
+	if file == nil {
+		return nil, failed("This conversation has no cut result with that id."), err
+	}
+	if file, err = files.Own(t.scope(ctx), t.thread.PersonID, id); err != nil {
+		return nil, item{}, err
+	}
+	content, long, err := t.unfold(ctx, file)
+	if refusal, refused := errors.AsType[*locales.Error](err); refused {
+		return nil, failed(refusal.Text.In(locales.English)), nil
+	}
+	if err != nil || content.Text != "" {
+		return long, item{}, err
+	}
+	return nil, item{Source: file.SourceID, Entry: llm.Entry{Text: "It is this picture.", Images: []llm.Image{llm.Image(content.Images[0])}}}, nil
+}
+
+// attach adds the turn's warnings about files, and the last files that its calls returned.
+func (t *turn) attach(answer reply) reply {
+	for _, i := range t.own() {
+		for _, warning := range i.Warnings {
+			answer = t.warn(answer, warning)
+		}
+		if i.Outcome == nil {
+			continue
+		}
+		for _, file := range i.Outcome.Files {
+			if file.URL = t.Desk.PublicURL() + files.Path + file.ID; !slices.Contains(answer.Files, file) {
+				answer.Files = append(answer.Files, file)
+			}
+		}
+	}
+	if over := len(answer.Files) - files.MaxCount; over > 0 {
+		answer.Files = answer.Files[over:]
+		answer = t.warn(answer, locales.T("files.last_only", "Limit", files.MaxCount))
+	}
+	return answer
+}
