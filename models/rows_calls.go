@@ -150,5 +150,6 @@ const (
 	// WaitersReady has a thread as its subject, and the others a person.
 	WaitersReady    NoticeKind = "waiters.ready"
 	ReminderChanged NoticeKind = "reminder.changed"
+	HomeChanged     NoticeKind = "home.changed"
 	News            NoticeKind = "news"
 )

@@ -39,6 +39,9 @@ type TurnInput struct {
 	CallID ID     `json:"call_id,omitempty"`
 	// Token names the personal token that sent the text.
 	Token string `json:"token,omitempty"`
+	// Elsewhere is set if the conversation does not show the text, and About if it asks about a message.
+	Elsewhere bool    `json:"elsewhere,omitempty"`
+	About     *Quoted `json:"about,omitempty"`
 	// Resumed holds the requests that waited for an account.
 	Resumed []Resumed `json:"resumed,omitempty"`
 	// Pressed is set on a stop that nobody typed.
@@ -62,6 +65,12 @@ type Attachment struct {
 	// Content is given in place of Ref by a surface that has it at hand. It is stored with the turn, as the file Stored.
 	Content []byte `json:"-"`
 	Stored  ID     `json:"stored,omitempty"`
+}
+
+// Quoted is a message that somebody else may have written.
+type Quoted struct {
+	Author string `json:"author,omitempty"`
+	Text   string `json:"text"`
 }
 
 // Resumed is a request that can go on. Without a tool, the model has yet to pick one.

@@ -84,6 +84,25 @@ type Identity struct {
 	PersonID   ID
 	Provider   string
 	ExternalID string
+	// Departure is set while the platform has deactivated the id.
+	Departure Departure
+}
+
+// Departure says what came of a deactivation on a platform.
+type Departure string
+
+// The departures.
+const (
+	Deactivated Departure = "deactivated" // so was the person, and a return undoes that
+	Noted       Departure = "noted"       // an admin has decided whether the person is active
+	Spared      Departure = "spared"      // the person is the last admin
+)
+
+// Listing is a chat app's user in one of its groups, whether or not Errand has met them.
+type Listing struct {
+	Row
+	GroupID              ID
+	Provider, ExternalID string
 }
 
 // PendingLink is an identity that came with a person's email, and waits for them or an admin to confirm it.
@@ -135,6 +154,7 @@ type Group struct {
 	Row
 	Name string
 	// Claim is what the sign-in provider calls the group, so that it can be renamed here.
+	// For one that follows a chat app, it is that app and its id there, as in slack:s0614tzr7.
 	Claim string
 }
 
@@ -143,6 +163,6 @@ type Membership struct {
 	Row
 	PersonID ID
 	GroupID  ID
-	// Claimed says that it came from the sign-in provider, and ends when that stops claiming it.
+	// Claimed says that it came from the sign-in provider or a chat app, and ends when that stops claiming it.
 	Claimed bool
 }

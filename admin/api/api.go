@@ -60,6 +60,7 @@ func (a API) Handler() http.Handler {
 		{"accounts", accountRoutes},
 		{"templates", templateRoutes},
 		{"audit", auditRoutes},
+		{"feedback", feedbackRoutes},
 		{"settings", settingsRoutes},
 		{"manifest", manifestRoutes},
 	} {

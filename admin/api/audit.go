@@ -99,9 +99,9 @@ func exportAudit(ctx context.Context, in *AuditFilter) (*huma.StreamResponse, er
 	}}, c.explain(err)
 }
 
-// Matter is something for an admin to look into. Its subject is the id of an integration, a person or a template.
+// Matter is something for an admin to look into. Its subject is the id of an integration, a report, a person or a template.
 type Matter struct {
-	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,pending_link,requested"`
+	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,reported,pending_link,requested"`
 	Subject string `json:"subject"`
 	Title   string `json:"title"`
 	Text    string `json:"text"`
@@ -109,7 +109,7 @@ type Matter struct {
 
 var matterKinds = map[attention.Kind]string{
 	attention.Failing: "failing", attention.BrokenAccounts: "broken_accounts", attention.StalledRollout: "stalled_rollout", attention.ChangedTools: "changed_tools",
-	attention.Unvetted: "unvetted", attention.PendingLink: "pending_link", attention.Requested: "requested",
+	attention.Unvetted: "unvetted", attention.Reported: "reported", attention.PendingLink: "pending_link", attention.Requested: "requested",
 }
 
 func listAttention(c *call, in *Paged) (List[Matter], error) {

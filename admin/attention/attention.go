@@ -10,6 +10,7 @@ import (
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
+	"errand/models/feedback"
 )
 
 // Kind is a sort of matter.
@@ -22,6 +23,7 @@ const (
 	StalledRollout
 	ChangedTools
 	Unvetted
+	Reported
 	PendingLink
 	Requested
 )
@@ -29,7 +31,7 @@ const (
 // Matter is one thing that needs attention.
 type Matter struct {
 	Kind Kind
-	// Subject is the id of an integration, a person or a template.
+	// Subject is the id of an integration, a report, a person or a template.
 	Subject, Title string
 	Text           locales.Text
 }
@@ -64,12 +66,16 @@ func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err er
 			matters = append(matters, Matter{kind, string(of.ID), of.Title, text})
 		}
 	}
+	reports, err7 := feedback.Oldest(scope)
+	for _, report := range reports {
+		matters = append(matters, Matter{Reported, string(report.ID), report.By.Called(), locales.T("reports.matter")})
+	}
 	waiting, err5 := models.List[models.Person](scope.Where("id IN (?)", scope.All().Model(&models.PendingLink{}).Select("person_id")).Order("email").Limit(models.PageSize))
 	for _, person := range waiting {
 		matters = append(matters, Matter{PendingLink, string(person.ID), person.Called(), locales.T("home.pending_link")})
 	}
 	wishes, err6 := requests(scope, shelf)
-	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6)
+	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7)
 }
 
 func requests(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {

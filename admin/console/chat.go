@@ -21,7 +21,7 @@ import (
 func chatPages() []page {
 	return []page{
 		{"/chat", anyone, showChat, map[string]handler{"say": say}},
-		{"/chat/:id", aChat, showChat, map[string]handler{"say": say, "stop": stopAnswer, "press": pressButton, "delete": deleteChat}},
+		{"/chat/:id", aChat, showChat, map[string]handler{"say": say, "stop": stopAnswer, "press": pressButton, "rate": rateAnswer, "delete": deleteChat}},
 		{"/chat/:id/step", aChat, showStep, nil},
 		{"/chat/:id/events", aChat, followChat, nil},
 		{"/form", aForm, showForm, map[string]handler{"send": sendForm}},

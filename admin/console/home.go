@@ -10,6 +10,7 @@ import (
 	"errand/admin/ui"
 	"errand/integrations/templates"
 	"errand/models"
+	"errand/models/feedback"
 	"errand/models/usage"
 )
 
@@ -28,12 +29,13 @@ func home(r *request) error {
 	matters, err1 := attention.Gather(r.scope, r.Templates)
 	days, err2 := usage.ByDay(r.scope, r.Zone)
 	tasks, err3 := r.checklist()
-	if err := errors.Join(err1, err2, err3); err != nil {
+	thumbs, err4 := feedback.Count(r.scope, r.actor)
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return err
 	}
 	matters, more := models.Cut(matters, r.Paging())
 	return r.render(r.T("nav.home"), func() templ.Component {
-		return homePage(r, matters, more, days, len(slices.DeleteFunc(tasks, func(t task) bool { return t.done })))
+		return homePage(r, matters, more, days, thumbs, len(slices.DeleteFunc(tasks, func(t task) bool { return t.done })))
 	})
 }
 
@@ -41,6 +43,8 @@ func matterAddress(m attention.Matter) string {
 	switch m.Kind {
 	case attention.Requested:
 		return "/add/template/" + m.Subject
+	case attention.Reported:
+		return "/reports/" + m.Subject
 	case attention.PendingLink:
 		return "/people/" + m.Subject
 	case attention.Failing, attention.Unvetted:

@@ -13,6 +13,7 @@ import (
 	"errand/admin/manage"
 	"errand/admin/signin"
 	"errand/admin/ui"
+	"errand/bot/web"
 	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
@@ -35,6 +36,7 @@ type request struct {
 	account accounts.Held
 	person  *models.Person
 	group   *models.Group
+	answer  web.Line
 	chat    *models.Chat
 
 	// What the wizard's check of a new server found.

@@ -8,6 +8,7 @@ import (
 
 	"errand/bot/slack"
 	"errand/bot/surface"
+	"errand/bot/turns"
 	"errand/models"
 )
 
@@ -19,7 +20,7 @@ type connection struct {
 	storedSlack
 	setup *Setup
 	app   *slack.App
-	inbox surface.Inbox
+	inbox *turns.Inbox
 	stop  context.CancelFunc
 
 	adopted atomic.Bool
@@ -111,15 +112,18 @@ func (c *connection) Hear(ctx context.Context, said surface.Said) error {
 	if err := c.take(ctx); err != nil {
 		return err
 	}
-	lookUp := said.Profile
-	said.Profile = func(ctx context.Context) (surface.Profile, error) {
+	said.Profile = c.inThisTeam(said.Profile)
+	return c.inbox.Hear(ctx, said)
+}
+
+func (c *connection) inThisTeam(lookUp func(context.Context) (surface.Profile, error)) func(context.Context) (surface.Profile, error) {
+	return func(ctx context.Context) (surface.Profile, error) {
 		profile, err := lookUp(ctx)
 		if err == nil {
 			err = c.checkTeam(ctx)
 		}
 		return profile, err
 	}
-	return c.inbox.Hear(ctx, said)
 }
 
 // Click implements surface.Inbox.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"errand/bot/cards"
+	"errand/bot/lobby"
 	"errand/bot/message"
 	"errand/bot/outbox"
 	"errand/bot/surface"
@@ -115,7 +116,7 @@ func (c Courier) deliver(ctx context.Context, notice *models.Notice) error {
 		case models.PromptChanged:
 			return place(tx, notice.SubjectID, where)
 		case models.ReminderChanged:
-			return c.redraw(tx, view, where)
+			return errors.Join(c.redraw(tx, view, where), lobby.Touch(tx, person))
 		}
 		return c.Outbox.Add(tx, where.letter(person, "", message.Message{Markdown: notice.Text.Edit(message.Plain).In(view.Lang())}))
 	})
@@ -155,9 +156,10 @@ func (c Courier) draw(tx *models.Tx, view *access.View, where whereabouts, post 
 	return c.Outbox.Put(tx, where.letter(view.Person.ID, post, m))
 }
 
-// find prefers a chat app that the person has used, and else looks them up by email.
+// find prefers the chat app in which the person was last active, and else looks them up by email.
 func (c Courier) find(ctx context.Context, person *models.Person) (whereabouts, error) {
-	identities, err := models.List[models.Identity](c.Store.Read(ctx, person.WorkspaceID).Where("person_id = ?", person.ID).Order("id"))
+	const lastActive = "COALESCE((SELECT MAX(active_at) FROM threads WHERE threads.person_id = identities.person_id AND surface = provider), 0)"
+	identities, err := models.List[models.Identity](c.Store.Read(ctx, person.WorkspaceID).Where("person_id = ?", person.ID).Order(lastActive + " DESC, id"))
 	if err != nil || !person.Active {
 		return whereabouts{}, err
 	}

@@ -30,6 +30,20 @@ func (l *layout) buttons(buttons []message.Button) {
 	}
 }
 
+// feedback stays out of the notification's text.
+func (l *layout) feedback(buttons []message.Button) {
+	if len(buttons) == 0 {
+		return
+	}
+	var row layout
+	var elements []slackgo.BlockElement
+	for _, button := range buttons {
+		elements = append(elements, row.button(button))
+	}
+	l.weight += row.weight
+	l.add(slackgo.NewActionBlock("feedback", elements...))
+}
+
 // button leaves out an address for which Slack would refuse the whole post.
 func (l *layout) button(button message.Button) *slackgo.ButtonBlockElement {
 	label := l.plain(shorten(cmp.Or(button.Label, string(button.Action)), maxButtonRunes))

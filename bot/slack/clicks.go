@@ -30,8 +30,8 @@ type interaction struct {
 	View filledModal `json:"view"`
 }
 
-// takeInteraction makes no call to Slack before the inbox has it, as Slack
-// never repeats a click.
+// takeInteraction lets no call to Slack keep it from the inbox, as Slack never
+// repeats a click.
 func (a *App) takeInteraction(ctx context.Context, inbox surface.Inbox, payload []byte) (response []byte, err error) {
 	var got interaction
 	if err := decode(payload, &got); err != nil || got.User.ID == "" {
@@ -41,7 +41,13 @@ func (a *App) takeInteraction(ctx context.Context, inbox surface.Inbox, payload 
 	case got.Type == "view_submission" && got.View.Action != "":
 		return takeSubmission(ctx, inbox, got.User.ID, got.View)
 	case got.Type == "block_actions" && len(got.Actions) > 0 && got.Actions[0].Value != "":
-		return nil, inbox.Click(ctx, a.click(got))
+		click := a.click(got)
+		if click.Action == message.Suggest && click.At.Channel == "" {
+			click.At = a.directMessages(ctx, got.User.ID)
+		}
+		return nil, inbox.Click(ctx, click)
+	case got.Type == "message_action":
+		return nil, a.takeShortcut(ctx, inbox, got, payload)
 	}
 	return nil, nil
 }
@@ -49,7 +55,7 @@ func (a *App) takeInteraction(ctx context.Context, inbox surface.Inbox, payload 
 func (a *App) click(got interaction) surface.Click {
 	action, _, _ := strings.Cut(string(got.Actions[0].Action), repeatMark)
 	click := surface.Click{At: surface.Address{User: got.User.ID}, Action: message.Action(action), ID: got.Actions[0].Value}
-	if got.Container.Channel != "" {
+	if click.OnHome = got.View.Type == "home"; got.Container.Channel != "" {
 		click.At = address(got.User.ID, got.Container.Channel, got.thread())
 	}
 	if got.Trigger != "" {

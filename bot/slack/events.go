@@ -31,6 +31,7 @@ type event struct {
 	Text     string    `json:"text"`
 	TS       string    `json:"ts"`
 	ThreadTS string    `json:"thread_ts"`
+	Tab      string    `json:"tab"`
 	EventTS  string    `json:"event_ts"`
 	Edited   *struct{} `json:"edited"`
 	Files    []file    `json:"files"`
@@ -46,6 +47,8 @@ func (a *App) takeEvent(ctx context.Context, inbox surface.Inbox, payload []byte
 		return json.Marshal(struct {
 			Challenge string `json:"challenge"`
 		}{got.Challenge})
+	case got.Type == "event_callback" && got.Event.isForLobby():
+		return nil, a.takeLobbyEvent(ctx, inbox, got.Event, payload)
 	case got.Type != "event_callback" || got.Event.User == "" || got.Event.Channel == "":
 		return nil, nil
 	case got.Event.isNewMessage():

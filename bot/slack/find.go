@@ -23,6 +23,9 @@ func stamp(key string) slackgo.MsgOption {
 
 // Find looks through the conversation for the app's own post with this key.
 func (a *App) Find(ctx context.Context, to surface.Address, key string, since time.Time) (surface.Ref, bool, error) {
+	if to.Home {
+		return "", false, nil // publishing again does no harm
+	}
 	self, err := a.self(ctx)
 	if err != nil {
 		return "", false, err

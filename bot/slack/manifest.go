@@ -26,9 +26,11 @@ type manifest struct {
 }
 
 type manifestFeatures struct {
-	AgentView *slackgo.AgentView `json:"agent_view,omitempty"`
-	AppHome   appHome            `json:"app_home"`
-	BotUser   slackgo.BotUser    `json:"bot_user"`
+	AgentView *slackgo.AgentView             `json:"agent_view,omitempty"`
+	AppHome   appHome                        `json:"app_home"`
+	BotUser   slackgo.BotUser                `json:"bot_user"`
+	Shortcuts []slackgo.Shortcut             `json:"shortcuts"`
+	Commands  []slackgo.ManifestSlashCommand `json:"slash_commands"`
 }
 
 type appHome struct {
@@ -49,13 +51,18 @@ func Manifest(publicURL string, socketMode, agentView bool, lang locales.Lang) (
 		requestURL = base.JoinPath(EventsPath).String()
 	}
 	scopes := []string{
-		"app_mentions:read", "channels:history", "chat:write", "files:read", "files:write", "groups:history",
-		"im:history", "im:write", "mpim:history", "users:read", "users:read.email",
+		"app_mentions:read", "channels:history", "chat:write", "commands", "files:read", "files:write", "groups:history",
+		"im:history", "im:write", "mpim:history", "usergroups:read", "users:read", "users:read.email",
 	}
-	events := []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}
+	events := []string{
+		"app_home_opened", "app_mention", "message.channels", "message.groups", "message.im", "message.mpim",
+		"subteam_created", "subteam_members_changed", "subteam_updated", "user_change",
+	}
 	features := manifestFeatures{
-		AppHome: appHome{MessagesTab: true},
-		BotUser: slackgo.BotUser{DisplayName: appName, AlwaysOnline: true},
+		AppHome:   appHome{HomeTab: true, MessagesTab: true},
+		Shortcuts: []slackgo.Shortcut{{Name: lang.T("slack.shortcut"), Description: lang.T("slack.shortcut_about"), CallbackID: askShortcut, Type: slackgo.MessageShortcut}},
+		Commands:  []slackgo.ManifestSlashCommand{{Command: slashCommand, Description: lang.T("slack.command_about"), UsageHint: lang.T("slack.command_hint"), Url: requestURL, ShouldEscape: true}},
+		BotUser:   slackgo.BotUser{DisplayName: appName, AlwaysOnline: true},
 	}
 	if agentView {
 		features.AgentView = &slackgo.AgentView{AgentDescription: lang.T("slack.agent_about")}

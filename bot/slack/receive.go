@@ -51,6 +51,9 @@ func (a *App) route(ctx context.Context, inbox surface.Inbox, body []byte) ([]by
 	if err != nil {
 		return nil, errMalformed
 	}
+	if form.Has("command") {
+		return a.takeCommand(ctx, inbox, command{form.Get("text"), form.Get("user_id"), form.Get("trigger_id")})
+	}
 	if !form.Has("payload") {
 		return nil, nil // such as Slack's certificate check
 	}

@@ -50,6 +50,7 @@ func arrange(m message.Message, show func(rune) string) *layout {
 	l.smallPrint(m.Footer)
 	l.links(m.Links)
 	l.buttons(m.Buttons)
+	l.feedback(m.Feedback)
 	return l
 }
 

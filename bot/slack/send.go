@@ -14,11 +14,18 @@ import (
 
 // Send posts one part. Its key goes into the post's metadata, for Find.
 func (a *App) Send(ctx context.Context, to surface.Address, key string, part message.Message) (surface.Ref, error) {
+	if to.Home {
+		return a.publish(ctx, to.User, part)
+	}
 	return a.post(ctx, to, render(part).content(), stamp(key))
 }
 
 // Update replaces a post.
 func (a *App) Update(ctx context.Context, ref surface.Ref, key string, part message.Message) error {
+	if channel, user := locate(ref); channel == homeChannel {
+		_, err := a.publish(ctx, user, part)
+		return err
+	}
 	return a.edit(ctx, ref, render(part).content(), stamp(key))
 }
 

@@ -158,6 +158,11 @@ func (s socket) take(ctx context.Context, frame socketmode.Request) {
 	switch frame.Type {
 	case socketmode.RequestTypeEventsAPI:
 		_, err = s.app.takeEvent(ctx, s.inbox, frame.Payload)
+	case socketmode.RequestTypeSlashCommands:
+		var typed command
+		if err = decode(frame.Payload, &typed); err == nil {
+			response, err = s.app.takeCommand(ctx, s.inbox, typed)
+		}
 	case socketmode.RequestTypeInteractive:
 		response, err = s.app.takeInteraction(ctx, s.inbox, frame.Payload)
 	}

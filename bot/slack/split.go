@@ -54,6 +54,7 @@ func split(m message.Message) []message.Message {
 	for _, row := range buttonRows(m.Buttons) {
 		p.put(func(part *message.Message) { part.Buttons = with(part.Buttons, row...) })
 	}
+	p.put(func(part *message.Message) { part.Feedback = m.Feedback })
 	if p.endPart(); len(p.parts) == 0 {
 		return []message.Message{{}} // white space alone
 	}

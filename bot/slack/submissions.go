@@ -20,6 +20,7 @@ var errNoInput = errors.New("the form has faults, and no input to show them at")
 
 // filledModal is a modal as Slack sends it back.
 type filledModal struct {
+	Type   string         `json:"type"`
 	Action message.Action `json:"callback_id"`
 	ID     string         `json:"private_metadata"`
 	Title  struct {

@@ -31,23 +31,32 @@ func (in *Inbox) Click(ctx context.Context, click surface.Click) error {
 	} else {
 		lang, err = view.Lang(), in.press(ctx, view, click)
 	}
-	refusal, ok := errors.AsType[*locales.Error](err)
-	if ok && click.Tell != nil {
-		click.Tell(refusal.Text.In(lang))
+	if view != nil && click.OnHome {
+		in.touchHome(ctx, view)
+	}
+	if refusal, ok := errors.AsType[*locales.Error](err); ok && in.tell(click, refusal.Text.In(lang)) {
 		return nil
 	}
-	remote, whispers := in.runner.Outbox.Get(in.place).(surface.Remote)
-	if !ok || !whispers {
-		return err
+	return err
+}
+
+// tell gives whoever clicked a passing note, and reports whether the surface can show one.
+func (in *Inbox) tell(click surface.Click, text string) bool {
+	if click.Tell != nil {
+		click.Tell(text)
+		return true
 	}
-	in.runner.Work.Go(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-		if err := remote.Whisper(ctx, click.At, refusal.Text.In(lang)); err != nil {
-			slog.Warn("explain a refused click", "error", err)
-		}
-	})
-	return nil
+	remote, whispers := in.runner.Outbox.Get(in.place).(surface.Remote)
+	if whispers {
+		in.runner.Work.Go(func(ctx context.Context) {
+			ctx, cancel := context.WithTimeout(ctx, time.Minute)
+			defer cancel()
+			if err := remote.Whisper(ctx, click.At, text); err != nil {
+				slog.Warn("answer a click", "error", err)
+			}
+		})
+	}
+	return whispers
 }
 
 func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Click) error {
@@ -69,6 +78,10 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 		return r.Gate.Answer(ctx, actor, id, nil)
 	case dialogs[click.Action] != nil:
 		return in.openDialog(ctx, view, click)
+	case click.Action == message.RateUp, click.Action == message.RateDown, click.Action == message.Report:
+		return in.pressFeedback(ctx, view, click)
+	case click.Action == message.Suggest:
+		return in.askSuggested(ctx, view, click)
 	case click.Action == message.Share:
 		return r.Store.Write(ctx, actor, func(tx *models.Tx) error { return r.share(tx, view, id) })
 	case click.Action != message.ShowAll:
@@ -100,6 +113,9 @@ func (in *Inbox) Submit(ctx context.Context, form surface.Submission) (map[strin
 	if dialogs[form.Action] != nil {
 		return in.submitDialog(ctx, view, form)
 	}
+	if form.Action == message.Report {
+		return in.submitReport(ctx, view, form)
+	}
 	return in.visit(view, surface.Address{User: form.User}).Submit(ctx, form)
 }
 
@@ -123,7 +139,7 @@ func (r *Runner) share(tx *models.Tx, view *access.View, id models.ID) error {
 	}
 	private.Message.Buttons = slices.Delete(private.Message.Buttons, offer, offer+1)
 	public.Message = private.Message
-	public.Message.Buttons = nil
+	public.Message.Buttons, public.Message.Feedback = nil, nil
 	public.Message.Title = view.Lang().T("chat.shared_by", "Name", view.Person.Called())
 	private.Message.Status = append(private.Message.Status, message.Status{Tone: message.Good, Text: view.Lang().T("chat.shared")})
 	if err := errors.Join(r.Outbox.Add(tx, public), r.Outbox.Put(tx, private)); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"errand/bot/cards"
 	"errand/bot/llm"
+	"errand/bot/lobby"
 	"errand/bot/message"
 	"errand/bot/outbox"
 	"errand/bot/selfservice"
@@ -113,6 +114,9 @@ func (r *Runner) drawPrompt(ctx context.Context, notice *models.Notice) error {
 			return err
 		}
 		if mine, err := take(tx, notice); !mine {
+			return err
+		}
+		if err := lobby.Touch(tx, prompt.PersonID); err != nil {
 			return err
 		}
 		letter := outbox.Letter{ID: models.DeriveID("prompt", string(prompt.ID)), Person: prompt.PersonID, Surface: prompt.Surface}

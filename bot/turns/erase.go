@@ -7,10 +7,12 @@ import (
 	"gorm.io/gorm"
 
 	"errand/approvals"
+	"errand/bot/lobby"
 	"errand/bot/surface"
 	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
+	"errand/models/feedback"
 )
 
 // Erase forgets all that was said and returned in the actor's thread at an address, and
@@ -29,7 +31,8 @@ func (in *Inbox) Erase(tx *models.Tx, at surface.Address, ids *gorm.DB) error {
 	}
 	restart(thread)
 	_, undropped := prompts.Drop(tx, thread.ID)
-	return errors.Join(err, undropped, tx.Where("person_id = ? AND thread_id = ?", thread.PersonID, thread.ID).Delete(&models.File{}).Error, models.Save(tx, thread, threadColumns...),
+	return errors.Join(err, undropped, feedback.Forget(tx, thread.ID), lobby.Touch(tx, thread.PersonID),
+		tx.Where("person_id = ? AND thread_id = ?", thread.PersonID, thread.ID).Delete(&models.File{}).Error, models.Save(tx, thread, threadColumns...),
 		tx.Where("id IN (?)", ids).Model(&models.Turn{}).UpdateColumn("input", "{}").Error, // the rows keep their token counts, and drop repeats
 		tx.Where("id IN (?)", ids).Delete(&models.Post{}).Error)
 }

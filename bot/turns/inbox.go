@@ -38,6 +38,11 @@ func (r *Runner) Connect(at outbox.Place, via surface.Surface) *Inbox {
 
 // Hear stores a message as a turn, and starts it.
 func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
+	return in.hear(ctx, said, models.TurnInput{})
+}
+
+// hear adds what was said to an input that tells how it was asked.
+func (in *Inbox) hear(ctx context.Context, said surface.Said, how models.TurnInput) error {
 	r := in.runner
 	view, err := in.identify(ctx, said.At.User)
 	if err != nil {
@@ -71,6 +76,7 @@ func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
 		return in.refuse(ctx, said, said.Key, locales.T("chat.too_long", "Limit", maxMessage/1000), view.Lang())
 	}
 	turn := &models.Turn{Row: models.Row{ID: in.TurnID(said.Key)}, Input: models.TurnInput{Text: text, Files: slices.Clone(said.Files), Mark: said.Mark, Token: said.Token, Pressed: said.Stop}}
+	turn.Input.Elsewhere, turn.Input.About = how.Elsewhere, how.About
 	return r.Store.Write(ctx, in.actor(view), func(tx *models.Tx) error {
 		thread, err := in.lockThread(tx, view.Person.ID, said.At)
 		if err != nil {

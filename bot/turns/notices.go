@@ -6,6 +6,7 @@ import (
 
 	"errand/approvals"
 	"errand/bot/cards"
+	"errand/bot/lobby"
 	"errand/bot/outbox"
 	"errand/integrations/access"
 	"errand/models"
@@ -32,6 +33,8 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 		return r.drawPrompt(ctx, notice)
 	case models.QuestionChanged:
 		return r.drawQuestion(ctx, notice)
+	case models.HomeChanged:
+		return r.redrawHome(ctx, notice)
 	case models.WaitersReady:
 		return r.wake(ctx, notice)
 	}
@@ -53,7 +56,7 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 			return err
 		}
 		if call.ExpiresAt != 0 {
-			if err := r.drawCard(tx, view, thread, call.ID); err != nil {
+			if err := errors.Join(r.drawCard(tx, view, thread, call.ID), lobby.Touch(tx, call.PersonID)); err != nil {
 				return err
 			}
 		}

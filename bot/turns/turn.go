@@ -97,6 +97,8 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 		return t.say(t.view.Person.WhyInactive()), nil
 	case len(t.row.Input.Resumed) > 0:
 		return t.resume(ctx)
+	case t.row.Input.About != nil:
+		return t.askAbout(ctx)
 	}
 	if answer, err = t.obey(ctx); err == nil && len(t.row.Input.Files) > 0 && !slices.ContainsFunc(t.own(), item.hasFiles) {
 		answer = t.shelveFiles(ctx, answer)
@@ -203,6 +205,11 @@ func (t *turn) post(tx *models.Tx, answer reply) error {
 	}
 	if _, opens := t.Outbox.Get(outbox.Place{Workspace: tx.Workspace, Name: t.thread.Surface}).(surface.Local); opens {
 		answer.Steps = t.steps()
+	}
+	if len(t.own()) > 0 && !t.row.Input.Stopped { // a command without calls adds nothing to the history
+		if answer.Facts = t.echo(); answer.Markdown != "" && !t.waitsOnCard() {
+			answer.Feedback = t.feedbackButtons()
+		}
 	}
 	letter := outbox.Letter{ID: models.NewID(), Person: t.thread.PersonID, Surface: t.thread.Surface, To: t.at, Message: answer.Message, Stream: t.stream}
 	tx.AfterCommit(func() { t.stream = nil })

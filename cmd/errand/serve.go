@@ -14,6 +14,7 @@ import (
 	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/bot/reminders"
+	"errand/bot/roster"
 	"errand/cmd/errand/demo"
 	"errand/locales"
 	"errand/models/jobs"
@@ -52,6 +53,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	usage.Schedule(background, e.store)
 	courier := reminders.Courier{Store: e.store, Directory: e.directory, Outbox: runner.Outbox, PublicURL: e.setup.PublicURL}
 	(&reminders.Reminders{Courier: courier}).Schedule(background)
+	roster.Keeper{Store: e.store, Surfaces: &runner.Outbox.Surfaces}.Schedule(background)
 	parts.Go(func() error { courier.Run(ctx); return nil })
 	parts.Go(func() error { return background.Run(ctx, e.store) })
 	parts.Go(func() error { e.setup.Follow(ctx); return nil })

@@ -44,7 +44,7 @@ groups.members:
   other: "{{.Count}} Mitglieder"
 groups.no_members: "In dieser Gruppe ist noch niemand."
 groups.add_people: "Personen hinzufügen"
-groups.claimed: "Aus dem Single Sign-on"
+groups.claimed: "Aus Single Sign-on oder Slack"
 groups.delete: "Gruppe löschen"
 groups.delete_effect:
   one: "Ihr {{.Count}} Mitglied verliert, was mit der Gruppe geteilt ist."

@@ -44,7 +44,7 @@ groups.members:
   other: "{{.Count}} members"
 groups.no_members: "Nobody is in this group yet."
 groups.add_people: "Add people"
-groups.claimed: "From single sign-on"
+groups.claimed: "From single sign-on or Slack"
 groups.delete: "Delete group"
 groups.delete_effect:
   one: "Its {{.Count}} member loses what is shared with the group."

@@ -54,6 +54,7 @@ CREATE TABLE identities (
     person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
     provider     TEXT NOT NULL,
     external_id  TEXT NOT NULL,
+    departure    TEXT NOT NULL DEFAULT '',
     UNIQUE (workspace_id, provider, external_id),
     UNIQUE (person_id, workspace_id, provider)
 );
@@ -94,6 +95,17 @@ CREATE TABLE memberships (
     UNIQUE (person_id, group_id)
 );
 CREATE INDEX memberships_by_group ON memberships (group_id, person_id, workspace_id);
+
+CREATE TABLE listings (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    group_id     TEXT NOT NULL REFERENCES groups (id) ON DELETE CASCADE,
+    provider     TEXT NOT NULL,
+    external_id  TEXT NOT NULL,
+    UNIQUE (group_id, external_id)
+);
+CREATE INDEX listings_by_user ON listings (external_id, provider);
 
 CREATE TABLE integrations (
     id             TEXT PRIMARY KEY,
@@ -441,6 +453,7 @@ CREATE TABLE threads (
     history_from    BIGINT NOT NULL,
     history_to      BIGINT NOT NULL
 );
+CREATE INDEX threads_by_person ON threads (person_id, surface);
 CREATE INDEX threads_pending ON threads (lease_until) WHERE pending > 0;
 
 CREATE TABLE turns (
@@ -511,6 +524,26 @@ CREATE TABLE outbox (
     refs         TEXT
 );
 CREATE INDEX outbox_due ON outbox (lease_until) WHERE state = 'due';
+
+CREATE TABLE ratings (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    up           BOOLEAN NOT NULL
+);
+CREATE INDEX ratings_by_time ON ratings (created_at);
+
+CREATE TABLE reports (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    person_id    TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    thread_id    TEXT NOT NULL,
+    surface      TEXT NOT NULL,
+    note         TEXT NOT NULL,
+    shortened    BOOLEAN NOT NULL,
+    lines        TEXT
+);
 
 CREATE TABLE chats (
     id           TEXT PRIMARY KEY,

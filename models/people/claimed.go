@@ -32,7 +32,7 @@ func followClaims(tx *models.Tx, person *models.Person, claimed *models.ClaimedG
 		return err
 	}
 	for _, m := range have {
-		if group := byID[m.GroupID]; group != nil && (!m.Claimed || claimed.OnlyGUIDs && uuid.Validate(group.Claim) != nil) {
+		if group := byID[m.GroupID]; group != nil && (!m.Claimed || followsChat(group.Claim) || claimed.OnlyGUIDs && uuid.Validate(group.Claim) != nil) {
 			want = append(want, m.GroupID)
 		}
 	}
@@ -58,11 +58,13 @@ func claimedGroups(tx *models.Tx, groups []*models.Group, values []string) (ids 
 		byClaim[group.Claim], byName[group.Name] = group, group
 	}
 	for _, value := range values {
-		if value = groupName(value); value == "" || value == string(models.Everyone) {
+		if value = groupName(value); value == "" || value == string(models.Everyone) || followsChat(value) {
 			continue
 		}
 		group := cmp.Or(byClaim[value], byName[value])
-		if group == nil {
+		if group != nil && followsChat(group.Claim) {
+			continue
+		} else if group == nil {
 			group = &models.Group{Row: models.Row{ID: models.NewID()}, Name: value, Claim: value}
 			byClaim[value], created = group, append(created, group)
 		} else if group.Claim == "" {

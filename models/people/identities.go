@@ -214,7 +214,7 @@ func link(tx *models.Tx, person models.ID, provider, externalID string) error {
 			return err
 		}
 	}
-	return models.Insert(tx, &models.Identity{PersonID: person, Provider: provider, ExternalID: externalID})
+	return cmp.Or(models.Insert(tx, &models.Identity{PersonID: person, Provider: provider, ExternalID: externalID}), joinListed(tx, person, provider, externalID))
 }
 
 func forget(tx *models.Tx, table any, person models.ID, provider, externalID string) error {

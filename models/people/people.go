@@ -55,6 +55,9 @@ func Put(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person
 	}
 	event := models.AuditEvent{Subject: email, Detail: "(" + standing(&after) + ")"}
 	change, err := models.Put(tx, "person", event, before, &after)
+	if err == nil && before != nil && before.Active != after.Active {
+		err = overrule(tx, before.ID)
+	}
 	if err == nil && before != nil && isAdmin(before) && !isAdmin(&after) {
 		err = requireAdmin(tx.Scope, email)
 	}

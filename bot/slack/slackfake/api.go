@@ -19,46 +19,52 @@ type Call struct {
 
 // reply has the fields of every method's reply.
 type reply struct {
-	OK        bool            `json:"ok"`
-	Error     string          `json:"error,omitempty"`
-	Channel   json.RawMessage `json:"channel,omitempty"` // an id or an object
-	User      json.RawMessage `json:"user,omitempty"`    // a name or an object
-	TS        string          `json:"ts,omitempty"`
-	MessageTS string          `json:"message_ts,omitempty"`
-	Team      string          `json:"team_id,omitempty"`
-	TeamName  string          `json:"team,omitempty"`
-	UserID    string          `json:"user_id,omitempty"`
-	BotID     string          `json:"bot_id,omitempty"`
-	URL       string          `json:"url,omitempty"`
-	File      *File           `json:"file,omitempty"`
-	FileID    string          `json:"file_id,omitempty"`
-	UploadURL string          `json:"upload_url,omitempty"`
-	Message   *entry          `json:"message,omitempty"`
-	Messages  []entry         `json:"messages,omitempty"`
-	HasMore   bool            `json:"has_more,omitempty"`
-	Paging    paging          `json:"response_metadata,omitzero"`
+	OK        bool              `json:"ok"`
+	Error     string            `json:"error,omitempty"`
+	Channel   json.RawMessage   `json:"channel,omitempty"` // an id or an object
+	User      json.RawMessage   `json:"user,omitempty"`    // a name or an object
+	TS        string            `json:"ts,omitempty"`
+	MessageTS string            `json:"message_ts,omitempty"`
+	Team      string            `json:"team_id,omitempty"`
+	TeamName  string            `json:"team,omitempty"`
+	UserID    string            `json:"user_id,omitempty"`
+	BotID     string            `json:"bot_id,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	File      *File             `json:"file,omitempty"`
+	FileID    string            `json:"file_id,omitempty"`
+	UploadURL string            `json:"upload_url,omitempty"`
+	Message   *entry            `json:"message,omitempty"`
+	Messages  []entry           `json:"messages,omitempty"`
+	Groups    json.RawMessage   `json:"usergroups,omitempty"`
+	Members   []json.RawMessage `json:"members,omitempty"`
+	HasMore   bool              `json:"has_more,omitempty"`
+	Paging    paging            `json:"response_metadata,omitzero"`
 }
 
 var methods = map[string]func(*Server, url.Values) reply{
-	"agents.sessions.setStatus":    (*Server).setStatus,
-	"apps.connections.open":        (*Server).openConnection,
-	"auth.test":                    (*Server).authTest,
-	"chat.appendStream":            (*Server).appendStream,
-	"chat.delete":                  (*Server).deleteMessage,
-	"chat.postEphemeral":           (*Server).postEphemeral,
-	"chat.postMessage":             (*Server).postMessage,
-	"chat.startStream":             (*Server).startStream,
-	"chat.stopStream":              (*Server).stopStream,
-	"chat.update":                  (*Server).update,
-	"files.info":                   (*Server).fileInfo,
-	"files.getUploadURLExternal":   (*Server).uploadURL,
-	"files.completeUploadExternal": (*Server).completeUpload,
-	"conversations.history":        (*Server).history,
-	"conversations.open":           (*Server).openDM,
-	"conversations.replies":        (*Server).replies,
-	"users.lookupByEmail":          (*Server).lookupByEmail,
-	"views.open":                   (*Server).openView,
-	"users.info":                   (*Server).userInfo,
+	"agents.sessions.setStatus":             (*Server).setStatus,
+	"apps.connections.open":                 (*Server).openConnection,
+	"assistant.threads.setSuggestedPrompts": (*Server).suggestPrompts,
+	"auth.test":                             (*Server).authTest,
+	"chat.appendStream":                     (*Server).appendStream,
+	"chat.delete":                           (*Server).deleteMessage,
+	"chat.postEphemeral":                    (*Server).postEphemeral,
+	"chat.postMessage":                      (*Server).postMessage,
+	"chat.startStream":                      (*Server).startStream,
+	"chat.stopStream":                       (*Server).stopStream,
+	"chat.update":                           (*Server).update,
+	"conversations.history":                 (*Server).history,
+	"conversations.open":                    (*Server).openDM,
+	"conversations.replies":                 (*Server).replies,
+	"files.info":                            (*Server).fileInfo,
+	"files.getUploadURLExternal":            (*Server).uploadURL,
+	"files.completeUploadExternal":          (*Server).completeUpload,
+	"users.lookupByEmail":                   (*Server).lookupByEmail,
+	"usergroups.list":                       (*Server).listGroups,
+	"users.list":                            (*Server).listUsers,
+	"views.publish":                         (*Server).publishView,
+	"views.open":                            (*Server).openView,
+	"users.info":                            (*Server).userInfo,
 }
 
 // Calls returns the calls of a method so far, or all of them if it is empty.

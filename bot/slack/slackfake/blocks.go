@@ -55,6 +55,10 @@ func (r *reader) textObject(o object, limit int) string {
 
 func (r *reader) buttons(block object) {
 	var actions []string
+	row := &r.post.Buttons
+	if block.BlockID == "feedback" {
+		row = &r.post.Feedback
+	}
 	for _, button := range r.elements(block, 25) {
 		style := word(button.Style)
 		r.require(button.Type == "button" && button.label().Type == "plain_text" && slices.Contains([]string{"", "primary", "danger"}, style))
@@ -62,7 +66,7 @@ func (r *reader) buttons(block object) {
 		actions = append(actions, button.Action)
 		r.require(button.URL == "" || len(button.URL) <= 3000 && strings.Contains(button.URL, "://"))
 		r.size += len(button.URL)
-		r.post.Buttons = append(r.post.Buttons, Button{
+		*row = append(*row, Button{
 			Action: button.Action, Value: button.Value, Label: r.counted(button.label(), 75), Style: style,
 			URL: button.URL, Item: strings.TrimSpace(r.text.String()[r.itemStart:]),
 		})

@@ -1,5 +1,7 @@
 package slackfake
 
+import "slices"
+
 type click struct {
 	Type      string    `json:"type"`
 	Trigger   string    `json:"trigger_id"`
@@ -7,8 +9,9 @@ type click struct {
 	Team      named     `json:"team"`
 	Channel   named     `json:"channel"`
 	Container container `json:"container"`
-	Message   entry     `json:"message"`
+	Message   entry     `json:"message,omitzero"`
 	Actions   []action  `json:"actions"`
+	View      *view     `json:"view,omitempty"`
 }
 
 type named struct {
@@ -43,7 +46,7 @@ func (u *User) Click(post Post, action string) int {
 
 // ClickValue is Click for a post in which several buttons have that action id.
 func (u *User) ClickValue(post Post, action, value string) int {
-	for _, button := range post.Buttons {
+	for _, button := range slices.Concat(post.Buttons, post.Feedback) {
 		if button.Action == action && button.Value == value {
 			return u.server.sendClick(u, post, button)
 		}
@@ -59,11 +62,15 @@ func (s *Server) sendClick(user *User, post Post, button Button) int {
 		s.triggers[id] = &trigger{user: user.ID}
 	})
 	defer s.change(func() { s.triggers[id].expired = true })
-	status, _ := s.send("interactive", encode(click{
+	pressed := click{
 		Type: "block_actions", Trigger: id, User: named{user.ID}, Team: named{Team}, Channel: named{post.Channel},
 		Container: container{Type: "message", Channel: post.Channel, TS: post.TS, Thread: post.Thread},
 		Message:   post.entry(false),
 		Actions:   []action{{Type: "button", BlockID: "row", ID: button.Action, Value: button.Value}},
-	}), 0)
+	}
+	if post.onHome {
+		pressed.Container, pressed.Message, pressed.View = container{Type: "view"}, entry{}, &view{Type: "home"}
+	}
+	status, _ := s.send("interactive", encode(pressed), 0)
 	return status
 }

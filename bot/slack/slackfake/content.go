@@ -31,6 +31,7 @@ type object struct {
 	Rows     [][]object      `json:"rows"`
 	URL      string          `json:"url"`
 	Action   string          `json:"action_id"`
+	BlockID  string          `json:"block_id"`
 	Value    string          `json:"value"`
 	Indent   int             `json:"indent"`
 	Offset   int             `json:"offset"`

@@ -25,6 +25,7 @@ type Event struct {
 	Text        string `json:"text,omitempty"`
 	TS          string `json:"ts,omitempty"`
 	Thread      string `json:"thread_ts,omitempty"`
+	Tab         string `json:"tab,omitempty"`
 	EventTS     string `json:"event_ts"`
 	Files       []File `json:"files,omitempty"`
 	Edited      *Edit  `json:"edited,omitempty"`
@@ -82,7 +83,10 @@ func (s *Server) send(kind string, payload []byte, retry int) (status int, body 
 		return s.sendOverSocket(kind, payload, retry)
 	}
 	contentType := "application/json"
-	if kind == "interactive" {
+	switch kind {
+	case "slash_commands":
+		contentType, payload = "application/x-www-form-urlencoded", asForm(payload)
+	case "interactive":
 		contentType, payload = "application/x-www-form-urlencoded", []byte("payload="+url.QueryEscape(string(payload)))
 	}
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, target, bytes.NewReader(payload))

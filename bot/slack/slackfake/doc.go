@@ -27,6 +27,13 @@
 //
 // users.lookupByEmail finds everyone but outsiders and the deactivated.
 //
+// # Outside a conversation
+//
+// [User.Open] looks at a tab of the app; see [Server.WaitHome] and
+// [Server.WaitPrompts]. [User.Command] types /errand, and [User.Shortcut] picks
+// from a message's menu. [Server.PutGroup] and [User.SetDeactivated] change the
+// workspace silently, and [Server.AnnounceGroups] and [User.Announce] send the events.
+//
 // # Modals
 //
 //	ana.Click(card, "enter_key")

@@ -13,6 +13,8 @@ type Post struct {
 	// paragraph, item and table row. Button labels are not part of it.
 	Text    string
 	Buttons []Button
+	// Feedback are the buttons of the block with that id, which Buttons leaves out.
+	Feedback []Button
 	// Links are the targets of the links in Text.
 	Links []string
 	// Pings are the mentions that Slack would notify, such as "!channel".
@@ -35,6 +37,7 @@ type Post struct {
 
 	author   string
 	metadata json.RawMessage
+	onHome   bool
 	stopped  bool
 }
 
@@ -50,7 +53,7 @@ type Button struct {
 // Button returns the first button with an action id whose Item contains a text,
 // or the zero value.
 func (p Post) Button(action, item string) Button {
-	for _, button := range p.Buttons {
+	for _, button := range slices.Concat(p.Buttons, p.Feedback) {
 		if button.Action == action && strings.Contains(button.Item, item) {
 			return button
 		}

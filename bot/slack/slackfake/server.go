@@ -40,6 +40,7 @@ type Server struct {
 	target   string
 	team     string
 	users    []*User
+	groups   []userGroup
 	posts    []*Post
 	calls    []Call
 	faults   map[string][]*fault

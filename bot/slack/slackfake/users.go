@@ -15,7 +15,9 @@ type User struct {
 	Email, Name, Locale, Timezone string
 	Guest, Outsider, Deactivated  bool
 
-	server *Server
+	server  *Server
+	home    Post
+	prompts []Prompt
 }
 
 // Sent is a message that a user wrote.

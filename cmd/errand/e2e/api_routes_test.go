@@ -35,6 +35,8 @@ var apiDoors = []struct{ who, scope, ids string }{
 	{editing, "write", "change-permissions reclassify-tool accept-tool share-integration unshare-integration"},
 	{editing, "chat", "list-resources list-prompts"},
 	{onlyAdmins, "read", "list-people get-person list-person-accounts list-person-tokens list-identities list-pending-links list-groups get-group list-members"},
+	{onlyAdmins, "read", "count-ratings list-reports read-report"},
+	{onlyAdmins, "write", "close-report"},
 	{onlyAdmins, "read", "list-attention list-usage get-settings list-rules get-model get-slack get-teams get-sign-in get-address"},
 	{onlyAdmins, "write", "add-person change-person accept-link dismiss-link add-group rename-group delete-group join-group leave-group vet-integration nudge dismiss-requests"},
 	{onlyAdmins, "write", "change-settings set-rule delete-rule set-model test-model delete-model set-slack delete-slack set-teams delete-teams set-sign-in delete-sign-in check-address"},
@@ -50,7 +52,7 @@ func TestEveryOperationChecksTheRoleTheScopeAndTheWorkspace(t *testing.T) {
 	lacking := map[string]harness.Client{"read": o.ClientOf("olga@example.com", "--scopes", "chat"), "write": o.ClientOf("olga@example.com", "--scopes", "read,chat"), "chat": o.ClientOf("olga@example.com", "--scopes", "write")}
 	fill := strings.NewReplacer(
 		"{integration}", "helpdesk", "{account}", ids["accounts"], "{person}", ids["people"], "{group}", ids["groups"], "{template}", "desk", "{message}", ids["line"], "{step}", "0",
-		"files/{id}", "files/"+ids["files"], "audit/{id}", "audit/"+ids["audit"], "conversations/{id}", "conversations/"+ids["chat"], "tokens/{id}", "tokens/"+clients["ana"].Must("GET /tokens").Get("items.0.id"),
+		"reports/{id}", "reports/"+ids["reports"], "files/{id}", "files/"+ids["files"], "audit/{id}", "audit/"+ids["audit"], "conversations/{id}", "conversations/"+ids["chat"], "tokens/{id}", "tokens/"+clients["ana"].Must("GET /tokens").Get("items.0.id"),
 	)
 	owned := regexp.MustCompile(`{(integration|account|person|group|id)}`)
 	walked := 0

@@ -21,16 +21,18 @@ import (
 var doors = map[string]string{
 	"/":         signedIn,
 	"/chat say": signedIn,
-	"/chat/:id say stop press delete step events": "ana",
-	"/form send":            signedIn,
-	"/files/:id":            "ana",
-	"/waiting decide":       signedIn,
-	"/dismiss":              onlyAdmins,
-	"/setup":                onlyAdmins,
-	"/profile save":         signedIn,
-	"/audit export":         signedIn,
-	"/audit/:id":            holdingIt,
-	"/integrations request": signedIn,
+	"/chat/:id say stop press rate delete step events": "ana",
+	"/chat/:id/report send":                            "ana",
+	"/reports/:id close":                               onlyAdmins,
+	"/form send":                                       signedIn,
+	"/files/:id":                                       "ana",
+	"/waiting decide":                                  signedIn,
+	"/dismiss":                                         onlyAdmins,
+	"/setup":                                           onlyAdmins,
+	"/profile save":                                    signedIn,
+	"/audit export":                                    signedIn,
+	"/audit/:id":                                       holdingIt,
+	"/integrations request":                            signedIn,
 	"/integrations/:id connect accept prefer reset": using,
 	"/integrations/:id/general":                     using,
 	"/integrations/:id/general/ switch rename delete connection check health parameter remove-parameter title description notes": editing,
@@ -90,7 +92,7 @@ func TestEveryRouteChecksTheRoleAndTheWorkspace(t *testing.T) {
 			continue
 		}
 		address := o.URL + strings.NewReplacer(":id", ids[strings.Split(route.Path, "/")[1]], ":template", "desk").Replace(route.Path)
-		if strings.HasSuffix(address, "/step") {
+		if strings.HasSuffix(address, "/step") || strings.Contains(route.Path, ":id/report") {
 			address += "?line=" + ids["line"]
 		}
 		for name, browser := range browsers {

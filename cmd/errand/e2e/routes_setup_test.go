@@ -30,6 +30,7 @@ func roleOffice(t *testing.T, enrol func(o *harness.Office, name string)) (*harn
 people: [{email: bea@example.com, role: builder}, {email: dan@example.com, role: builder}, {email: eve@example.com, role: admin}]
 integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` + o.Desk.URL + `", auth: {type: token}, owner: bea@example.com}]`)
 	chat := o.ClientOf("ana@example.com").Must("POST /messages", withFile(readTicket, "a.txt", "hello"))
+	o.BrowserOf("ana@example.com").Open(o.URL + "/chat/" + chat.Get("conversation")).Follow("Report this answer").Press("Send to the admins")
 	o.Exec("UPDATE integrations SET template = 'desk' WHERE name = 'helpdesk'")
 	o.Exec("UPDATE integrations SET draft_until = 9000000000000000 WHERE name = 'draft'")
 	for _, name := range append(strings.Fields(signedIn), "eve") {
@@ -41,7 +42,7 @@ integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` +
 	o.Exec("UPDATE tokens SET workspace_id = 'other' WHERE person_id IN (SELECT id FROM people WHERE workspace_id = 'other')")
 	one := func(query string) string { return o.Column(query)[0] }
 	ids := map[string]string{
-		"files": one("SELECT id FROM files"), "chat": chat.Get("conversation"), "line": chat.Get("messages.0.id"),
+		"files": one("SELECT id FROM files"), "chat": chat.Get("conversation"), "line": chat.Get("messages.0.id"), "reports": one("SELECT id FROM reports"),
 		"integrations": one("SELECT id FROM integrations WHERE name = 'helpdesk'"), "add": one("SELECT id FROM integrations WHERE name = 'draft'"),
 		"accounts": one("SELECT a.id FROM accounts a, people p WHERE p.id = owner_id AND email = 'ana@example.com'"),
 		"audit":    one("SELECT id FROM audit_events WHERE tool <> ''"), "people": one("SELECT id FROM people WHERE name = 'Cleo'"), "groups": one("SELECT id FROM groups"),
