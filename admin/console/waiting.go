@@ -34,15 +34,16 @@ func showWaiting(r *request) error {
 	return r.render(r.T("nav.waiting"), func() templ.Component { return waitingPage(r, drawn, more, own.Sources) })
 }
 
-var decided = map[message.Action]string{
-	message.Confirm: "waiting.confirmed", message.Reject: "card.state.rejected", message.Accept: "question.state.answered", message.Decline: "question.state.declined",
+var decided = map[message.Action]locales.Text{
+	message.Confirm: locales.T("waiting.confirmed"), message.Reject: locales.T("card.state.rejected"),
+	message.Accept: locales.T("question.state.answered"), message.Decline: locales.T("question.state.declined"),
 }
 
 func decide(r *request) error {
 	action := message.Action(r.value("action"))
-	if decided[action] == "" {
+	if decided[action].IsZero() {
 		return locales.E("chat.button_gone")
 	}
-	r.say(ui.Good, locales.T(decided[action]))
+	r.say(ui.Good, decided[action])
 	return r.Chats.Press(r.ctx, r.actor, "", message.Button{Action: action, ID: r.value("id")})
 }

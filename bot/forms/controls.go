@@ -22,8 +22,8 @@ type control struct {
 	kind      message.InputKind
 	multiline bool
 	choices   []choice
-	// hint names the text that says how to fill it in.
-	hint string
+	// hint says how to fill it in.
+	hint locales.Text
 	// show reports false for a value that the control cannot hold.
 	show func(gjson.Result) (string, bool)
 	read func(string) (any, error)
@@ -101,7 +101,7 @@ var date = control{
 }
 
 var lines = control{
-	multiline: true, hint: "form.one_per_line",
+	multiline: true, hint: locales.T("form.one_per_line"),
 	show: func(value gjson.Result) (string, bool) {
 		var all []string
 		for _, item := range value.Array() {
@@ -125,7 +125,7 @@ var lines = control{
 }
 
 var asJSON = control{
-	multiline: true, hint: "form.as_json",
+	multiline: true, hint: locales.T("form.as_json"),
 	show: func(value gjson.Result) (string, bool) {
 		const roomy = message.InputRunes / 4
 		source := value.Raw

@@ -162,8 +162,8 @@ func (s *Sheet) fit() {
 			said := s.lang.T("form.default", "Value", clip(preset.String(), longestLabel/2))
 			help, room = append(help, said), room-len(said)
 		}
-		if f.hint != "" {
-			help = append(help, s.lang.T(f.hint))
+		if !f.hint.IsZero() {
+			help = append(help, f.hint.In(s.lang))
 		}
 		f.input.Help = strings.Join(help, " · ")
 		s.Inputs = append(s.Inputs, f.input)

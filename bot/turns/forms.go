@@ -99,12 +99,13 @@ func (in *Inbox) runDialog(ctx context.Context, view *access.View, id string, at
 			return d, err
 		}
 	}
-	lang, intro, submit := view.Lang(), "form.run_intro", "form.run"
+	lang := view.Lang()
+	intro, submit := lang.T("form.run_intro", "Integration", tool.Source.Title), lang.T("form.run")
 	if !tool.Ruling.Runs() {
-		intro, submit = "form.run_intro_card", "form.continue"
+		intro, submit = lang.T("form.run_intro_card", "Integration", tool.Source.Title), lang.T("form.continue")
 	}
-	d.ID, d.Title, d.Submit = strings.Join([]string{handle, string(tool.Digest), key, string(thread)}, "."), tool.Called(), lang.T(submit)
-	d.Intro = strings.TrimSpace(tool.Gist() + paragraph + lang.T(intro, "Integration", tool.Source.Title))
+	d.ID, d.Title, d.Submit = strings.Join([]string{handle, string(tool.Digest), key, string(thread)}, "."), tool.Called(), submit
+	d.Intro = strings.TrimSpace(tool.Gist() + paragraph + intro)
 	d.sheet, d.check = forms.New(tool.Schema, nil, lang), tool.Input
 	if digest != tool.Digest {
 		d.stale = locales.E("form.tool_changed")
