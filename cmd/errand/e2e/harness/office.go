@@ -84,6 +84,16 @@ func (o *Office) Open(files ...string) *Office {
 	return o
 }
 
+// Case runs a subtest in this office. The harness's own checks then fail that subtest.
+func (o *Office) Case(t *testing.T, name string, run func(*testing.T)) {
+	t.Run(name, func(inner *testing.T) {
+		outer := o.t
+		defer func() { o.t = outer }()
+		o.t = inner
+		run(inner)
+	})
+}
+
 // Set changes the environment of the processes to come.
 func (o *Office) Set(settings ...string) {
 	for _, setting := range settings {
