@@ -126,7 +126,7 @@ func (k *talk) confirm() {
 	assert.Empty(k.t, k.now(card).Actions)
 
 	assert.Empty(k.t, k.presses(card, "confirm"))
-	k.isTold(k.me, "decided", "no longer")
+	k.isTold(k.me, "decided", "that button is gone")
 	assert.JSONEq(k.t, `{"id":"OPS-7","text":"<b>*Put*</b> [out](https://example.com)"}`, string(harness.Only(k.t, k.calls()).Arguments))
 }
 
@@ -154,7 +154,7 @@ func (k *talk) strangersClick() {
 	card := k.offering("confirm", k.says(closeTicket))
 	k.other.Write("help")
 	assert.Empty(k.t, k.after(func() { k.other.Press(card, "confirm"); k.other.Press(card, "reject") }))
-	k.isTold(k.other, "Only Kim", "not found") // on the web, the conversation itself is hidden
+	k.isTold(k.other, "Only Kim", "no such page") // on the web, the conversation itself is hidden
 	assert.Empty(k.t, k.calls())
 	assert.Empty(k.t, k.me.Notes())
 	assert.Contains(k.t, harness.Only(k.t, k.presses(card, "confirm")).Text, "Outcome done")

@@ -84,8 +84,9 @@ func (o *Office) Open(files ...string) *Office {
 	return o
 }
 
-// Case runs a subtest in this office. The harness's own checks then fail that subtest.
+// Case runs a subtest in this office. The harness's own checks then fail that subtest, and a server that it starts ends with it.
 func (o *Office) Case(t *testing.T, name string, run func(*testing.T)) {
+	o.database() // it must outlast the subtest
 	t.Run(name, func(inner *testing.T) {
 		outer := o.t
 		defer func() { o.t = outer }()
