@@ -29,7 +29,7 @@ var conversations = []struct {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	people := "workspace: {working_hours: always}\npeople:\n"
+	people := "workspace: {working_hours: always}\npeople:\n  - {email: other@example.com}\n"
 	for _, c := range conversations {
 		people += fmt.Sprintf("  - {email: %s@example.com, name: Kim}\n", c.name)
 	}
@@ -40,7 +40,7 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			c := newCampus(t, harness.New(t, harness.ShortLeases, fmt.Sprint("ERRAND_RATE_LIMIT=", messagesPerMinute)).UseTeams(), oauthfake.Options{}, calendarGuard)
 			c.Open(people+helpdeskWith(`accounts: [{owner: company, secret: "${TEAM_KEY}", share: [everyone]}]`), calendarAt(c.calendar.URL, "auth: {type: oauth}"))
-			other := join(c.Office, "olga@example.com")
+			other := join(c.Office, "other@example.com")
 			for _, conversation := range conversations {
 				c.Case(t, conversation.name, func(t *testing.T) {
 					c.Model.SetScript(harness.Obedient)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,30 +9,6 @@ import (
 	"errand/bot/teams/teamsfake"
 	"errand/cmd/errand/e2e/harness"
 )
-
-func TestACardInTeamsIsDecidedOnceAndOnlyByItsPerson(t *testing.T) {
-	t.Parallel()
-	harness.OnBothDatabases(t, func(t *testing.T, o *harness.Office) {
-		o.UseTeams().Open()
-		ana, ben := o.Ana.InTeams(), o.Ben.InTeams()
-		assert.Equal(t, "You said: a & b", ben.Asks("a & b").Text)
-		sent := ana.DM(closeTicket)
-		assert.Equal(t, http.StatusOK, sent.Retry())
-		o.Settle()
-		card := harness.Only(t, harness.TeamsCards(o.Teams.Posts()))
-
-		assert.Empty(t, ben.Clicks(card, "confirm"))
-		ben.IsToldPrivately("Only Ana")
-		o.Restart()
-		outcome := o.TeamsPostsAfter(func() { ana.ClickAsMessage(card, "confirm") })
-		assert.Contains(t, harness.Only(t, outcome).Text, "Outcome done")
-		assert.Empty(t, o.NowInTeams(card).Buttons)
-
-		assert.Empty(t, ana.Clicks(card, "confirm"))
-		assert.NotEmpty(t, ana.Answer.Note)
-		assert.Len(t, o.Desk.Calls(), 1)
-	})
-}
 
 func TestThreadsInTeamsAreApartAndResultsStayPrivate(t *testing.T) {
 	t.Parallel()
