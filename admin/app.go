@@ -3,7 +3,6 @@ package admin
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -102,7 +101,7 @@ func (a admitted) Post(path string, handlers ...fiber.Handler) fiber.Router {
 
 func explain(c *fiber.Ctx, err error) error {
 	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && bytes.HasPrefix(c.Request().Header.RequestURI(), []byte(api.Path)) {
-		return api.TooLarge(c, cmp.Or(allowUploads(&c.Request().Header).MaxRequestBodySize, api.BodyLimit))
+		return api.TooLarge(c)
 	}
 	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && allowUploads(&c.Request().Header).MaxRequestBodySize > 0 {
 		return signin.Refuse(c, fiber.StatusRequestEntityTooLarge, locales.Of(web.ErrTooManyFiles))

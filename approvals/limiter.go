@@ -32,5 +32,17 @@ func (l *Limiter) Allow(who string) bool {
 	return bucket.Allow()
 }
 
+// Wait returns how long it takes until Allow reports true again.
+func (l *Limiter) Wait(who string) time.Duration {
+	bucket, known := l.buckets.GetIfPresent(who)
+	if !known {
+		return 0
+	}
+	return time.Duration(max(1-bucket.Tokens(), 0) * float64(time.Minute) / float64(l.perMinute))
+}
+
+// PerMinute returns the limit.
+func (l *Limiter) PerMinute() int { return l.perMinute }
+
 // Refusal is what to say when Allow reports false.
 func (l *Limiter) Refusal() locales.Text { return locales.T("gate.too_fast", "Limit", l.perMinute) }

@@ -15,10 +15,16 @@ const PageSize = 50
 type Paging struct {
 	Search string
 	Number int
+	// After, if set, takes the place of Number and of the list's usual order. The rows then come by a key
+	// that does not change, from behind this one on, so that none is skipped or repeated while others come and go.
+	After *string
 }
 
-// Page returns one page of a query's rows, and whether more follow.
+// Page returns one page of a query's rows, and whether more follow. Their key is the id.
 func Page[R any](query *gorm.DB, page Paging) (rows []*R, more bool, err error) {
+	if page.After != nil {
+		query = query.Where("id > ?", *page.After).Order(clause.OrderByColumn{Column: clause.Column{Name: "id"}, Reorder: true})
+	}
 	rows, err = List[R](query.Offset(page.Number * PageSize).Limit(PageSize + 1))
 	return rows[:min(len(rows), PageSize)], len(rows) > PageSize, err
 }
@@ -70,6 +76,20 @@ func Counts(query *gorm.DB) (map[ID]int, error) {
 func Cut[T any](all []T, paging Paging) (some []T, more bool) {
 	some = all[min(len(all), paging.Number*PageSize):]
 	return some[:min(len(some), PageSize)], len(some) > PageSize
+}
+
+// CutBy is Cut for a list that has a key. Rows with the same key stay on one page.
+func CutBy[T any](all []T, paging Paging, key func(T) string) (some []T, more bool) {
+	if paging.After == nil {
+		return Cut(all, paging)
+	}
+	some = slices.DeleteFunc(slices.Clone(all), func(row T) bool { return *paging.After != "" && key(row) <= *paging.After })
+	slices.SortStableFunc(some, func(a, b T) int { return strings.Compare(key(a), key(b)) })
+	end := min(len(some), PageSize)
+	for end < len(some) && key(some[end]) == key(some[end-1]) {
+		end++
+	}
+	return some[:end], end < len(some)
 }
 
 // Contains is Containing for a text that is at hand.

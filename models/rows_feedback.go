@@ -18,8 +18,8 @@ type Report struct {
 
 // ReportLine is one thing that was said, asked of a tool, or returned.
 type ReportLine struct {
-	From Speaker `json:"from" enum:"person,errand,call,tool"`
-	Tool string  `json:"tool,omitempty"`
+	From Speaker `json:"from" enum:"person,errand,call,tool" doc:"Who speaks: a call is what the model asked of a tool."`
+	Tool string  `json:"tool,omitempty" doc:"The tool that was called, or that answered."`
 	Text string  `json:"text"`
 }
 

@@ -30,13 +30,13 @@ func (c *call) roster() access.Roster {
 // Seat is one person who reaches an integration.
 type Seat struct {
 	Person   Mention `json:"person"`
-	State    State   `json:"state"`
-	Assigned bool    `json:"assigned"`
+	State    State   `json:"state" doc:"How they stand with the integration."`
+	Assigned bool    `json:"assigned" doc:"They are expected to connect."`
 }
 
 func listRoster(c *call, in *struct {
 	Browsing
-	Group models.ID `query:"group"`
+	Group models.ID `query:"group" doc:"A group's id, to list those who reach the integration through it."`
 }) (List[Seat], error) {
 	if in.Group != "" {
 		blocks, err := c.roster().Blocks(nil)
@@ -45,45 +45,44 @@ func listRoster(c *call, in *struct {
 		}
 	}
 	seats, more, err := c.roster().Seats(in.Group, in.paging())
-	return listOf(seats, more, in.Browsing, func(s access.Seat) Seat { return Seat{mentionOf(s.Person), c.stateOf(s.Standing), s.Assigned} }), err
+	return listOf(seats, more, func(s access.Seat) string { return personKey(s.Person) }, func(s access.Seat) Seat { return Seat{mentionOf(s.Person), c.stateOf(s.Standing), s.Assigned} }), err
 }
 
 // RosterGroup is a group, or everyone, that reaches an integration.
 type RosterGroup struct {
 	ID        models.ID `json:"id"`
-	Who       string    `json:"who"`
-	Members   int       `json:"members"`
-	Connected int       `json:"connected"`
+	Who       string    `json:"who" doc:"group:NAME or everyone."`
+	Members   int       `json:"members" doc:"How many people it has."`
+	Connected int       `json:"connected" doc:"How many of them have a working account of their own."`
 }
 
 func listRosterGroups(c *call, in *Paged) (List[RosterGroup], error) {
 	connected, err1 := c.roster().Connected()
 	blocks, err2 := c.roster().Blocks(connected)
-	return pageOf(blocks, *in, func(b access.Block) RosterGroup { return RosterGroup{b.ID, b.Name, b.Members, b.Connected} }), cmp.Or(err1, err2)
+	return pageOf(blocks, *in, func(b access.Block) string { return string(b.ID) }, func(b access.Block) RosterGroup { return RosterGroup{b.ID, b.Name, b.Members, b.Connected} }), cmp.Or(err1, err2)
 }
 
-// Share lets an audience connect. If it is assigned, they are expected to.
+// Share lets an audience connect.
 type Share struct {
-	Who      string `json:"who" example:"group:support"`
-	Assigned bool   `json:"assigned"`
+	Who      string `json:"who" example:"group:support" doc:"An email, group:NAME or everyone."`
+	Assigned bool   `json:"assigned" doc:"They are expected to connect, and are reminded."`
 }
 
 func listShares(c *call, in *Paged) (List[Share], error) {
 	shared, assigned, err := access.AudiencesOf(c.scope, c.source.Integration)
 	shares := slices.Concat(each(shared, func(a access.Audience) Share { return Share{a.Name, false} }), each(assigned, func(a access.Audience) Share { return Share{a.Name, true} }))
-	slices.SortFunc(shares, func(a, b Share) int { return cmp.Compare(a.Who, b.Who) })
-	return pageOf(shares, *in, func(s Share) Share { return s }), err
+	return pageOf(shares, *in, func(s Share) string { return s.Who }, func(s Share) Share { return s }), err
 }
 
-// NewShares are for emails, "group:NAME" or "everyone". Other shares stay as they are.
+// NewShares are for emails, "group:NAME" or "everyone".
 type NewShares struct {
-	Who      []string `json:"who" minItems:"1" maxItems:"1000" nullable:"false"`
-	Assigned bool     `json:"assigned,omitempty"`
+	Who      []string `json:"who" minItems:"1" maxItems:"1000" nullable:"false" doc:"Each an email, group:NAME or everyone. Other shares stay as they are."`
+	Assigned bool     `json:"assigned,omitempty" doc:"Expects them to connect, and reminds them. For admins."`
 }
 
 // ByWho is an address that names an audience.
 type ByWho struct {
-	Who string `path:"who" example:"group:support"`
+	Who string `path:"who" example:"group:support" doc:"An email, group:NAME or everyone."`
 }
 
 func shareIntegration(c *call, in *confirmable[NewShares]) error {
@@ -116,7 +115,7 @@ func (c *call) setRole(asked Confirming, who []string, role assignments.Role) (e
 
 // Nudged counts the people who will be reminded.
 type Nudged struct {
-	People int `json:"people"`
+	People int `json:"people" doc:"How many will be reminded."`
 }
 
 func nudge(c *call, _ *struct{}) (nudged Nudged, err error) {
@@ -127,24 +126,24 @@ func nudge(c *call, _ *struct{}) (nudged Nudged, err error) {
 	return nudged, err
 }
 
-// Progress is a page of the people to whom an integration is assigned. The counts are of all of them.
+// Progress is a page of the people to whom an integration is assigned.
 type Progress struct {
-	Connected int `json:"connected"`
-	Total     int `json:"total"`
+	Connected int `json:"connected" doc:"How many have connected, on all pages."`
+	Total     int `json:"total" doc:"To how many it is assigned, on all pages."`
 	List[Assignee]
 }
 
-// Assignee is how far one person is. Reason is theirs for declining.
+// Assignee is how far one person is.
 type Assignee struct {
 	Person     Mention           `json:"person"`
-	State      assignments.State `json:"state" enum:"connected,broken,declined,snoozed,unreachable,reminded,waiting"`
-	Reason     string            `json:"reason,omitempty"`
-	RemindedAt time.Time         `json:"reminded_at,omitzero"`
+	State      assignments.State `json:"state" enum:"connected,broken,declined,snoozed,unreachable,reminded,waiting" doc:"How far they are."`
+	Reason     string            `json:"reason,omitempty" doc:"Theirs for declining."`
+	RemindedAt time.Time         `json:"reminded_at,omitzero" doc:"The last reminder."`
 }
 
 func getProgress(c *call, in *Paged) (Progress, error) {
 	all, err := assignments.ProgressOf(c.scope, c.actor, c.source.Integration)
-	return Progress{all.Connected(), len(all), pageOf(all, *in, func(s assignments.Standing) Assignee {
+	return Progress{all.Connected(), len(all), pageOf(all, *in, func(s assignments.Standing) string { return personKey(s.Person) }, func(s assignments.Standing) Assignee {
 		return Assignee{mentionOf(s.Person), s.State, s.Declined, timeOf(s.LastAt)}
 	})}, err
 }

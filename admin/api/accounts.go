@@ -35,21 +35,18 @@ func accountRoutes(r *routes) {
 	command(r, "unshare-account", "DELETE"+one+"/shares/{who}", models.MayWrite, takeBack)
 }
 
-// Account is credentials for one integration, without them. The company's has no owner.
+// Account is credentials for one integration, without them.
 type Account struct {
 	ID          models.ID `json:"id"`
-	Integration string    `json:"integration"`
-	Owner       *Mention  `json:"owner,omitempty"`
-	Name        string    `json:"name"`
-	// Identity is who the provider says it is connected as.
-	Identity string `json:"identity,omitempty"`
-	State    State  `json:"state"`
-	// Default is set if the caller's calls use it, and Kept if the caller may replace and share it.
-	Default bool `json:"default"`
-	Kept    bool `json:"kept"`
-	// NewAddress is where the integration has moved. The account is paused until a keeper confirms that.
-	NewAddress string    `json:"new_address,omitempty"`
-	CreatedAt  time.Time `json:"created_at"`
+	Integration string    `json:"integration" doc:"Its short name."`
+	Owner       *Mention  `json:"owner,omitempty" doc:"A company account has none."`
+	Name        string    `json:"name" doc:"Tells one owner's accounts apart, and may be empty."`
+	Identity    string    `json:"identity,omitempty" doc:"Who the provider says it is connected as."`
+	State       State     `json:"state" doc:"Whether it works."`
+	Default     bool      `json:"default" doc:"The caller's calls use it."`
+	Kept        bool      `json:"kept" doc:"The caller may replace, share and hand it over."`
+	NewAddress  string    `json:"new_address,omitempty" doc:"Where the integration has moved. The account is paused until a keeper confirms that."`
+	CreatedAt   time.Time `json:"created_at"`
 }
 
 func (c *call) accountOf(h accounts.Held, reach access.Reach) Account {
@@ -74,7 +71,7 @@ func (c *call) accountsIn(page Paged, holdings ...access.Holding) List[Account] 
 			all = append(all, c.accountOf(h, holding.Reach))
 		}
 	}
-	return pageOf(all, page, func(a Account) Account { return a })
+	return pageOf(all, page, func(a Account) string { return string(a.ID) }, func(a Account) Account { return a })
 }
 
 func listAccounts(c *call, in *Paged) (List[Account], error) {
@@ -87,10 +84,10 @@ func listIntegrationAccounts(c *call, in *Paged) (List[Account], error) {
 	return c.accountsIn(*in, holding), err
 }
 
-// AccountName says whose a new account is. A name that is taken gets a number.
+// AccountName says whose a new account is.
 type AccountName struct {
-	Name    string `json:"name,omitempty"`
-	Company bool   `json:"company,omitempty"`
+	Name    string `json:"name,omitempty" doc:"Tells one owner's accounts apart. One that is taken gets a number."`
+	Company bool   `json:"company,omitempty" doc:"Makes it the company's and not the caller's. For editors."`
 }
 
 func (b AccountName) free(c *call) (name accounts.Name, err error) {
@@ -101,11 +98,11 @@ func (b AccountName) free(c *call) (name accounts.Name, err error) {
 	return name, err
 }
 
-// Key is what the integration's fields ask for. The secret is a key or a password.
+// Key is what the integration's fields ask for.
 type Key struct {
-	Username string            `json:"username,omitempty"`
-	Secret   string            `json:"secret,omitempty" writeOnly:"true"`
-	Values   map[string]string `json:"values,omitempty" writeOnly:"true"`
+	Username string            `json:"username,omitempty" doc:"For basic auth."`
+	Secret   string            `json:"secret,omitempty" writeOnly:"true" doc:"The key or password."`
+	Values   map[string]string `json:"values,omitempty" writeOnly:"true" doc:"The parameters that come from the account, by name."`
 }
 
 // keyField returns where in a Key a form's field is.
@@ -158,9 +155,9 @@ func addAccount(c *call, in *with[NewAccount]) (Account, error) {
 
 func replaceKey(c *call, in *with[Key]) (Account, error) { return c.putKey(c.account.Label(), in.Body) }
 
-// BrowserLink is for a browser, and works once. It signs nobody in to the console.
+// BrowserLink is for a browser, and works once.
 type BrowserLink struct {
-	URL       string    `json:"url"`
+	URL       string    `json:"url" doc:"For a browser. It works once, and signs nobody in to the console."`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
@@ -182,8 +179,8 @@ func linkNewAccount(c *call, in *with[*AccountName]) (BrowserLink, error) {
 
 // Verdict is what a test found.
 type Verdict struct {
-	Works bool   `json:"works"`
-	Text  string `json:"text"`
+	Works bool   `json:"works" doc:"The service took the account."`
+	Text  string `json:"text" doc:"What the test found."`
 }
 
 func testAccount(c *call, _ *struct{}) (Verdict, error) {
@@ -209,7 +206,7 @@ func chooseAccount(c *call, _ *struct{}) error {
 
 // Destination repeats an account's new address, so that nobody confirms one they did not see.
 type Destination struct {
-	Address string `json:"address"`
+	Address string `json:"address" doc:"The new address: an account's new_address, or the public one to check."`
 }
 
 func confirmAddress(c *call, in *with[Destination]) error {
@@ -218,7 +215,7 @@ func confirmAddress(c *call, in *with[Destination]) error {
 
 // Heir is a colleague's email, or "company".
 type Heir struct {
-	To string `json:"to" example:"company"`
+	To string `json:"to" example:"company" doc:"A colleague's email, or company."`
 }
 
 func handOver(c *call, in *confirmable[Heir]) error {
@@ -227,10 +224,11 @@ func handOver(c *call, in *confirmable[Heir]) error {
 		if in.Body.To != "company" {
 			heir, err = people.ByEmail(tx.Scope, in.Body.To)
 		}
-		if err == nil {
-			_, err = accounts.HandOver(tx, h, heir)
+		if err != nil {
+			return err
 		}
-		return cmp.Or(err, in.agree([]locales.Text{h.HandOverWarning(c.view.Person.ID, heir)}))
+		effects, err := accounts.HandOver(tx, h, heir)
+		return cmp.Or(err, in.agree(effects))
 	}))
 }
 
@@ -239,18 +237,18 @@ func getHistory(c *call, _ *struct{}) (List[AuditEvent], error) {
 	return List[AuditEvent]{Items: each(events, eventOf)}, err
 }
 
-// Loan lets an audience work through an account. Until is a time, or a date for the end of that day.
+// Loan lets an audience work through an account.
 type Loan struct {
-	Who       string   `json:"who" example:"group:support"`
-	Until     string   `json:"until,omitempty" example:"2030-12-31"`
-	PassOn    bool     `json:"pass_on,omitempty"`
-	ReadsOnly bool     `json:"reads_only,omitempty"`
-	Tools     []string `json:"tools,omitempty" maxItems:"1000" nullable:"false"`
+	Who       string   `json:"who" example:"group:support" doc:"An email, group:NAME or everyone."`
+	Until     string   `json:"until,omitempty" example:"2030-12-31" doc:"When the share ends: an RFC 3339 time, or a date for the end of that day in the caller's time zone. Without it, it does not end."`
+	PassOn    bool     `json:"pass_on,omitempty" doc:"They may share the account further, on no wider terms."`
+	ReadsOnly bool     `json:"reads_only,omitempty" doc:"They may use it for no action."`
+	Tools     []string `json:"tools,omitempty" maxItems:"1000" nullable:"false" doc:"Limits it to these tools, by name."`
 }
 
 func listLoans(c *call, in *Paged) (List[Loan], error) {
 	loans, err := access.Loans(c.scope, c.actor, c.account)
-	return pageOf(loans, *in, func(l access.Loan) Loan {
+	return pageOf(loans, *in, func(l access.Loan) string { return l.Name }, func(l access.Loan) Loan {
 		shown := Loan{Who: l.Name, PassOn: l.Terms.PassOn, ReadsOnly: l.Terms.ReadsOnly, Tools: l.Terms.Tools}
 		if l.Terms.EndsAt != 0 {
 			shown.Until = timeOf(l.Terms.EndsAt).Format(time.RFC3339)

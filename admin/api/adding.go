@@ -15,16 +15,14 @@ import (
 // NewIntegration starts from one of a URL, a command, a template or the JSON that other clients use.
 // Without auth, the server is asked how it takes a sign-in.
 type NewIntegration struct {
-	Title string `json:"title,omitempty"`
+	Title string `json:"title,omitempty" doc:"Without one, it derives from the address or template."`
 	Connection
-	Template string            `json:"template,omitempty"`
-	Settings map[string]string `json:"settings,omitempty"`
-	JSON     string            `json:"json,omitempty" writeOnly:"true"`
-	// Server picks one from JSON that has several.
-	Server     string      `json:"server,omitempty"`
-	Parameters []Parameter `json:"parameters,omitempty" maxItems:"100" nullable:"false"`
-	// Anyway keeps an integration whose server cannot be reached.
-	Anyway bool `json:"anyway,omitempty"`
+	Template   string            `json:"template,omitempty" doc:"A template's id. Give one of url, command, template and json."`
+	Settings   map[string]string `json:"settings,omitempty" doc:"The template's settings, by name."`
+	JSON       string            `json:"json,omitempty" writeOnly:"true" doc:"The mcpServers text that other clients use. A key in it becomes the caller's own account."`
+	Server     string            `json:"server,omitempty" doc:"Picks one by name, if json has several."`
+	Parameters []Parameter       `json:"parameters,omitempty" maxItems:"100" nullable:"false" doc:"Values that travel with each call."`
+	Anyway     bool              `json:"anyway,omitempty" doc:"Keeps an integration whose server cannot be reached."`
 }
 
 // origin is what a new integration starts from.

@@ -4,7 +4,10 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -45,7 +48,7 @@ func (a API) Handler() http.Handler {
 	config.OnAddOperation = append(config.OnAddOperation, documentRefusals)
 	mux := http.NewServeMux()
 	r := &routes{API: a, huma: humago.NewWithPrefix(mux, Path, config)}
-	r.huma.UseMiddleware(r.admit, onlyText)
+	r.huma.UseMiddleware(r.admit, onlyText, noNulls)
 	for _, subject := range []struct {
 		tag    string
 		define func(*routes)
@@ -79,14 +82,10 @@ func (r *routes) operation(name, pattern string, right models.Right) huma.Operat
 	if right != "" {
 		scopes = append(scopes, string(right))
 	}
-	var room int64
-	if TakesFiles(Path + path) {
-		room = UploadLimit
-	}
 	op := huma.Operation{
-		MaxBodyBytes: room,
+		MaxBodyBytes: bodyLimitAt(path),
 		OperationID:  name, Method: method, Path: path, Tags: []string{r.tag}, Summary: locales.English.T("api.route." + name),
-		Security: []map[string][]string{{bearer: scopes}}, Errors: []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests},
+		Security: []map[string][]string{{bearer: scopes}}, Errors: slices.Clone(everywhere),
 	}
 	if strings.HasPrefix(name, "add-") {
 		op.DefaultStatus = http.StatusCreated
@@ -172,9 +171,10 @@ func (c *call) identify(request huma.Context) (err error) {
 			return withStatus(http.StatusForbidden, locales.E("api.lacks_scope", "Scope", right))
 		}
 	}
-	if !c.Limiter.Allow("api/" + string(c.token.PersonID)) {
-		request.SetHeader("Retry-After", "1")
-		return withStatus(http.StatusTooManyRequests, &locales.Error{Text: c.Limiter.Refusal()})
+	if who := "api/" + string(c.token.PersonID); !c.Limiter.Allow(who) {
+		seconds := int(c.Limiter.Wait(who)/time.Second) + 1
+		request.SetHeader("Retry-After", strconv.Itoa(seconds))
+		return withStatus(http.StatusTooManyRequests, locales.E("api.too_fast", "Limit", c.Limiter.PerMinute(), "Seconds", seconds))
 	}
 	return nil
 }

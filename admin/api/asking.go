@@ -21,7 +21,7 @@ import (
 // Question is a message to Errand.
 type Question struct {
 	Text         string    `json:"text" doc:"It may be empty if there are files."`
-	Files        []Upload  `json:"files,omitempty" maxItems:"10"`
+	Files        []Upload  `json:"files,omitempty" maxItems:"10" doc:"Attachments, of 25 MB in all."`
 	Conversation models.ID `json:"conversation,omitempty" pattern:"^[0-9a-z]{1,64}$" doc:"Without it, the message starts a conversation."`
 	Key          string    `json:"key,omitempty" maxLength:"200" doc:"Makes it safe to send again: a repeat gets the first one's answer."`
 }
@@ -30,10 +30,10 @@ type asking struct{ Body Question }
 
 // Exchange is all that Errand said to a question.
 type Exchange struct {
-	Conversation models.ID     `json:"conversation"`
+	Conversation models.ID     `json:"conversation" doc:"Send it with the next message to go on."`
 	Outcome      models.Ending `json:"outcome" enum:"answered,waiting,stopped,failed" doc:"With waiting, a card needs the person; with failed, the last message's status says why."`
 	Text         string        `json:"text" doc:"The answer, as Markdown."`
-	Messages     []Message     `json:"messages" nullable:"false"`
+	Messages     []Message     `json:"messages" nullable:"false" doc:"All that Errand said in answer, cards too."`
 }
 
 func (c *call) ask(q Question) (web.Asked, error) {
@@ -58,7 +58,7 @@ func (c *call) await(asked web.Asked, progress func(d web.Draft, idle bool) bool
 	case errors.Is(err, web.ErrPending):
 		return Exchange{}, withStatus(http.StatusServiceUnavailable, locales.E("api.answer_pending", "Conversation", asked.Line.ChatID))
 	}
-	exchange := Exchange{Conversation: asked.Line.ChatID, Outcome: answer.Ending, Messages: listOf(answer.Lines, false, Browsing{}, c.messageOf).Items}
+	exchange := Exchange{Conversation: asked.Line.ChatID, Outcome: answer.Ending, Messages: listOf(answer.Lines, false, nil, c.messageOf).Items}
 	for _, m := range exchange.Messages {
 		exchange.Text = cmp.Or(m.Text, exchange.Text)
 	}
@@ -75,13 +75,12 @@ func sendMessage(c *call, in *asking) (Exchange, error) {
 
 // Event is one of a stream's. Its name is its only field.
 type Event struct {
-	Conversation models.ID `json:"conversation,omitempty"`
-	// Delta continues the answer. Reset takes back all deltas so far.
-	Delta   string    `json:"delta,omitempty"`
-	Reset   bool      `json:"reset,omitempty"`
-	Working string    `json:"working,omitempty"`
-	Done    *Exchange `json:"done,omitempty"`
-	Error   *Problem  `json:"error,omitempty"`
+	Conversation models.ID `json:"conversation,omitempty" doc:"The first event names the conversation."`
+	Delta        string    `json:"delta,omitempty" doc:"Continues the answer."`
+	Reset        bool      `json:"reset,omitempty" doc:"Takes back all deltas so far."`
+	Working      string    `json:"working,omitempty" doc:"What Errand is doing."`
+	Done         *Exchange `json:"done,omitempty" doc:"The whole answer, which ends the stream."`
+	Error        *Problem  `json:"error,omitempty" doc:"Ends the stream in place of done."`
 }
 
 func streamRoute(r *routes, name, pattern string, right models.Right) {

@@ -32,15 +32,15 @@ type AuditEvent struct {
 
 func eventOf(e *models.AuditEvent) AuditEvent { return AuditEvent{e.ID, audit.RecordOf(e)} }
 
-// AuditFilter narrows the audit. Somebody who is no admin gets only their own records.
+// AuditFilter narrows the audit.
 type AuditFilter struct {
-	Person      string    `query:"person" maxLength:"254"`
-	Integration string    `query:"integration"`
-	Tool        string    `query:"tool" maxLength:"200"`
-	Outcome     string    `query:"outcome" enum:"waiting,running,done,failed,unknown,refused,rejected,expired,void"`
-	Search      string    `query:"q" maxLength:"200"`
-	Since       time.Time `query:"since"`
-	Until       time.Time `query:"until"`
+	Person      string    `query:"person" maxLength:"254" doc:"An email. Somebody who is no admin gets only their own records."`
+	Integration string    `query:"integration" doc:"An id or short name."`
+	Tool        string    `query:"tool" maxLength:"200" doc:"A tool's handle."`
+	Outcome     string    `query:"outcome" enum:"waiting,running,done,failed,unknown,refused,rejected,expired,void" doc:"How a call stands or ended."`
+	Search      string    `query:"q" maxLength:"200" doc:"Words that must all occur."`
+	Since       time.Time `query:"since" doc:"An RFC 3339 time. Write + as %2B."`
+	Until       time.Time `query:"until" doc:"An RFC 3339 time. Write + as %2B."`
 
 	asked string
 }
@@ -66,7 +66,7 @@ func (f AuditFilter) read(c *call) (audit.Filter, error) {
 
 func listAudit(c *call, in *struct {
 	AuditFilter
-	Cursor models.ID `query:"cursor" pattern:"^[0-9a-z]{0,64}$"`
+	Cursor models.ID `query:"cursor" pattern:"^[0-9a-z]{0,64}$" doc:"The next of the page before."`
 }) (List[AuditEvent], error) {
 	filter, err := in.read(c)
 	if err != nil {
@@ -99,12 +99,12 @@ func exportAudit(ctx context.Context, in *AuditFilter) (*huma.StreamResponse, er
 	}}, c.explain(err)
 }
 
-// Matter is something for an admin to look into. Its subject is the id of an integration, a report, a person or a template.
+// Matter is something for an admin to look into.
 type Matter struct {
-	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,reported,pending_link,requested"`
-	Subject string `json:"subject"`
+	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,reported,pending_link,requested" doc:"What needs looking into."`
+	Subject string `json:"subject" doc:"The id of an integration, a report, a person or a template."`
 	Title   string `json:"title"`
-	Text    string `json:"text"`
+	Text    string `json:"text" doc:"What is the matter."`
 }
 
 var matterKinds = map[attention.Kind]string{
@@ -114,19 +114,19 @@ var matterKinds = map[attention.Kind]string{
 
 func listAttention(c *call, in *Paged) (List[Matter], error) {
 	matters, err := attention.Gather(c.scope, c.Templates)
-	return pageOf(matters, *in, func(m attention.Matter) Matter {
+	return pageOf(matters, *in, func(m attention.Matter) string { return matterKinds[m.Kind] + "/" + m.Subject }, func(m attention.Matter) Matter {
 		return Matter{matterKinds[m.Kind], m.Subject, m.Title, m.Text.In(c.lang)}
 	}), err
 }
 
-// Day is what was used on one day in the caller's time zone. Input includes what was cached.
+// Day is what was used on one day in the caller's time zone.
 type Day struct {
-	Date         string `json:"date" format:"date"`
-	Calls        int64  `json:"calls"`
-	Failures     int64  `json:"failures"`
-	InputTokens  int64  `json:"input_tokens"`
-	CachedTokens int64  `json:"cached_tokens"`
-	OutputTokens int64  `json:"output_tokens"`
+	Date         string `json:"date" format:"date" doc:"In the caller's time zone."`
+	Calls        int64  `json:"calls" doc:"How many tool calls there were."`
+	Failures     int64  `json:"failures" doc:"How many of them failed."`
+	InputTokens  int64  `json:"input_tokens" doc:"The model's, including cached ones."`
+	CachedTokens int64  `json:"cached_tokens" doc:"Input that came from the provider's cache."`
+	OutputTokens int64  `json:"output_tokens" doc:"The model's."`
 }
 
 func listUsage(c *call, _ *struct{}) (List[Day], error) {

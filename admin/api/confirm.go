@@ -2,17 +2,13 @@ package api
 
 import (
 	"net/http"
-	"slices"
-	"strconv"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"errand/locales"
 )
 
 // Confirming is the part of a request that agrees to its effects on other people.
 type Confirming struct {
-	Confirm bool `query:"confirm"`
+	Confirm bool `query:"confirm" doc:"Agrees to the effects on other people, which are otherwise answered with 409."`
 }
 
 // confirmable is a request with a body, whose change may have such effects.
@@ -37,15 +33,4 @@ func (u unconfirmed) problem(lang locales.Lang) *Problem {
 	problem := newProblem(http.StatusConflict, locales.T("api.unconfirmed"), lang)
 	problem.Effects = each(u, func(effect locales.Text) string { return effect.In(lang) })
 	return problem
-}
-
-// documentRefusals adds the answers that follow from an operation's parameters.
-func documentRefusals(_ *huma.OpenAPI, op *huma.Operation) {
-	add := func(status int, because func(*huma.Param) bool) {
-		if like := op.Responses[strconv.Itoa(http.StatusForbidden)]; like != nil && slices.ContainsFunc(op.Parameters, because) {
-			op.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: like.Content}
-		}
-	}
-	add(http.StatusNotFound, func(p *huma.Param) bool { return p.In == "path" })
-	add(http.StatusConflict, func(p *huma.Param) bool { return p.Name == "confirm" })
 }

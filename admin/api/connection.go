@@ -11,17 +11,17 @@ import (
 
 // Connection is where an integration is, and how people sign in. It has a URL or a command.
 type Connection struct {
-	URL       *string  `json:"url,omitempty" maxLength:"4000"`
-	Command   []string `json:"command,omitempty" minItems:"1" maxItems:"200" nullable:"false"`
-	Transport *string  `json:"transport,omitempty" enum:"auto,streamable-http,sse"`
-	Auth      *Auth    `json:"auth,omitempty"`
+	URL       *string  `json:"url,omitempty" maxLength:"4000" doc:"The MCP server's address. It excludes command."`
+	Command   []string `json:"command,omitempty" minItems:"1" maxItems:"200" nullable:"false" doc:"A program and its arguments. For admins."`
+	Transport *string  `json:"transport,omitempty" enum:"auto,streamable-http,sse" doc:"How a url is spoken to."`
+	Auth      *Auth    `json:"auth,omitempty" doc:"How people sign in. For a new integration without it, the server is asked."`
 }
 
-// Auth says how an account's secret is presented. Header and prefix are for a token.
+// Auth says how an account's secret is presented.
 type Auth struct {
-	Type   models.AuthType `json:"type" enum:"none,token,basic,oauth"`
-	Header string          `json:"header,omitempty" maxLength:"200"`
-	Prefix *string         `json:"prefix,omitempty" maxLength:"200"`
+	Type   models.AuthType `json:"type" enum:"none,token,basic,oauth" doc:"How an account's secret is presented."`
+	Header string          `json:"header,omitempty" maxLength:"200" doc:"The header that carries a token."`
+	Prefix *string         `json:"prefix,omitempty" maxLength:"200" doc:"What stands before a token, such as Bearer. It may be empty."`
 }
 
 func authOf(auth models.Auth) Auth {
@@ -73,11 +73,11 @@ func (c *call) reconfigure(asked Confirming, secrets map[string]string, edit fun
 // Parameter travels with each call, out of the model's sight. A secret's value is never returned.
 type Parameter struct {
 	Name   string               `json:"name" maxLength:"200"`
-	In     models.Place         `json:"in" enum:"header,query,argument,env,address"`
-	Type   models.ParameterType `json:"type,omitempty" enum:"text,number,boolean" default:"text"`
-	From   models.Origin        `json:"from,omitempty" enum:"integration,account,email" default:"integration"`
-	Secret bool                 `json:"secret,omitempty"`
-	Value  string               `json:"value,omitempty" maxLength:"16384"`
+	In     models.Place         `json:"in" enum:"header,query,argument,env,address" doc:"Where it travels with each call, out of the model's sight."`
+	Type   models.ParameterType `json:"type,omitempty" enum:"text,number,boolean" default:"text" doc:"The type of its value."`
+	From   models.Origin        `json:"from,omitempty" enum:"integration,account,email" default:"integration" doc:"Whether the value is this one, each account's own, or the caller's email."`
+	Secret bool                 `json:"secret,omitempty" doc:"The value is sealed, and never returned."`
+	Value  string               `json:"value,omitempty" maxLength:"16384" doc:"For one that comes from the integration."`
 }
 
 func addParameter(c *call, in *confirmable[Parameter]) (Integration, error) {
@@ -94,7 +94,7 @@ type ByName struct {
 
 // ParameterValue is the new value of a parameter that is the integration's.
 type ParameterValue struct {
-	Value string `json:"value" maxLength:"16384"`
+	Value string `json:"value" maxLength:"16384" doc:"The new one, for a parameter that comes from the integration."`
 }
 
 func changeParameter(c *call, in *struct {
@@ -124,27 +124,27 @@ func deleteParameter(c *call, in *ByName) error {
 	return err
 }
 
-// AppSettings are an editor's settings for an OAuth provider. Without a client id, Errand registers an app.
+// AppSettings are an editor's settings for an OAuth provider.
 type AppSettings struct {
-	ClientID        string            `json:"client_id,omitempty" maxLength:"2000"`
-	Scopes          []string          `json:"scopes,omitempty" maxItems:"200" nullable:"false"`
-	AuthorizeParams map[string]string `json:"authorize_params,omitempty" maxProperties:"50"`
-	NoResource      bool              `json:"no_resource,omitempty"`
-	SkipPKCECheck   bool              `json:"skip_pkce_check,omitempty"`
+	ClientID        string            `json:"client_id,omitempty" maxLength:"2000" doc:"Without one, Errand registers an app."`
+	Scopes          []string          `json:"scopes,omitempty" maxItems:"200" nullable:"false" doc:"The OAuth scopes to ask for."`
+	AuthorizeParams map[string]string `json:"authorize_params,omitempty" maxProperties:"50" doc:"Added to the address at which people sign in."`
+	NoResource      bool              `json:"no_resource,omitempty" doc:"Leaves out the resource parameter, which some providers refuse."`
+	SkipPKCECheck   bool              `json:"skip_pkce_check,omitempty" doc:"Goes on although the provider does not advertise PKCE."`
 }
 
-// App is the one that people sign in with. Problem says why it is not ready.
+// App is the one that people sign in with.
 type App struct {
 	AppSettings
-	RedirectURL string `json:"redirect_url"`
-	Ready       bool   `json:"ready"`
-	Problem     string `json:"problem,omitempty"`
+	RedirectURL string `json:"redirect_url" doc:"The address that the provider's app must allow."`
+	Ready       bool   `json:"ready" doc:"People can sign in."`
+	Problem     string `json:"problem,omitempty" doc:"Why it is not ready."`
 }
 
-// NewApp replaces the settings. Without a secret, the same client id keeps the one it has.
+// NewApp replaces the settings.
 type NewApp struct {
 	AppSettings
-	ClientSecret string `json:"client_secret,omitempty" writeOnly:"true" maxLength:"16384"`
+	ClientSecret string `json:"client_secret,omitempty" writeOnly:"true" maxLength:"16384" doc:"Without one, the same client_id keeps the one it has."`
 }
 
 func (c *call) appOf(of *models.Integration) *App {

@@ -19,9 +19,9 @@ func feedbackRoutes(r *routes) {
 
 // Ratings are the thumbs of the last days, in total.
 type Ratings struct {
-	Days int   `json:"days"`
-	Up   int64 `json:"up"`
-	Down int64 `json:"down"`
+	Days int   `json:"days" doc:"How many days back the totals reach."`
+	Up   int64 `json:"up" doc:"Thumbs up."`
+	Down int64 `json:"down" doc:"Thumbs down."`
 }
 
 func countRatings(c *call, _ *struct{}) (Ratings, error) {
@@ -33,16 +33,16 @@ func countRatings(c *call, _ *struct{}) (Ratings, error) {
 type Report struct {
 	ID      models.ID `json:"id"`
 	Person  string    `json:"person"`
-	Surface string    `json:"surface"`
+	Surface string    `json:"surface" doc:"Where the answer was given."`
 	Time    time.Time `json:"time"`
 }
 
 // ReportedConversation is a report with all that it hands over.
 type ReportedConversation struct {
 	Report
-	Note      string              `json:"note"`
-	Shortened bool                `json:"shortened"`
-	Lines     []models.ReportLine `json:"lines" nullable:"false"`
+	Note      string              `json:"note" doc:"What the person says is wrong."`
+	Shortened bool                `json:"shortened" doc:"Whether earlier lines are left out."`
+	Lines     []models.ReportLine `json:"lines" nullable:"false" doc:"The conversation, up to the reported answer."`
 }
 
 func reportOf(report feedback.Filed) Report {
@@ -51,7 +51,7 @@ func reportOf(report feedback.Filed) Report {
 
 func listReports(c *call, in *Paged) (List[Report], error) {
 	reports, err := feedback.Oldest(c.scope)
-	return pageOf(reports, *in, reportOf), err
+	return pageOf(reports, *in, func(r feedback.Filed) string { return string(r.ID) }, reportOf), err
 }
 
 func readReport(c *call, in *ByID) (whole ReportedConversation, err error) {

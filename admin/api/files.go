@@ -19,7 +19,7 @@ func TakesFiles(path string) bool { return path == Path+"/messages" || path == P
 // Upload is a file that comes with a question.
 type Upload struct {
 	Name    string `json:"name" minLength:"1" maxLength:"255"`
-	Content []byte `json:"content"`
+	Content []byte `json:"content" doc:"The file, in Base64."`
 }
 
 func attachmentsOf(uploads []Upload) (all []models.Attachment) {
@@ -33,7 +33,7 @@ func attachmentsOf(uploads []Upload) (all []models.Attachment) {
 type StoredFile struct {
 	ID   models.ID `json:"id"`
 	Name string    `json:"name"`
-	Size int64     `json:"size"`
+	Size int64     `json:"size" doc:"In bytes."`
 }
 
 func fileRoute(r *routes) {

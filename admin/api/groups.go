@@ -20,11 +20,11 @@ func groupRoutes(r *routes) {
 	command(r, "leave-group", "DELETE /groups/{group}/members/{person}", models.MayWrite, leaveGroup)
 }
 
-// Group is a set of people. Members counts the active ones.
+// Group is a set of people.
 type Group struct {
 	ID      models.ID `json:"id"`
 	Name    string    `json:"name"`
-	Members int       `json:"members"`
+	Members int       `json:"members" doc:"How many active people are in it."`
 }
 
 // GroupName is all that is set about a group.
@@ -32,9 +32,9 @@ type GroupName struct {
 	Name string `json:"name" maxLength:"200"`
 }
 
-func (c *call) groupsOf(rows []*models.Group, more bool, b Browsing) (List[Group], error) {
+func (c *call) groupsOf(rows []*models.Group, more bool) (List[Group], error) {
 	counts, err := people.Headcounts(c.scope, each(rows, func(g *models.Group) models.ID { return g.ID }))
-	return listOf(rows, more, b, func(g *models.Group) Group { return Group{g.ID, g.Name, counts[g.ID]} }), err
+	return listOf(rows, more, groupKey, func(g *models.Group) Group { return Group{g.ID, g.Name, counts[g.ID]} }), err
 }
 
 func (c *call) groupOf(id models.ID) (Group, error) {
@@ -42,14 +42,14 @@ func (c *call) groupOf(id models.ID) (Group, error) {
 	if err != nil {
 		return Group{}, err
 	}
-	list, err := c.groupsOf([]*models.Group{row}, false, Browsing{})
+	list, err := c.groupsOf([]*models.Group{row}, false)
 	return list.Items[0], err
 }
 
 func listGroups(c *call, in *Browsing) (List[Group], error) {
 	rows, err := people.Groups(c.scope)
-	rows, more := models.Cut(slices.DeleteFunc(rows, func(g *models.Group) bool { return !models.Contains(g.Name, in.Search) }), in.paging())
-	list, failure := c.groupsOf(rows, more, *in)
+	rows, more := models.CutBy(slices.DeleteFunc(rows, func(g *models.Group) bool { return !models.Contains(g.Name, in.Search) }), in.paging(), groupKey)
+	list, failure := c.groupsOf(rows, more)
 	return list, cmp.Or(err, failure)
 }
 
@@ -75,21 +75,21 @@ func deleteGroup(c *call, _ *struct{}) error {
 	return c.write(func(tx *models.Tx) error { return people.DeleteGroup(tx, c.group) })
 }
 
-// Member is somebody in a group. Claimed is set if their sign-in put them there.
+// Member is somebody in a group.
 type Member struct {
 	Mention
-	Claimed bool `json:"claimed"`
+	Claimed bool `json:"claimed" doc:"Their sign-in put them in the group."`
 }
 
 func listMembers(c *call, in *Browsing) (List[Member], error) {
 	rows, more, err1 := people.List(people.Members(c.scope, c.group.ID), in.paging())
 	claimed, err2 := people.MemberIDs(c.scope, c.group.ID, true)
-	return listOf(rows, more, *in, func(p *models.Person) Member { return Member{mentionOf(p), claimed[p.ID]} }), cmp.Or(err1, err2)
+	return listOf(rows, more, personKey, func(p *models.Person) Member { return Member{mentionOf(p), claimed[p.ID]} }), cmp.Or(err1, err2)
 }
 
 // NewMembers are ids or emails.
 type NewMembers struct {
-	People []string `json:"people" minItems:"1" maxItems:"1000" nullable:"false"`
+	People []string `json:"people" minItems:"1" maxItems:"1000" nullable:"false" doc:"Ids or emails."`
 }
 
 func joinGroup(c *call, in *with[NewMembers]) error {
@@ -101,7 +101,7 @@ func joinGroup(c *call, in *with[NewMembers]) error {
 }
 
 func leaveGroup(c *call, in *struct {
-	Person string `path:"person"`
+	Person string `path:"person" doc:"An id or email."`
 }) error {
 	person, err := people.Named(c.scope, in.Person)
 	if err != nil {

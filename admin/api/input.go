@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -55,6 +57,33 @@ func onlyText(request huma.Context, next func(huma.Context)) {
 	malformed(lang, http.StatusBadRequest, "", []error{fault}).write(request)
 }
 
+// noNulls refuses a null in a PATCH, which its sender takes to clear a field, and which would be read as left out.
+func noNulls(request huma.Context, next func(huma.Context)) {
+	lang := callOf(request.Context()).lang
+	var faults []error
+	if raw, _ := humago.Unwrap(request); raw.Method == http.MethodPatch {
+		var fields map[string]json.RawMessage
+		_ = json.Unmarshal(peek(raw), &fields) // huma reports what is no object
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if string(fields[name]) == "null" {
+				faults = append(faults, &huma.ErrorDetail{Location: "body." + name, Message: lang.T("api.null")})
+			}
+		}
+	}
+	if faults != nil {
+		malformed(lang, http.StatusUnprocessableEntity, "", faults).write(request)
+		return
+	}
+	next(request)
+}
+
+// peek returns a request's body, and leaves it to be read again.
+func peek(request *http.Request) []byte {
+	body, _ := io.ReadAll(request.Body) // the server has it in memory, within its limit
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	return body
+}
+
 func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
 func nonTextIn(request *http.Request) (location string, found bool) {
@@ -66,8 +95,7 @@ func nonTextIn(request *http.Request) (location string, found bool) {
 			return "query." + name, true
 		}
 	}
-	body, _ := io.ReadAll(request.Body) // the server has it in memory, within its limit
-	request.Body = io.NopCloser(bytes.NewReader(body))
+	body := peek(request)
 	var value any
 	valid := utf8.Valid(body)
 	if valid && !bytes.Contains(body, []byte(`\u0000`)) || json.Unmarshal(body, &value) != nil {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"errand/integrations/access"
@@ -34,29 +33,26 @@ func integrationRoutes(r *routes) {
 // Integration is a system that offers tools, as the caller stands with it.
 type Integration struct {
 	ID          models.ID `json:"id"`
-	Name        string    `json:"name"`
+	Name        string    `json:"name" doc:"The short name, which starts its tools' handles."`
 	Title       string    `json:"title"`
 	Description string    `json:"description"`
-	Template    string    `json:"template,omitempty"`
+	Template    string    `json:"template,omitempty" doc:"The id of the one that it was made from."`
 	OwnerID     models.ID `json:"owner_id"`
-	Enabled     bool      `json:"enabled"`
-	Vetted      bool      `json:"vetted"`
-	AssignNote  string    `json:"assign_note,omitempty"`
-	// Connect is how the caller adds an account, and Fields what that takes.
-	Connect  string   `json:"connect,omitempty" enum:"key,link"`
-	Fields   []string `json:"fields,omitempty" nullable:"false"`
-	State    State    `json:"state"`
-	Assigned bool     `json:"assigned"`
-	// AccountID is the account that the caller's calls use.
-	AccountID models.ID `json:"account_id,omitempty"`
-	// Setup is for editors.
-	Setup *Setup `json:"setup,omitempty"`
+	Enabled     bool      `json:"enabled" doc:"Switched off, it offers no tools."`
+	Vetted      bool      `json:"vetted" doc:"False for a builder's work that no admin has accepted. Each person must then accept it."`
+	AssignNote  string    `json:"assign_note,omitempty" doc:"What reminders tell those to whom it is assigned."`
+	Connect     string    `json:"connect,omitempty" enum:"key,link" doc:"How the caller adds an account: by sending a key, or by a link for a browser."`
+	Fields      []string  `json:"fields,omitempty" nullable:"false" doc:"What a key must hold."`
+	State       State     `json:"state" doc:"How it stands for the caller."`
+	Assigned    bool      `json:"assigned" doc:"The caller is expected to connect."`
+	AccountID   models.ID `json:"account_id,omitempty" doc:"The account that the caller's calls use."`
+	Setup       *Setup    `json:"setup,omitempty" doc:"Only for its editors."`
 }
 
 // State says how something stands, in a word and in a sentence.
 type State struct {
-	Mood string `json:"mood" enum:"unused,well,unwell"`
-	Text string `json:"text"`
+	Mood string `json:"mood" enum:"unused,well,unwell" doc:"For programs."`
+	Text string `json:"text" doc:"For people."`
 }
 
 var moods = map[access.Mood]string{access.Unused: "unused", access.Well: "well", access.Unwell: "unwell"}
@@ -65,24 +61,24 @@ func (c *call) stateOf(s access.Standing) State { return State{moods[s.Mood], s.
 
 // Setup is what an integration's editors see of it.
 type Setup struct {
-	Notes      string      `json:"notes"`
-	URL        string      `json:"url,omitempty"`
-	Command    []string    `json:"command,omitempty" nullable:"false"`
-	Transport  string      `json:"transport,omitempty"`
-	Auth       Auth        `json:"auth"`
-	Parameters []Parameter `json:"parameters" nullable:"false"`
-	App        *App        `json:"app,omitempty"`
-	HealthURL  string      `json:"health_url,omitempty"`
-	Check      *Check      `json:"check,omitempty"`
+	Notes      string      `json:"notes" doc:"What the model is told about it."`
+	URL        string      `json:"url,omitempty" doc:"The MCP server's address."`
+	Command    []string    `json:"command,omitempty" nullable:"false" doc:"The program and its arguments."`
+	Transport  string      `json:"transport,omitempty" doc:"Missing if it is detected."`
+	Auth       Auth        `json:"auth" doc:"How people sign in."`
+	Parameters []Parameter `json:"parameters" nullable:"false" doc:"Values that travel with each call."`
+	App        *App        `json:"app,omitempty" doc:"The OAuth app, if people sign in that way."`
+	HealthURL  string      `json:"health_url,omitempty" doc:"Asked each minute. Anything but a 2xx shows the integration as failing."`
+	Check      *Check      `json:"check,omitempty" doc:"How the server was last found."`
 }
 
-// Check is how the server was last found. Answer is its own, if it failed.
+// Check is how the server was last found.
 type Check struct {
-	State   models.CheckState `json:"state" enum:"working,unproven,failing"`
-	At      time.Time         `json:"at"`
-	Millis  int64             `json:"millis"`
-	Problem string            `json:"problem,omitempty"`
-	Answer  string            `json:"answer,omitempty"`
+	State   models.CheckState `json:"state" enum:"working,unproven,failing" doc:"Unproven means that it answers, and no account has shown more."`
+	At      time.Time         `json:"at" doc:"When it was checked."`
+	Millis  int64             `json:"millis" doc:"How long that took."`
+	Problem string            `json:"problem,omitempty" doc:"Why it failed."`
+	Answer  string            `json:"answer,omitempty" doc:"The server's own words, if it failed."`
 }
 
 func (c *call) integrationOf(s *access.Source) Integration {
@@ -126,8 +122,7 @@ func listIntegrations(c *call, in *Browsing) (List[Integration], error) {
 	sources = slices.DeleteFunc(sources, func(s *access.Source) bool {
 		return !models.Contains(s.Name+" "+s.Title+" "+c.Describe(s.Integration, c.lang), in.Search)
 	})
-	slices.SortFunc(sources, func(a, b *access.Source) int { return strings.Compare(a.Name, b.Name) })
-	return pageOf(sources, in.Paged, c.integrationOf), err
+	return pageOf(sources, in.Paged, func(s *access.Source) string { return string(s.ID) }, c.integrationOf), err
 }
 
 // changed answers with the route's integration as it now is, unless the change failed.
@@ -156,16 +151,16 @@ func changing(change func(*models.Tx, *models.Integration) error) func(*call, *s
 	}
 }
 
-// IntegrationChange is made as a whole or not at all. Owner is an email.
+// IntegrationChange is made as a whole or not at all.
 type IntegrationChange struct {
-	Name        *string `json:"name,omitempty"`
+	Name        *string `json:"name,omitempty" doc:"The short name. Changing it changes its tools' handles."`
 	Title       *string `json:"title,omitempty"`
 	Description *string `json:"description,omitempty"`
-	Notes       *string `json:"notes,omitempty"`
-	AssignNote  *string `json:"assign_note,omitempty"`
-	HealthURL   *string `json:"health_url,omitempty"`
-	Enabled     *bool   `json:"enabled,omitempty"`
-	Owner       *string `json:"owner,omitempty"`
+	Notes       *string `json:"notes,omitempty" doc:"What the model is told about it."`
+	AssignNote  *string `json:"assign_note,omitempty" doc:"What reminders tell those to whom it is assigned."`
+	HealthURL   *string `json:"health_url,omitempty" doc:"Asked each minute. Anything but a 2xx shows the integration as failing."`
+	Enabled     *bool   `json:"enabled,omitempty" doc:"Switching it off voids its open cards."`
+	Owner       *string `json:"owner,omitempty" doc:"The new owner's email."`
 	Connection
 }
 

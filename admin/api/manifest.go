@@ -23,14 +23,18 @@ const YAMLType = "application/yaml"
 // BodyLimit is the most bytes in any request to the server.
 const BodyLimit = 4 << 20
 
+func bodyLimitAt(path string) int64 {
+	switch {
+	case path == "/apply":
+		return BodyLimit
+	case TakesFiles(Path + path):
+		return UploadLimit
+	}
+	return 1 << 20
+}
+
 func manifestRoutes(r *routes) {
-	apply := r.operation("apply", "POST /apply", models.MayWrite)
-	apply.MaxBodyBytes = BodyLimit
-	huma.Register(r.huma, apply, func(ctx context.Context, in *struct{ Body Application }) (*answer[Applied], error) {
-		c := callOf(ctx)
-		applied, err := applyFile(c, in.Body)
-		return &answer[Applied]{applied}, c.explain(err)
-	})
+	route(r, "apply", "POST /apply", models.MayWrite, func(c *call, in *with[Application]) (Applied, error) { return applyFile(c, in.Body) })
 
 	export := r.operation("export", "GET /export", models.MayRead)
 	export.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{YAMLType: {Schema: &huma.Schema{Type: huma.TypeString}}}}}
@@ -46,26 +50,22 @@ func manifestRoutes(r *routes) {
 
 // Application is a YAML file with all that it needs from its sender.
 type Application struct {
-	File string `json:"file"`
-	// Name is what errors call the file.
-	Name string `json:"name,omitempty" maxLength:"4096"`
-	// Variables are the values of each ${NAME}. The server's own environment is never asked.
-	Variables   map[string]string `json:"variables,omitempty"`
-	DryRun      bool              `json:"dry_run,omitempty"`
-	AcceptTools bool              `json:"accept_tools,omitempty"`
-	// Ask holds the file back if it has a consequence that is not among Agreed.
-	Ask    bool     `json:"ask,omitempty"`
-	Agreed []string `json:"agreed,omitempty"`
-	// Language is the answer's, in place of the person's own.
-	Language locales.Lang `json:"language,omitempty" enum:"en,de"`
+	File        string            `json:"file" doc:"The text of the YAML file."`
+	Name        string            `json:"name,omitempty" maxLength:"4096" doc:"What errors call the file."`
+	Variables   map[string]string `json:"variables,omitempty" doc:"The value of each ${NAME}. The server's own environment is never asked."`
+	DryRun      bool              `json:"dry_run,omitempty" doc:"Reports the changes, and makes none."`
+	AcceptTools bool              `json:"accept_tools,omitempty" doc:"Also accepts tools that are new or changed since the first discovery."`
+	Ask         bool              `json:"ask,omitempty" doc:"Holds the file back if it has a consequence that is not among agreed."`
+	Agreed      []string          `json:"agreed,omitempty" doc:"The consequences of an earlier answer, word for word."`
+	Language    locales.Lang      `json:"language,omitempty" enum:"en,de" doc:"The answer's, in place of the person's own."`
 }
 
 // Applied is what a file has changed or, while it is Waiting, only what it would mean for people.
 type Applied struct {
-	Waiting      bool     `json:"waiting"`
-	Changes      []string `json:"changes" nullable:"false"`
-	Warnings     []string `json:"warnings" nullable:"false"`
-	Consequences []string `json:"consequences" nullable:"false"`
+	Waiting      bool     `json:"waiting" doc:"Nothing was changed, as ask was set and a consequence is not agreed."`
+	Changes      []string `json:"changes" nullable:"false" doc:"One line for each thing that changed, or would in a dry run."`
+	Warnings     []string `json:"warnings" nullable:"false" doc:"What was left out, or does not work yet."`
+	Consequences []string `json:"consequences" nullable:"false" doc:"What other people will notice."`
 }
 
 var errNotAgreed = errors.New("the consequences are not agreed")
@@ -88,7 +88,7 @@ func applyFile(c *call, in Application) (Applied, error) {
 		},
 	})
 	lines := func(texts []locales.Text) []string {
-		return listOf(texts, false, Browsing{}, func(t locales.Text) string { return t.In(c.lang) }).Items
+		return each(texts, func(t locales.Text) string { return t.In(c.lang) })
 	}
 	applied := Applied{errors.Is(err, errNotAgreed), lines(report.Changes), lines(report.Warnings), lines(foreseen)}
 	if err == nil || applied.Waiting {

@@ -27,17 +27,17 @@ func peopleRoutes(r *routes) {
 	command(r, "dismiss-link", "DELETE /people/{person}/pending-links/{id}", models.MayWrite, settleLink(people.DismissLink))
 }
 
-// Person is a member or guest. Without a language or time zone, the workspace's counts.
+// Person is a member or guest.
 type Person struct {
 	ID       models.ID    `json:"id"`
 	Email    string       `json:"email"`
 	Name     string       `json:"name"`
-	Role     models.Role  `json:"role" enum:"member,builder,admin"`
-	Guest    bool         `json:"guest"`
-	Active   bool         `json:"active"`
-	Language locales.Lang `json:"language"`
-	Timezone string       `json:"timezone"`
-	Groups   []string     `json:"groups" nullable:"false"`
+	Role     models.Role  `json:"role" enum:"member,builder,admin" doc:"A builder may also add integrations."`
+	Guest    bool         `json:"guest" doc:"Guests are not among everyone."`
+	Active   bool         `json:"active" doc:"A deactivated person can do nothing."`
+	Language locales.Lang `json:"language" doc:"Empty for the workspace's."`
+	Timezone string       `json:"timezone" doc:"An IANA name, or empty for the workspace's."`
+	Groups   []string     `json:"groups" nullable:"false" doc:"The names of their groups."`
 }
 
 // Mention names a person within something else.
@@ -49,29 +49,29 @@ type Mention struct {
 
 func mentionOf(p *models.Person) Mention { return Mention{p.ID, p.Email, p.Name} }
 
-func (c *call) peopleOf(rows []*models.Person, more bool, b Browsing) (List[Person], error) {
+func (c *call) peopleOf(rows []*models.Person, more bool) (List[Person], error) {
 	groups, err := people.GroupNames(c.scope, rows)
-	return listOf(rows, more, b, func(p *models.Person) Person {
+	return listOf(rows, more, personKey, func(p *models.Person) Person {
 		return Person{p.ID, p.Email, p.Name, p.Role, p.Guest, p.Active, p.Language, p.Timezone, orEmpty(groups[p.ID])}
 	}), err
 }
 
 func (c *call) personOf(row *models.Person) (Person, error) {
-	list, err := c.peopleOf([]*models.Person{row}, false, Browsing{})
+	list, err := c.peopleOf([]*models.Person{row}, false)
 	return list.Items[0], err
 }
 
 func listPeople(c *call, in *Browsing) (List[Person], error) {
 	rows, more, err := people.List(c.scope.All(), in.paging())
-	list, failure := c.peopleOf(rows, more, *in)
+	list, failure := c.peopleOf(rows, more)
 	return list, cmp.Or(err, failure)
 }
 
 // ProfileChange is what people may change about themselves.
 type ProfileChange struct {
 	Name     *string `json:"name,omitempty"`
-	Language *string `json:"language,omitempty" example:"de"`
-	Timezone *string `json:"timezone,omitempty" example:"Europe/Berlin"`
+	Language *string `json:"language,omitempty" example:"de" doc:"en or de, or empty for the workspace's."`
+	Timezone *string `json:"timezone,omitempty" example:"Europe/Berlin" doc:"An IANA name, or empty for the workspace's."`
 }
 
 func (change ProfileChange) apply(p *models.Person) error {
@@ -80,13 +80,13 @@ func (change ProfileChange) apply(p *models.Person) error {
 	return cmp.Or(at("name", people.CheckName(p.Name)), setLanguage(&p.Language, change.Language), at("timezone", models.CheckZone(p.Timezone)))
 }
 
-// PersonChange is what an admin may change. Groups are names, and replace those that no sign-in claims.
+// PersonChange is what an admin may change.
 type PersonChange struct {
 	ProfileChange
-	Role   *models.Role `json:"role,omitempty" enum:"member,builder,admin"`
-	Guest  *bool        `json:"guest,omitempty"`
-	Active *bool        `json:"active,omitempty"`
-	Groups []string     `json:"groups,omitempty" maxItems:"1000" nullable:"false"`
+	Role   *models.Role `json:"role,omitempty" enum:"member,builder,admin" doc:"A builder may also add integrations. A new person is a member."`
+	Guest  *bool        `json:"guest,omitempty" doc:"Guests are not among everyone."`
+	Active *bool        `json:"active,omitempty" doc:"Deactivating stops their sessions, tokens, cards and personal accounts, and needs ?confirm=true."`
+	Groups []string     `json:"groups,omitempty" maxItems:"1000" nullable:"false" doc:"Names of existing groups. They replace the person's, except those that their sign-in claims."`
 }
 
 // NewPerson is a member unless it says otherwise.
@@ -130,49 +130,49 @@ func addPerson(c *call, in *with[NewPerson]) (Person, error) {
 func changePerson(c *call, in *confirmable[PersonChange]) (Person, error) {
 	return in.Body.save(c, func(tx *models.Tx, edit func(*models.Person)) (*models.Person, error) {
 		person, change, err := people.Put(tx, c.person.Email, edit)
-		if err == nil && !person.Active && slices.Contains(change.Fields, "active") {
-			err = in.agree([]locales.Text{locales.T("people.deactivate_effect")})
+		if err != nil {
+			return nil, err
 		}
-		return person, err
+		return person, in.agree(people.Effects(person, change))
 	})
 }
 
 func listPersonAccounts(c *call, in *Paged) (List[Account], error) {
 	owned, err := accounts.OwnedBy(c.scope, c.person)
-	return pageOf(owned, *in, func(h accounts.Held) Account { return c.accountOf(h, access.Reach{}) }), err
+	return pageOf(owned, *in, func(h accounts.Held) string { return string(h.ID) }, func(h accounts.Held) Account { return c.accountOf(h, access.Reach{}) }), err
 }
 
 func listPersonTokens(c *call, in *Paged) (List[Token], error) {
 	rows, err := tokens.Of(c.scope, c.person.ID)
-	return pageOf(rows, *in, tokenOf), err
+	return pageOf(rows, *in, tokenKey, tokenOf), err
 }
 
 // Identity is a person's id in a chat app or at a sign-in provider.
 type Identity struct {
 	ID         models.ID `json:"id"`
-	Provider   string    `json:"provider"`
-	ExternalID string    `json:"external_id"`
+	Provider   string    `json:"provider" doc:"The chat app or sign-in provider."`
+	ExternalID string    `json:"external_id" doc:"The person's id there."`
 	CreatedAt  time.Time `json:"created_at"`
 }
 
-// PendingLink is an identity that waits to become a person's. Replaces is set if they have another at that provider.
+// PendingLink is an identity that waits to become a person's.
 type PendingLink struct {
 	Identity
-	Name     string `json:"name"`
-	Vouched  bool   `json:"vouched"`
-	Replaces bool   `json:"replaces"`
+	Name     string `json:"name" doc:"What the provider calls them."`
+	Vouched  bool   `json:"vouched" doc:"The provider vouches for the email."`
+	Replaces bool   `json:"replaces" doc:"The person has another identity at that provider, which this would replace."`
 }
 
 func listIdentities(c *call, in *Paged) (List[Identity], error) {
 	rows, err := people.IdentitiesOf(c.scope, c.person.ID)
-	return pageOf(rows, *in, func(i *models.Identity) Identity {
+	return pageOf(rows, *in, func(i *models.Identity) string { return string(i.ID) }, func(i *models.Identity) Identity {
 		return Identity{i.ID, i.Provider, i.ExternalID, timeOf(i.CreatedAt)}
 	}), err
 }
 
 func listPendingLinks(c *call, in *Paged) (List[PendingLink], error) {
 	rows, err := people.PendingLinks(c.scope, c.person.ID)
-	return pageOf(rows, *in, func(l *models.PendingLink) PendingLink {
+	return pageOf(rows, *in, func(l *models.PendingLink) string { return string(l.ID) }, func(l *models.PendingLink) PendingLink {
 		return PendingLink{Identity{l.ID, l.Provider, l.ExternalID, timeOf(l.CreatedAt)}, l.Name, l.Vouched, l.Replaces}
 	}), err
 }

@@ -1,10 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,19 +22,17 @@ import (
 
 // Problem is every error's form, as in RFC 9457.
 type Problem struct {
-	Status int    `json:"status"`
-	Title  string `json:"title"`
-	// Code is the same in every language.
-	Code   string  `json:"code"`
-	Detail string  `json:"detail"`
-	Errors []Fault `json:"errors,omitempty"`
-	// Effects are what a change would do, if it needs a confirmation.
-	Effects []string `json:"effects,omitempty"`
+	Status  int      `json:"status" doc:"The HTTP status."`
+	Title   string   `json:"title" doc:"The status in words."`
+	Code    string   `json:"code" doc:"Names the cause, and is the same in every language."`
+	Detail  string   `json:"detail" doc:"The cause and the next step, in the person's language."`
+	Errors  []Fault  `json:"errors,omitempty" doc:"The fields at fault."`
+	Effects []string `json:"effects,omitempty" doc:"What the change would do, if it needs ?confirm=true."`
 }
 
-// Fault is what is wrong with one field. It never repeats the value, which may be a secret.
+// Fault is what is wrong with one field. It may quote the value, but not that of a field for secrets.
 type Fault struct {
-	Location string `json:"location" example:"body.title"`
+	Location string `json:"location" example:"body.title" doc:"Starts with body, query or path."`
 	Message  string `json:"message"`
 }
 
@@ -53,7 +53,21 @@ func (p *Problem) write(request huma.Context) {
 }
 
 func newProblem(status int, why locales.Text, lang locales.Lang) *Problem {
-	return &Problem{Status: status, Title: http.StatusText(status), Code: why.ID, Detail: why.In(lang)}
+	return &Problem{Status: status, Title: http.StatusText(status), Code: codeOf(why), Detail: why.In(lang)}
+}
+
+// wrappers are the texts that add to their cause only where it is, or its error id.
+var wrappers = []string{"incident.with_id", "manifest.at"}
+
+// codeOf returns the id of the text that names the cause.
+func codeOf(why locales.Text) string {
+	switch {
+	case len(why.Parts) > 0:
+		return codeOf(why.Parts[0])
+	case slices.Contains(wrappers, why.ID):
+		return cmp.Or(codeOf(why.Args["Cause"]), why.ID)
+	}
+	return why.ID
 }
 
 func noRoute(w http.ResponseWriter, request *http.Request) {
@@ -63,8 +77,9 @@ func noRoute(w http.ResponseWriter, request *http.Request) {
 }
 
 // TooLarge answers a request that the server has refused before any route.
-func TooLarge(c *fiber.Ctx, limit int) error {
-	problem := malformed(accepted(c.Get("Accept-Language")), http.StatusRequestEntityTooLarge, "request body is too large limit="+strconv.Itoa(limit)+" bytes", nil)
+func TooLarge(c *fiber.Ctx) error {
+	path, _, _ := strings.Cut(strings.TrimPrefix(c.OriginalURL(), Path), "?")
+	problem := malformed(accepted(c.Get("Accept-Language")), http.StatusRequestEntityTooLarge, "request body is too large limit="+strconv.FormatInt(bodyLimitAt(path), 10)+" bytes", nil)
 	return c.Status(problem.Status).JSON(problem, problemType)
 }
 
@@ -107,6 +122,9 @@ func malformed(lang locales.Lang, status int, message string, causes []error) *P
 	var named []string
 	for _, cause := range causes[:min(len(causes), mostFaults)] {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			if strings.HasPrefix(detail.Message, "invalid date/time") { // it goes on with Go's layout
+				detail.Message = lang.T("api.bad_time")
+			}
 			faults, named = append(faults, Fault{detail.Location, detail.Message}), append(named, detail.Location+": "+detail.Message)
 		}
 	}

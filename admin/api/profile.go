@@ -19,10 +19,10 @@ func profileRoutes(r *routes) {
 type Token struct {
 	ID        models.ID      `json:"id"`
 	Name      string         `json:"name"`
-	Scopes    []models.Right `json:"scopes" nullable:"false"`
+	Scopes    []models.Right `json:"scopes" nullable:"false" doc:"Of read, write and chat."`
 	CreatedAt time.Time      `json:"created_at"`
 	ExpiresAt time.Time      `json:"expires_at"`
-	UsedAt    time.Time      `json:"used_at,omitzero"`
+	UsedAt    time.Time      `json:"used_at,omitzero" doc:"The last use, if there was one."`
 }
 
 func tokenOf(t *models.Token) Token {
@@ -43,7 +43,7 @@ func changeMe(c *call, in *with[ProfileChange]) (Person, error) {
 
 func listTokens(c *call, in *Paged) (List[Token], error) {
 	rows, err := tokens.Of(c.scope, c.view.Person.ID)
-	return pageOf(rows, *in, tokenOf), err
+	return pageOf(rows, *in, tokenKey, tokenOf), err
 }
 
 func revokeToken(c *call, in *ByID) error {

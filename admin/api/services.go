@@ -25,22 +25,22 @@ func serviceRoutes(r *routes) {
 	route(r, "check-address", "POST /settings/address/check", models.MayWrite, checkAddress)
 }
 
-// Model is the one in force, with no provider if there is none. Fixed is set if the environment names it.
+// Model is the one in force, with no provider if there is none.
 type Model struct {
-	Provider    string `json:"provider"`
-	Model       string `json:"model"`
-	URL         string `json:"url,omitempty"`
-	KeySet      bool   `json:"key_set"`
-	KeyVariable string `json:"key_variable,omitempty"`
-	Fixed       bool   `json:"fixed"`
+	Provider    string `json:"provider" doc:"Empty if no model is set."`
+	Model       string `json:"model" doc:"The provider's name for it."`
+	URL         string `json:"url,omitempty" doc:"In place of the provider's usual address."`
+	KeySet      bool   `json:"key_set" doc:"There is a key."`
+	KeyVariable string `json:"key_variable,omitempty" doc:"The environment variable that the key comes from, if it does."`
+	Fixed       bool   `json:"fixed" doc:"The environment names the model, so it cannot be changed here."`
 }
 
-// NewModel is saved only if it passes a test. Without a key, the stored one stays if provider and URL do.
+// NewModel is saved only if it passes a test.
 type NewModel struct {
-	Provider string `json:"provider" example:"anthropic"`
-	Model    string `json:"model"`
-	URL      string `json:"url,omitempty"`
-	Key      string `json:"key,omitempty" writeOnly:"true"`
+	Provider string `json:"provider" example:"anthropic" doc:"Whose API it speaks. The model is saved only if it passes a test."`
+	Model    string `json:"model" doc:"The provider's name for it."`
+	URL      string `json:"url,omitempty" doc:"In place of the provider's usual address."`
+	Key      string `json:"key,omitempty" writeOnly:"true" doc:"Without one, the stored key stays if provider and url do."`
 }
 
 func getModel(c *call, _ *struct{}) (Model, error) {
@@ -57,7 +57,7 @@ func setModel(c *call, in *with[NewModel]) (Model, error) {
 
 // Trial is how long a test that passed took.
 type Trial struct {
-	Millis int64 `json:"millis"`
+	Millis int64 `json:"millis" doc:"How long the test took."`
 }
 
 func testModel(c *call, _ *struct{}) (Trial, error) {
@@ -69,26 +69,26 @@ func testModel(c *call, _ *struct{}) (Trial, error) {
 	return Trial{took.Milliseconds()}, err
 }
 
-// Slack is the app in force, with no mode if there is none. The links lead to Slack's page for a new one.
+// Slack is the app in force, with no mode if there is none.
 type Slack struct {
-	Mode       setup.SlackMode `json:"mode,omitempty" enum:"socket,events"`
-	Fixed      bool            `json:"fixed"`
-	Team       string          `json:"team,omitempty"`
+	Mode       setup.SlackMode `json:"mode,omitempty" enum:"socket,events" doc:"How events arrive. Missing if there is no app."`
+	Fixed      bool            `json:"fixed" doc:"The environment sets the app, so it cannot be changed here."`
+	Team       string          `json:"team,omitempty" doc:"The Slack workspace's name."`
 	TeamID     string          `json:"team_id,omitempty"`
-	Bot        string          `json:"bot,omitempty"`
-	Problem    string          `json:"problem,omitempty"`
-	LastEvent  time.Time       `json:"last_event,omitzero"`
-	SocketLink string          `json:"socket_link"`
-	EventsLink string          `json:"events_link,omitempty"`
+	Bot        string          `json:"bot,omitempty" doc:"The app's name in Slack."`
+	Problem    string          `json:"problem,omitempty" doc:"Why it does not work."`
+	LastEvent  time.Time       `json:"last_event,omitzero" doc:"When Slack last sent one."`
+	SocketLink string          `json:"socket_link" doc:"Slack's page for a new app in socket mode."`
+	EventsLink string          `json:"events_link,omitempty" doc:"Slack's page for a new app that sends events to the public address."`
 }
 
-// NewSlack is saved only if Slack accepts it. A secret that is left out is kept, unless the team changes.
+// NewSlack is saved only if Slack accepts it.
 type NewSlack struct {
-	Mode          setup.SlackMode `json:"mode,omitempty" enum:"socket,events"`
-	BotToken      string          `json:"bot_token,omitempty" writeOnly:"true"`
-	AppToken      string          `json:"app_token,omitempty" writeOnly:"true"`
-	SigningSecret string          `json:"signing_secret,omitempty" writeOnly:"true"`
-	SwitchTeam    bool            `json:"switch_team,omitempty"`
+	Mode          setup.SlackMode `json:"mode,omitempty" enum:"socket,events" doc:"How events arrive."`
+	BotToken      string          `json:"bot_token,omitempty" writeOnly:"true" doc:"Starts with xoxb-. A secret that is left out is kept, unless the team changes."`
+	AppToken      string          `json:"app_token,omitempty" writeOnly:"true" doc:"Starts with xapp-. For socket mode."`
+	SigningSecret string          `json:"signing_secret,omitempty" writeOnly:"true" doc:"For events mode."`
+	SwitchTeam    bool            `json:"switch_team,omitempty" doc:"Agrees to a Slack workspace other than the present one."`
 }
 
 func getSlack(c *call, _ *struct{}) (Slack, error) {
@@ -104,31 +104,31 @@ func setSlack(c *call, in *with[NewSlack]) (Slack, error) {
 	return getSlack(c, nil)
 }
 
-// Provider is where people sign in to the console. Its vendor says which other fields count, and is missing if there is none.
+// Provider is where people sign in to the console.
 type Provider struct {
-	Vendor       sso.Vendor `json:"vendor,omitempty" enum:"entra,google,okta,slack,other"`
-	Tenant       string     `json:"tenant,omitempty"`
-	Domain       string     `json:"domain,omitempty"`
-	Team         string     `json:"team,omitempty"`
-	Issuer       string     `json:"issuer,omitempty"`
-	Cloud        string     `json:"cloud,omitempty"`
+	Vendor       sso.Vendor `json:"vendor,omitempty" enum:"entra,google,okta,slack,other" doc:"Says which other fields count. Missing if there is no single sign-on."`
+	Tenant       string     `json:"tenant,omitempty" doc:"Entra's GUID."`
+	Domain       string     `json:"domain,omitempty" doc:"Google's domains, separated by commas."`
+	Team         string     `json:"team,omitempty" doc:"Slack's workspace id."`
+	Issuer       string     `json:"issuer,omitempty" doc:"Given for okta and other, and filled in for the rest."`
+	Cloud        string     `json:"cloud,omitempty" doc:"Replaces the vendor's usual address, as for a national cloud."`
 	ClientID     string     `json:"client_id,omitempty"`
-	SecretSet    bool       `json:"secret_set,omitempty" readOnly:"true"`
-	GroupsClaim  string     `json:"groups_claim,omitempty"`
-	CreatePeople bool       `json:"create_people,omitempty"`
-	TrustEmails  bool       `json:"trust_emails,omitempty"`
+	SecretSet    bool       `json:"secret_set,omitempty" readOnly:"true" doc:"A client secret is stored."`
+	GroupsClaim  string     `json:"groups_claim,omitempty" doc:"The claim that lists a person's groups. Without it, none come from the provider."`
+	CreatePeople bool       `json:"create_people,omitempty" doc:"Makes members of those whom Errand does not know yet."`
+	TrustEmails  bool       `json:"trust_emails,omitempty" doc:"The admin's word that people cannot choose their email at the provider."`
 }
 
 // SignIn is the provider in force, with the address that its app must know.
 type SignIn struct {
 	Provider
-	RedirectURL string `json:"redirect_url"`
+	RedirectURL string `json:"redirect_url" doc:"The address that the provider's app must allow."`
 }
 
-// NewSignIn is saved only if the provider accepts it. Without a secret, the same issuer keeps the one it has.
+// NewSignIn is saved only if the provider accepts it.
 type NewSignIn struct {
 	Provider
-	Secret string `json:"secret,omitempty" writeOnly:"true"`
+	Secret string `json:"secret,omitempty" writeOnly:"true" doc:"The client secret. Without one, the same issuer keeps the one it has."`
 }
 
 func getSignIn(c *call, _ *struct{}) (SignIn, error) {
@@ -147,12 +147,12 @@ func setSignIn(c *call, in *with[NewSignIn]) (SignIn, error) {
 	return getSignIn(c, nil)
 }
 
-// Address is the public one. Checked is set once a browser has reached Errand there, and Local if only its own machine can.
+// Address is the public one.
 type Address struct {
-	URL     string `json:"url"`
-	Fixed   bool   `json:"fixed"`
-	Checked bool   `json:"checked"`
-	Local   bool   `json:"local"`
+	URL     string `json:"url" doc:"The public address."`
+	Fixed   bool   `json:"fixed" doc:"The environment sets it, so it cannot be changed here."`
+	Checked bool   `json:"checked" doc:"A browser has reached Errand there."`
+	Local   bool   `json:"local" doc:"Only Errand's own machine can reach it."`
 }
 
 func getAddress(c *call, _ *struct{}) (Address, error) {

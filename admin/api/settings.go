@@ -22,24 +22,23 @@ func settingsRoutes(r *routes) {
 // Settings hold for the whole workspace. An empty value means the default.
 type Settings struct {
 	Name         string       `json:"name"`
-	Instructions string       `json:"instructions"`
-	Language     locales.Lang `json:"language"`
-	Timezone     string       `json:"timezone"`
-	WorkingHours string       `json:"working_hours"`
-	ReminderDays []int        `json:"reminder_days" nullable:"false"`
-	// OnlyGroups, if there are any, name those whose members may use Errand.
-	OnlyGroups []string `json:"only_groups" nullable:"false"`
+	Instructions string       `json:"instructions" doc:"What the model is told in every conversation."`
+	Language     locales.Lang `json:"language" doc:"For people who have none of their own."`
+	Timezone     string       `json:"timezone" doc:"For people who have none of their own."`
+	WorkingHours string       `json:"working_hours" doc:"When reminders may be sent. Empty for the default."`
+	ReminderDays []int        `json:"reminder_days" nullable:"false" doc:"The days after assigning on which people are reminded. Empty for the default."`
+	OnlyGroups   []string     `json:"only_groups" nullable:"false" doc:"If there are any, only their members may use Errand."`
 }
 
 // SettingsChange names the settings to change.
 type SettingsChange struct {
 	Name         *string  `json:"name,omitempty" maxLength:"200"`
-	Instructions *string  `json:"instructions,omitempty"`
-	Language     *string  `json:"language,omitempty" example:"de"`
-	Timezone     *string  `json:"timezone,omitempty" example:"Europe/Berlin"`
-	WorkingHours *string  `json:"working_hours,omitempty" example:"Mon-Fri 09:00-17:00"`
-	ReminderDays []int    `json:"reminder_days,omitempty" maxItems:"100" nullable:"false"`
-	OnlyGroups   []string `json:"only_groups,omitempty" maxItems:"1000" nullable:"false"`
+	Instructions *string  `json:"instructions,omitempty" doc:"What the model is told in every conversation."`
+	Language     *string  `json:"language,omitempty" example:"de" doc:"en or de, for people who have none of their own."`
+	Timezone     *string  `json:"timezone,omitempty" example:"Europe/Berlin" doc:"An IANA name, for people who have none of their own."`
+	WorkingHours *string  `json:"working_hours,omitempty" example:"Mon-Fri 09:00-17:00" doc:"When reminders may be sent. Empty for the default."`
+	ReminderDays []int    `json:"reminder_days,omitempty" maxItems:"100" nullable:"false" doc:"The days after assigning on which people are reminded. Empty for the default."`
+	OnlyGroups   []string `json:"only_groups,omitempty" maxItems:"1000" nullable:"false" doc:"Names of groups. If there are any, only their members may use Errand."`
 }
 
 func (c *call) settingsOf(w *models.Workspace) (Settings, error) {
@@ -76,23 +75,23 @@ func changeSettings(c *call, in *with[SettingsChange]) (Settings, error) {
 
 // Floor is the loosest permission that a rule leaves.
 type Floor struct {
-	Permission models.Permission `json:"permission" enum:"confirm,always-confirm,deny"`
+	Permission models.Permission `json:"permission" enum:"confirm,always-confirm,deny" doc:"The loosest that the rule leaves."`
 }
 
-// Rule tightens the tools whose handles fit its pattern. Tools counts those that do now.
+// Rule tightens the tools whose handles fit its pattern.
 type Rule struct {
-	Pattern string `json:"pattern"`
+	Pattern string `json:"pattern" doc:"Fits tools' handles, with * for anything."`
 	Floor
-	Tools int `json:"tools"`
+	Tools int `json:"tools" doc:"How many fit now."`
 }
 
 // ByPattern is an address that names a rule.
 type ByPattern struct {
-	Pattern string `path:"pattern" example:"*_delete_*"`
+	Pattern string `path:"pattern" example:"*_delete_*" doc:"Fits tools' handles, with * for anything."`
 }
 
 func listRules(c *call, in *Paged) (List[Rule], error) {
-	return pageOf(c.view.Workspace.ToolRules, *in, func(rule models.ToolRule) Rule {
+	return pageOf(c.view.Workspace.ToolRules, *in, func(rule models.ToolRule) string { return rule.Pattern }, func(rule models.ToolRule) Rule {
 		return Rule{rule.Pattern, Floor{rule.Permission}, c.clerk().Fitting(rule)}
 	}), nil
 }

@@ -14,24 +14,24 @@ func templateRoutes(r *routes) {
 		onTemplate(func(tx *models.Tx, t *templates.Template) error { return templates.Dismiss(tx, t.ID) }))
 }
 
-// Template is a ready-made integration. Those who may add it also get its guide, in Markdown, and its settings.
+// Template is a ready-made integration.
 type Template struct {
 	ID          string            `json:"id"`
 	Title       string            `json:"title"`
-	Category    string            `json:"category"`
+	Category    string            `json:"category" doc:"Its heading in the gallery."`
 	Description string            `json:"description"`
-	Recommended bool              `json:"recommended"`
-	Requested   bool              `json:"requested"`
-	Guide       string            `json:"guide,omitempty"`
-	Settings    []TemplateSetting `json:"settings,omitempty" nullable:"false"`
+	Recommended bool              `json:"recommended" doc:"It is marked as such in the gallery."`
+	Requested   bool              `json:"requested" doc:"The caller has asked for it."`
+	Guide       string            `json:"guide,omitempty" doc:"How to set it up, in Markdown. For those who may add it."`
+	Settings    []TemplateSetting `json:"settings,omitempty" nullable:"false" doc:"Values that only the company knows. For those who may add it."`
 }
 
 // TemplateSetting is a value that only the company knows.
 type TemplateSetting struct {
-	Name    string   `json:"name"`
+	Name    string   `json:"name" doc:"Its key in a new integration's settings."`
 	Label   string   `json:"label"`
-	Default string   `json:"default,omitempty"`
-	Choices []string `json:"choices,omitempty" nullable:"false"`
+	Default string   `json:"default,omitempty" doc:"The value if none is given."`
+	Choices []string `json:"choices,omitempty" nullable:"false" doc:"If there are any, the only values allowed."`
 }
 
 func listTemplates(c *call, in *Browsing) (List[Template], error) {
@@ -39,7 +39,7 @@ func listTemplates(c *call, in *Browsing) (List[Template], error) {
 	found := slices.DeleteFunc(slices.Clone(c.Templates), func(t *templates.Template) bool {
 		return !models.Contains(t.ID+" "+t.Title+" "+t.Description.In(c.lang), in.Search)
 	})
-	return pageOf(found, in.Paged, func(t *templates.Template) Template {
+	return pageOf(found, in.Paged, func(t *templates.Template) string { return t.ID }, func(t *templates.Template) Template {
 		shown := Template{ID: t.ID, Title: t.Title, Category: t.Category, Description: t.Description.In(c.lang), Recommended: t.Recommended, Requested: slices.Contains(requested, t.ID)}
 		if c.clerk().Builders() == nil {
 			shown.Guide = t.Guide.In(c.lang)

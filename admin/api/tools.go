@@ -37,37 +37,32 @@ func toolRoutes(r *routes) {
 
 // Definition is a tool as its source describes it.
 type Definition struct {
-	Name        string          `json:"name"`
+	Name        string          `json:"name" doc:"Its name within the integration, which addresses and permissions take."`
 	Title       string          `json:"title,omitempty"`
 	Description string          `json:"description"`
-	Action      bool            `json:"action"`
-	InputSchema json.RawMessage `json:"input_schema"`
+	Action      bool            `json:"action" doc:"It may change something. Otherwise it is a read."`
+	InputSchema json.RawMessage `json:"input_schema" doc:"The JSON Schema of its arguments."`
 }
 
 func definitionOf(t kind.Tool) Definition {
 	return Definition{t.Name, t.Title, t.Description, !t.ReadOnly, t.Schema}
 }
 
-// Tool is an accepted one. Permission is what holds for the caller, given what the editors
-// have set, the caller's own value, and the floor that locks and workspace rules make.
+// Tool is an accepted one.
 type Tool struct {
 	Definition
-	Handle       string            `json:"handle"`
-	Permission   models.Permission `json:"permission" enum:"allow,confirm,always-confirm,deny"`
-	Set          models.Permission `json:"set" enum:"allow,confirm,always-confirm,deny"`
-	Own          models.Permission `json:"own,omitempty" enum:"allow,confirm,always-confirm,deny"`
-	Floor        models.Permission `json:"floor,omitempty" enum:"confirm,always-confirm,deny"`
-	Locked       bool              `json:"locked"`
-	Drifted      bool              `json:"drifted"`
-	Reclassified bool              `json:"reclassified"`
+	Handle       string            `json:"handle" doc:"Its name across integrations, as chat, rules and the audit have it."`
+	Permission   models.Permission `json:"permission" enum:"allow,confirm,always-confirm,deny" doc:"What holds for the caller, given set, own and floor."`
+	Set          models.Permission `json:"set" enum:"allow,confirm,always-confirm,deny" doc:"What the integration's editors have set."`
+	Own          models.Permission `json:"own,omitempty" enum:"allow,confirm,always-confirm,deny" doc:"What the caller has set for themselves."`
+	Floor        models.Permission `json:"floor,omitempty" enum:"confirm,always-confirm,deny" doc:"The loosest permission that locks and workspace rules leave."`
+	Locked       bool              `json:"locked" doc:"A template or the operator has denied it, beyond anyone's change."`
+	Drifted      bool              `json:"drifted" doc:"Its source now offers another schema or read-only mark than was accepted. See pending-tools."`
+	Reclassified bool              `json:"reclassified" doc:"An editor has overruled its source on whether it is an action."`
 }
 
 func listTools(c *call, in *Browsing) (List[Tool], error) {
-	edits := c.source.EditableBy(c.actor)
-	found := slices.DeleteFunc(slices.Clone(c.source.Tools), func(t *access.Tool) bool {
-		return !edits && approvals.Facts(c.source, t).Withheld() || !t.Mentions(in.Search)
-	})
-	return pageOf(found, in.Paged, func(t *access.Tool) Tool {
+	return pageOf(c.clerk().Tools(c.source, in.Search), in.Paged, func(t *access.Tool) string { return t.Name }, func(t *access.Tool) Tool {
 		f := approvals.Facts(c.source, t)
 		return Tool{definitionOf(t.Tool), t.Handle, policy.Rule(f).Permission, f.Set(), f.Wish(), f.Floor(), f.Locked(), t.Drifted, t.Reclassified}
 	}), nil
@@ -75,11 +70,11 @@ func listTools(c *call, in *Browsing) (List[Tool], error) {
 
 // ToolChange says whether a tool is an action, whatever its source says.
 type ToolChange struct {
-	Action bool `json:"action"`
+	Action bool `json:"action" doc:"True for an action and false for a read, whatever its source says."`
 }
 
 func reclassify(c *call, in *struct {
-	Tool string `path:"tool"`
+	Tool string `path:"tool" doc:"Its name, not its handle."`
 	Confirming
 	Body ToolChange
 }) error {
@@ -105,9 +100,9 @@ func (Level) Schema(huma.Registry) *huma.Schema {
 
 // Permissions are set for a group, which clears its tools' own, and then for single tools by name.
 type Permissions struct {
-	Reads   Level            `json:"reads,omitempty"`
-	Actions Level            `json:"actions,omitempty"`
-	Tools   map[string]Level `json:"tools,omitempty" maxProperties:"200"`
+	Reads   Level            `json:"reads,omitempty" doc:"For all reads. Setting it clears their single values."`
+	Actions Level            `json:"actions,omitempty" doc:"For all actions. Setting it clears their single values."`
+	Tools   map[string]Level `json:"tools,omitempty" maxProperties:"200" doc:"For single tools, by name and not by handle. They are set after the groups."`
 }
 
 func permissionsOf(p models.Permissions) Permissions {
@@ -164,16 +159,16 @@ func changeOwnPermissions(c *call, in *with[Permissions]) (Permissions, error) {
 	return c.permit(steps, func(s *access.Source) models.Permissions { return s.Preferred })
 }
 
-// PendingTool is a definition that waits to be accepted. A new tool has none before it.
+// PendingTool is a definition that waits to be accepted.
 type PendingTool struct {
-	Before *Definition `json:"before,omitempty"`
-	After  Definition  `json:"after"`
-	Digest models.ID   `json:"digest"`
+	Before *Definition `json:"before,omitempty" doc:"The accepted definition. A new tool has none."`
+	After  Definition  `json:"after" doc:"The definition that waits."`
+	Digest models.ID   `json:"digest" doc:"Identifies after. Send it to accept the tool."`
 }
 
 func listPendingTools(c *call, in *Browsing) (List[PendingTool], error) {
 	revisions, more, err := catalog.Revisions(c.scope, c.source.Integration, in.paging())
-	return listOf(revisions, more, *in, func(r catalog.Revision) PendingTool {
+	return listOf(revisions, more, func(r catalog.Revision) string { return r.After.Name }, func(r catalog.Revision) PendingTool {
 		pending := PendingTool{After: definitionOf(r.After), Digest: r.Digest}
 		if r.Before != nil {
 			pending.Before = new(definitionOf(*r.Before))
@@ -184,11 +179,11 @@ func listPendingTools(c *call, in *Browsing) (List[PendingTool], error) {
 
 // Acceptance names the definition that the caller has seen.
 type Acceptance struct {
-	Digest models.ID `json:"digest"`
+	Digest models.ID `json:"digest" doc:"The pending tool's, so that only a definition that was seen is accepted."`
 }
 
 func acceptTool(c *call, in *struct {
-	Tool string `path:"tool"`
+	Tool string `path:"tool" doc:"Its name, not its handle."`
 	Body Acceptance
 }) error {
 	return at("digest", c.clerk().Change(c.source.ID, func(tx *models.Tx, of *models.Integration) error {
@@ -200,7 +195,7 @@ func acceptTool(c *call, in *struct {
 type Offer struct {
 	Name        string `json:"name"`
 	Title       string `json:"title,omitempty"`
-	URI         string `json:"uri,omitempty"`
+	URI         string `json:"uri,omitempty" doc:"A resource's address or address template."`
 	Description string `json:"description,omitempty"`
 }
 
@@ -210,6 +205,6 @@ func listOffers(role kind.Role) func(*call, *Paged) (List[Offer], error) {
 		if found := slices.IndexFunc(c.source.Tools, func(t *access.Tool) bool { return t.Role == role }); found >= 0 {
 			offers, err = c.clerk().Offers(c.source.Tools[found].Handle)
 		}
-		return pageOf(offers, *in, func(o manage.Offer) Offer { return Offer(o) }), err
+		return pageOf(offers, *in, func(o manage.Offer) string { return o.Name }, func(o manage.Offer) Offer { return Offer(o) }), err
 	}
 }

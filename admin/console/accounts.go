@@ -195,10 +195,11 @@ func handOver(r *request) (err error) {
 	}
 	r.say(ui.Good, locales.T("accounts.handed_over"))
 	err = r.changeAccount(func(tx *models.Tx, h accounts.Held) error {
-		if _, err := accounts.HandOver(tx, h, heir); err != nil {
+		effects, err := accounts.HandOver(tx, h, heir)
+		if err != nil {
 			return at("email", err)
 		}
-		return r.confirm(question{title: locales.T("account.give_title"), button: locales.T("account.give"), effects: []locales.Text{h.HandOverWarning(r.Viewer.ID, heir)}})
+		return r.confirm(question{title: locales.T("account.give_title"), button: locales.T("account.give"), effects: effects})
 	})
 	r.next = "/integrations"
 	return err

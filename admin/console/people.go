@@ -134,10 +134,15 @@ func savePerson(r *request) error {
 func switchPerson(r *request) error {
 	active := r.value("on") == "true"
 	return r.write(func(tx *models.Tx) error {
-		if _, _, err := people.Put(tx, r.person.Email, func(p *models.Person) { p.Active = active }); err != nil || active {
+		person, change, err := people.Put(tx, r.person.Email, func(p *models.Person) { p.Active = active })
+		if err != nil {
 			return err
 		}
-		return r.confirm(question{locales.T("people.deactivate_title", "Name", r.person.Called()), locales.T("people.deactivate"), []locales.Text{locales.T("people.deactivate_effect")}, true})
+		effects := people.Effects(person, change)
+		if effects == nil {
+			return nil
+		}
+		return r.confirm(question{locales.T("people.deactivate_title", "Name", r.person.Called()), locales.T("people.deactivate"), effects, true})
 	})
 }
 

@@ -2,7 +2,9 @@ package manage
 
 import (
 	"cmp"
+	"slices"
 
+	"errand/approvals"
 	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
@@ -18,6 +20,14 @@ func (k Clerk) Integrations() ([]*access.Source, error) {
 		sources = append(sources, &access.Source{Stock: &access.Stock{Integration: of}})
 	}
 	return sources, err
+}
+
+// Tools returns an integration's that fit a search. Only its editors learn of those that are withheld.
+func (k Clerk) Tools(of *access.Source, search string) []*access.Tool {
+	edits := of.EditableBy(k.actor)
+	return slices.DeleteFunc(slices.Clone(of.Tools), func(t *access.Tool) bool {
+		return !edits && approvals.Facts(of, t).Withheld() || !t.Mentions(search)
+	})
 }
 
 // Describe returns an integration's description, or else its template's.

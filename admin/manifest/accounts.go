@@ -22,7 +22,7 @@ func (a *application) applyAccounts(of *models.Integration, whole Integration, l
 		switch {
 		case spec.Owner == "":
 			err = locales.E("manifest.missing", "Key", "owner")
-		case !a.mayKeep(of, spec):
+		case !a.mayKeep(of, spec) && !a.Actor.IsAdmin():
 			err = locales.E("rule.keepers_only")
 		case !strings.EqualFold(spec.Owner, company):
 			name.Owner, err = people.ByEmail(a.tx.Scope, spec.Owner)
@@ -34,15 +34,23 @@ func (a *application) applyAccounts(of *models.Integration, whole Integration, l
 			return at.Key("owner").Blame(err)
 		}
 		named[name.String()] = true
-		if err := a.applyAccount(of, name, spec, at); err != nil {
+		apply := a.applyAccount
+		if !a.mayKeep(of, spec) {
+			apply = a.repeatAccount
+		}
+		if err := apply(of, name, spec, at); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func accountText(of *models.Integration, name accounts.Name) locales.Text {
+	return locales.T("manifest.account", "Name", name.String(), "Integration", of.Name)
+}
+
 func (a *application) applyAccount(of *models.Integration, name accounts.Name, spec Account, at yamlfile.Spot) error {
-	what := locales.T("manifest.account", "Name", name.String(), "Integration", of.Name)
+	what := accountText(of, name)
 	signsIn := of.Connection.Auth.Type == models.OAuth
 	if signsIn && spec.Secret != nil {
 		return at.Key("secret").Blame(locales.E("manifest.signs_in", "Name", of.Name))
@@ -65,13 +73,17 @@ func (a *application) applyAccount(of *models.Integration, name accounts.Name, s
 		}
 	}
 	parts := map[string]bool{}
+	stored, _ := a.storedAccount(of, name)
 	if spec.Share != nil {
-		if parts["share"], err = a.shareAccount(held, what, spec.Share, at.Key("share")); err != nil {
+		if parts["share"], err = a.shareAccount(held, what, spec.Share, stored.Share, at.Key("share")); err != nil {
 			return err
 		}
 	}
 	for index, email := range spec.DefaultFor {
 		if !a.actsFor(email) {
+			if slices.Contains(stored.DefaultFor, people.Email(email)) {
+				continue
+			}
 			return at.Key("default_for").Item(index).Blame(locales.E("manifest.own_default"))
 		}
 		a.choices = append(a.choices, choice{held, email, what, at.Key("default_for").Item(index)})

@@ -51,6 +51,8 @@ type application struct {
 	passings     []passing
 	choices      []choice
 	removed      []accounts.Held
+	// stored is set for an admin's token.
+	stored map[string]Integration
 }
 
 type discovery struct {
@@ -116,7 +118,7 @@ func pass(ctx context.Context, file *File, options Options, then func(*applicati
 		if err := tx.LockSetUp(); err != nil { // two files apply one after the other
 			return err
 		}
-		for _, step := range []func(*File) error{a.mayApply, a.applyGroups, a.applyPeople, a.applyWorkspace, a.applyIntegrations, a.applyPassings, a.applyChoices} {
+		for _, step := range []func(*File) error{a.mayApply, a.readStored, a.applyGroups, a.applyPeople, a.applyWorkspace, a.applyIntegrations, a.applyPassings, a.applyChoices} {
 			if err := step(file); err != nil {
 				return err
 			}

@@ -29,28 +29,33 @@ type exporter struct {
 
 // Export writes what the actor may edit, as a file that changes nothing when they apply it. It holds no secret.
 func Export(scope models.Scope, actor models.Actor, to io.Writer) error {
-	workspace, err := models.Get[models.Workspace](scope, scope.Workspace)
+	file, err := exported(scope, actor)
 	if err != nil {
 		return err
 	}
-	var file File
+	encoder := yaml.NewEncoder(to)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(file), encoder.Close())
+}
+
+func exported(scope models.Scope, actor models.Actor) (file File, err error) {
+	workspace, err := models.Get[models.Workspace](scope, scope.Workspace)
+	if err != nil {
+		return file, err
+	}
 	e := exporter{
 		actor: actor, personal: map[models.ID][]Personal{},
 		audiences: map[models.ID]string{models.Everyone: string(models.Everyone)}, accounts: map[models.ID][]*models.Account{},
 		shares: map[models.ID][]string{}, assigned: map[models.ID][]string{}, defaults: map[models.ID][]string{}, loans: map[models.ID][]Loan{},
 	}
 	if file.Groups, file.People, err = e.people(scope); err != nil {
-		return err
+		return file, err
 	}
 	if file.Workspace = given(e.workspace(workspace)); !actor.IsAdmin() {
 		file = File{}
 	}
-	if file.Integrations, err = e.integrations(scope); err != nil {
-		return err
-	}
-	encoder := yaml.NewEncoder(to)
-	encoder.SetIndent(2)
-	return errors.Join(encoder.Encode(file), encoder.Close())
+	file.Integrations, err = e.integrations(scope)
+	return file, err
 }
 
 func (e exporter) workspace(w *models.Workspace) Workspace {

@@ -68,6 +68,9 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if err := a.mayGive(spec, existing, template, at); err != nil {
 		return err
 	}
+	if !a.Actor.Operator {
+		spec.Personal = nil // it only repeats what is stored
+	}
 	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, func(i *models.Integration) {
 		if template != nil && existing == nil {
 			template.Shape(i, spec.URL)

@@ -20,7 +20,7 @@ type passing struct {
 	what    locales.Text
 }
 
-func (a *application) shareAccount(h accounts.Held, what locales.Text, specs []Loan, list yamlfile.Spot) (changed bool, err error) {
+func (a *application) shareAccount(h accounts.Held, what locales.Text, specs, stored []Loan, list yamlfile.Spot) (changed bool, err error) {
 	workspace, err := a.workspace()
 	if err != nil {
 		return false, err
@@ -32,6 +32,7 @@ func (a *application) shareAccount(h accounts.Held, what locales.Text, specs []L
 		case err != nil:
 		case spec.PassedOnBy == "":
 			loans = append(loans, loan)
+		case among(stored, spec):
 		case !a.Actor.Operator:
 			err = errOperatorOnly
 		default:

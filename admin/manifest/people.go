@@ -143,6 +143,7 @@ func (a *application) applyPerson(spec Person, at yamlfile.Spot, groups map[stri
 	if err != nil {
 		return at.Blame(err)
 	}
+	a.Consequences = append(a.Consequences, people.Effects(person, change)...)
 	parts := map[string]bool{}
 	if spec.Groups != nil {
 		if parts["groups"], err = a.applyMemberships(person, *spec.Groups, groups); err != nil {

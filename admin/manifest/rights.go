@@ -55,7 +55,7 @@ func (a *application) mayGive(spec Integration, existing *models.Integration, te
 	case a.Actor.Operator:
 	case spec.Locks != nil && !slices.Equal(locks(*spec.Locks), locks(stored.Locks)):
 		return at.Key("locks").Blame(errOperatorOnly)
-	case len(spec.Personal) > 0:
+	case !among(a.stored[spec.Name].Personal, spec.Personal...):
 		return at.Key("personal").Blame(errOperatorOnly)
 	case a.Actor.IsAdmin():
 	case spec.Limits != nil:

@@ -50,6 +50,7 @@ func inEstate(t *testing.T, test func(*office)) {
 
 func TestATokenHasOnlyItsPersonsRights(t *testing.T) {
 	const ok, admins, editors, keepers, operator, taken = "", "Only an admin", "Only the integration's owner", "Only whoever keeps", "Only the operator", "Somebody else has"
+	const others = "Remove this entry"
 	in := func(entry string) string { return "integrations: [{" + entry + "}]" }
 	// What a member, a builder and an admin are told.
 	cases := map[string][3]string{
@@ -86,9 +87,9 @@ func TestATokenHasOnlyItsPersonsRights(t *testing.T) {
 		in("name: desk, accounts: [{owner: company, secret: hunter-8}]"):                                          {keepers, keepers, ok},
 		in("name: desk, accounts: [{owner: company, name: unknown}]"):                                             {keepers, keepers, ok},
 		in("name: bens, accounts: [{owner: company, secret: hunter-8}]"):                                          {keepers, ok, ok},
-		in("name: bens, accounts: [{owner: dora@example.com, secret: hunter-8}]"):                                 {keepers, keepers, keepers},
-		in("name: bens, accounts: [{owner: nobody@example.com}]"):                                                 {keepers, keepers, keepers},
-		in("name: bens, accounts: [{owner: cleo@example.com, share: [ben@example.com]}]"):                         {ok, keepers, keepers},
+		in("name: bens, accounts: [{owner: dora@example.com, secret: hunter-8}]"):                                 {keepers, keepers, others},
+		in("name: bens, accounts: [{owner: nobody@example.com}]"):                                                 {keepers, keepers, "Nobody here"},
+		in("name: bens, accounts: [{owner: cleo@example.com, share: [ben@example.com]}]"):                         {ok, keepers, others},
 		in("name: bens, accounts: [{owner: cleo@example.com, remove: true}]"):                                     {ok, keepers, ok},
 		in("name: hidden, accounts: [{owner: ME, secret: hunter-8}]"):                                             {"no integration", "no integration", ok},
 	}
@@ -142,6 +143,45 @@ func TestAnExportShowsWhatItsPersonMayEdit(t *testing.T) {
 		for _, name := range []string{"ana", "ben", "cleo", "dora"} {
 			changes, _ := o.tokenOf(name).apply(o.tokenOf(name).export())
 			assert.Empty(o, changes, name)
+		}
+	})
+}
+
+func TestAnAdminAppliesTheExportOfAnotherOrOfTheOperator(t *testing.T) {
+	inEstate(t, func(o *office) {
+		const eve = "people: [{email: eve@example.com, role: admin}]\n"
+		o.apply(eve + `integrations:
+  - {name: bens, locks: []}
+  - name: desk
+    accounts:
+      - {owner: company, share: [{with: ana@example.com, role: pass-on}, {with: ben@example.com, passed_on_by: cleo@example.com}, {with: cleo@example.com, role: pass-on}], default_for: [ana@example.com]}
+      - {owner: ana@example.com, secret: hunter-9, share: [dora@example.com]}`)
+		anas, whole := o.tokenOf("ana").export(), o.export()
+		require.Contains(o, whole, "passed_on_by")
+		for _, file := range []string{anas, whole} {
+			changes, _ := o.tokenOf("eve").apply(file)
+			assert.Empty(o, changes)
+		}
+		for _, change := range []string{"share: []", "default_for: [dora@example.com]", "username: x"} {
+			_, err := o.tokenOf("eve").try("integrations: [{name: desk, accounts: [{owner: ana@example.com, " + change + "}]}]")
+			assert.ErrorContains(o, err, "Remove this entry", change)
+		}
+		assert.Equal(o, whole, o.export())
+
+		empty := o.elsewhere()
+		empty.apply(eve)
+		_, warnings := empty.tokenOf("eve").apply(anas)
+		assert.Contains(o, strings.Join(warnings, "\n"), "account ana@example.com of desk. Only its owner")
+	})
+}
+
+func TestAFileSaysWhomItDeactivates(t *testing.T) {
+	inEstate(t, func(o *office) {
+		for _, want := range []int{1, 0} {
+			report, err := o.try("people: [{email: dora@example.com, active: false}, {email: new@example.com, active: false}]")
+			require.NoError(o, err)
+			assert.Len(o, report.Consequences, want)
+			assert.Equal(o, want, strings.Count(strings.Join(english(report.Consequences), ""), "dora@example.com"))
 		}
 	})
 }

@@ -45,7 +45,7 @@ func TestCardShowsWhatWillRunAndThenHowItEnded(t *testing.T) {
 			Fields:  []message.Field{{Label: "id", Value: "7"}},
 			Status:  []message.Status{{Tone: message.Warning, Text: "This tool has changed since an admin accepted it."}},
 			Footer:  "Nothing is sent until you confirm. Expires Mon 1 Mar 2027, 13:00 CET.",
-			Buttons: []message.Button{{Action: message.Confirm, ID: "c1", Label: "Confirm", Tone: message.Good}, {Action: message.Reject, ID: "c1", Label: "Reject", Tone: message.Bad}},
+			Buttons: []message.Button{{Action: message.Confirm, ID: "c1", Label: "Confirm", Tone: message.Good}, {Action: message.Edit, ID: "c1", Label: "Edit"}, {Action: message.Reject, ID: "c1", Label: "Reject", Tone: message.Bad}},
 		}
 		card, err := Card(scope, reader, call)
 		require.NoError(t, err)

@@ -63,14 +63,13 @@ type Item struct {
 // Field is a labelled value.
 type Field struct {
 	Label string `json:"label"`
-	Value string `json:"value"`
-	// Hint stands beside the value, set apart from it: the name behind an id.
-	Hint string `json:"hint,omitempty"`
+	Value string `json:"value" doc:"As the card shows it."`
+	Hint  string `json:"hint,omitempty" doc:"Stands beside the value, set apart from it: the name behind an id."`
 }
 
 // Status is a sentence with a tone.
 type Status struct {
-	Tone Tone   `json:"tone,omitempty"`
+	Tone Tone   `json:"tone,omitempty" doc:"good, pending, warning or bad. Missing if it is neutral."`
 	Text string `json:"text"`
 }
 

@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -102,11 +105,29 @@ func Get(scope models.Scope, actor models.Actor, id models.ID) (*models.Chat, er
 
 // List returns the actor's chats, the last used first. It searches all that was said in them.
 func List(scope models.Scope, actor models.Actor, paging models.Paging) ([]*models.Chat, bool, error) {
-	query := scope.Where("person_id = ?", actor.Person.ID).Order("active_at DESC")
-	if paging.Search != "" {
-		query = query.Where("EXISTS (?)", models.Containing(scope.Where("chat_id = chats.id").Model(&models.ChatLine{}).Select("1"), "words", paging.Search))
+	return models.Page[models.Chat](chatsOf(scope, actor, paging.Search).Order("active_at DESC"), paging)
+}
+
+// Key is a chat's place in ListAfter, which using it does not change.
+func Key(chat *models.Chat) string { return fmt.Sprintf("%d/%s", chat.CreatedAt, chat.ID) }
+
+// ListAfter is List with the last begun first, from behind a Key on, if one is given.
+func ListAfter(scope models.Scope, actor models.Actor, search, key string) ([]*models.Chat, bool, error) {
+	query := chatsOf(scope, actor, search).Order("created_at DESC, id DESC")
+	if key != "" {
+		digits, id, _ := strings.Cut(key, "/")
+		begun, _ := strconv.ParseInt(digits, 10, 64) // nothing lies behind another list's key
+		query = query.Where("(created_at, id) < (?, ?)", begun, id)
 	}
-	return models.Page[models.Chat](query, paging)
+	return models.Page[models.Chat](query, models.Paging{})
+}
+
+func chatsOf(scope models.Scope, actor models.Actor, search string) *gorm.DB {
+	query := scope.Where("person_id = ?", actor.Person.ID)
+	if search != "" {
+		query = query.Where("EXISTS (?)", models.Containing(scope.Where("chat_id = chats.id").Model(&models.ChatLine{}).Select("1"), "words", search))
+	}
+	return query
 }
 
 // Line is a message in a chat. What a person said is in Body.

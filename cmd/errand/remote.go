@@ -36,7 +36,7 @@ func hereOrThere(command *cobra.Command, here func(context.Context, *errand, []s
 		isDemo, _ := command.Flags().GetBool("demo")
 		address, named := *given, command.Flags().Changed("server")
 		if !named {
-			address = strings.TrimSpace(os.Getenv("ERRAND_SERVER"))
+			address = usualServer()
 		}
 		switch {
 		case named && isDemo:
@@ -51,6 +51,17 @@ func hereOrThere(command *cobra.Command, here func(context.Context, *errand, []s
 		return there(command.Context(), server)
 	}
 	return command
+}
+
+func usualServer() string { return strings.TrimSpace(os.Getenv("ERRAND_SERVER")) }
+
+// meansServer reports whether a server is named and there is no local store, which a command should then not create.
+func (e *errand) meansServer() bool {
+	if usualServer() == "" || e.DatabaseURL != "" {
+		return false
+	}
+	files, _ := os.ReadDir(e.Data) // a missing folder has none
+	return len(files) == 0
 }
 
 func newRemote(address, token string) (remote, error) {

@@ -80,6 +80,9 @@ func wired(do func(context.Context, *errand, []string) error, signals ...os.Sign
 		if e.demo, _ = command.Flags().GetBool("demo"); e.demo {
 			e.Data, e.DatabaseURL = filepath.Clean(e.Data)+"-demo", ""
 		}
+		if !e.demo && command.Name() != "serve" && e.meansServer() {
+			return misuse{locales.E("remote.local_only", "Command", command.CommandPath(), "Folder", e.Data)}
+		}
 		if e.store, err = models.Open(ctx, models.Options{Folder: e.Data, DatabaseURL: e.DatabaseURL, Keys: e.Keys, LeaseTerm: e.Lease}); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func Reclassify(tx *models.Tx, of *models.Integration, name string, class models
 	case err != nil:
 		return nil, err
 	case at < 0:
-		return nil, locales.E("gate.unknown_tool", "Tool", name)
+		return nil, noToolNamed(tools, name)
 	case class != models.AsRead && class != models.AsAction:
 		return nil, locales.E("access.bad_class")
 	}

@@ -28,7 +28,7 @@ func (f LoanForm) Read(scope models.Scope, tools []*Tool, zone *time.Location) (
 	}
 	for _, name := range f.Tools {
 		if !slices.ContainsFunc(tools, func(tool *Tool) bool { return tool.Name == name }) {
-			return loan, catalog.Blame("tools", locales.E("gate.unknown_tool", "Tool", name))
+			return loan, catalog.Blame("tools", noToolNamed(tools, name))
 		}
 	}
 	if f.Until != "" {

@@ -29,13 +29,21 @@ func ToolsOf(scope models.Scope, of *models.Integration) ([]*Tool, error) {
 	return set.Tools, nil
 }
 
+// noToolNamed refuses a name, and gives the right one if it is a tool's handle.
+func noToolNamed(tools []*Tool, name string) error {
+	if at := slices.IndexFunc(tools, func(t *Tool) bool { return t.Handle == name }); at >= 0 {
+		return locales.E("access.handle_for_name", "Handle", name, "Tool", tools[at].Name)
+	}
+	return locales.E("gate.unknown_tool", "Tool", name)
+}
+
 // with sets a value. A group's clears its tools' own, and an empty one means the default.
 func with(p models.Permissions, tools []*Tool, target Target, value models.Permission) (models.Permissions, error) {
 	if !slices.Contains([]models.Permission{"", models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}, value) {
 		return p, locales.E("access.bad_permission", "Value", value)
 	}
 	if target.Tool != "" && !slices.ContainsFunc(tools, func(t *Tool) bool { return t.Name == target.Tool }) {
-		return p, locales.E("gate.unknown_tool", "Tool", target.Tool)
+		return p, noToolNamed(tools, target.Tool)
 	}
 	single := map[string]models.Permission{}
 	maps.Copy(single, p.Tools)

@@ -36,42 +36,46 @@ func Remove(tx *models.Tx, h Held) error {
 
 // HandOver lets a keeper give an account to a colleague or, with nil, to the
 // company. Its shares stay. It counts as its new owner's newest, so that it
-// takes the place of none of their own.
-func HandOver(tx *models.Tx, h Held, to *models.Person) (Held, error) {
+// takes the place of none of their own. It returns what the keeper should agree to first.
+func HandOver(tx *models.Tx, h Held, to *models.Person) (effects []locales.Text, err error) {
 	if !h.KeptBy(tx.Actor, h.Of) {
-		return h, locales.E("rule.keepers_only")
+		return nil, locales.E("rule.keepers_only")
 	}
 	name := Name{Owner: to, Label: h.Name}
 	if name.ownerID() == h.OwnerID {
-		return h, locales.E("accounts.same_owner")
+		return nil, locales.E("accounts.same_owner")
 	}
 	if to != nil {
 		if may, err := MayConnect(tx.Scope, h.Of, to); err != nil || !may {
-			return h, cmp.Or(err, locales.E("accounts.heir_may_not_connect", "Email", to.Email, "Integration", h.Of.Title))
+			return nil, cmp.Or(err, locales.E("accounts.heir_may_not_connect", "Email", to.Email, "Integration", h.Of.Title))
 		}
 	}
 	label, err := FreeLabel(tx.Scope, h.Of, name)
 	if err != nil {
-		return h, err
+		return nil, err
 	}
 	account := *h.Account
 	account.OwnerID, account.OwnedSince, account.Name = name.ownerID(), tx.Now, label
 	given := Held{&account, h.Of, to}
 	if saved, err := models.Update(tx, &account, []string{"owner_id", "owned_since", "name"}, "owner_id = ?", h.OwnerID); err != nil || !saved {
-		return h, cmp.Or(err, locales.E("rule.keepers_only"))
+		return nil, cmp.Or(err, locales.E("rule.keepers_only"))
 	}
 	if err := prompts.Close(tx, h.Of.ID, locales.T("accounts.handed_over"), "account_id = ?", h.ID); err != nil {
-		return h, err
+		return nil, err
 	}
 	news := locales.T("accounts.handed_over_news", "Integration", h.Of.Title, "Account", given.For(name.ownerID()))
 	if heir := cmp.Or(name.ownerID(), h.Of.OwnerID); !tx.Actor.Is(heir) {
 		if err := prompts.Tell(tx, heir, news); err != nil {
-			return h, err
+			return nil, err
 		}
+	}
+	var reader models.ID
+	if tx.Actor.Person != nil {
+		reader = tx.Actor.Person.ID
 	}
 	event := h.Event("account.handed_over")
 	event.Detail = given.Label().String()
-	return given, tx.Reconfigured(event)
+	return []locales.Text{h.HandOverWarning(reader, to)}, tx.Reconfigured(event)
 }
 
 // HandOverWarning says what handing the account over to a colleague, or with nil to the company, means.

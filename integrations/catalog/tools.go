@@ -154,7 +154,7 @@ type Revision struct {
 // Revisions reads a page of the pending tools.
 func Revisions(scope models.Scope, of *models.Integration, page models.Paging) ([]Revision, bool, error) {
 	rows, err := Pending(scope, of)
-	rows, more := models.Cut(slices.DeleteFunc(rows, func(row *models.Tool) bool { return !models.Contains(row.Name, page.Search) }), page)
+	rows, more := models.CutBy(slices.DeleteFunc(rows, func(row *models.Tool) bool { return !models.Contains(row.Name, page.Search) }), page, func(row *models.Tool) string { return row.Name })
 	revisions := make([]Revision, len(rows))
 	for i, row := range rows {
 		r := &revisions[i]

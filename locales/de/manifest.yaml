@@ -81,3 +81,6 @@ remote.redirected: "{{.URL}} leitet zu {{.Target}} weiter, und das Token wird ni
 remote.not_errand: "Die Antwort von {{.URL}} (Status {{.Status}}) stammt nicht von Errand. Prüfe die Adresse und einen Proxy davor."
 manifest.unvetted: "Alle anderen müssen {{.Name}} erneut annehmen, bis ein Admin das für sie tut."
 manifest.value_too_large: "{{.Key}} ist größer als {{.Limit}} KB oder endlos verschachtelt. Kürze den Wert."
+manifest.others_skipped: "Ausgelassen, weil noch nicht vorhanden: {{.What}}. Verbinden kann es nur die Person, der es gehört."
+manifest.others_account: "Das würde ein Konto ändern, das nur {{.Email}} ändern kann. Entferne diesen Eintrag oder exportiere neu."
+remote.local_only: "„{{.Command}}“ arbeitet nur mit lokalen Daten, nicht mit ERRAND_SERVER, und in {{.Folder}} liegen keine. Führe es dort aus, wo der Server läuft, oder nutze die Konsole. Um hier neu anzufangen, entferne ERRAND_SERVER."

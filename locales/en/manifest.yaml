@@ -81,3 +81,6 @@ remote.redirected: "{{.URL}} redirects to {{.Target}}, and the token is not sent
 remote.not_errand: "The answer of {{.URL}} (status {{.Status}}) is not Errand's. Check the address, and any proxy in front of it."
 manifest.unvetted: "Everyone else will have to accept {{.Name}} again, until an admin accepts it for them."
 manifest.value_too_large: "{{.Key}} is larger than {{.Limit}} KB, or nests without end. Shorten it."
+manifest.others_skipped: "Left out, as it does not exist yet: {{.What}}. Only its owner can connect it."
+manifest.others_account: "This would change an account that only {{.Email}} can change. Remove this entry, or export again."
+remote.local_only: "“{{.Command}}” works only on a local store, not on ERRAND_SERVER, and {{.Folder}} holds none. Run it where the server runs, or use the console. To start a store here, unset ERRAND_SERVER."

@@ -12,17 +12,17 @@ import (
 // Record is an audit event as it is exported.
 type Record struct {
 	Time      time.Time       `json:"time"`
-	Event     string          `json:"event"`
-	Person    string          `json:"person"`
-	Operator  bool            `json:"operator"`
-	Via       string          `json:"via"`
-	Subject   string          `json:"subject"`
-	Tool      string          `json:"tool"`
-	Account   string          `json:"account"`
-	Outcome   string          `json:"outcome"`
-	Call      models.ID       `json:"call,omitempty"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Detail    string          `json:"detail,omitempty"`
+	Event     string          `json:"event" doc:"What happened, such as person.created."`
+	Person    string          `json:"person" doc:"The email of who acted."`
+	Operator  bool            `json:"operator" doc:"It was done on the server's command line."`
+	Via       string          `json:"via" doc:"The way in, such as api/NAME for a token."`
+	Subject   string          `json:"subject" doc:"What it happened to."`
+	Tool      string          `json:"tool" doc:"A call's tool."`
+	Account   string          `json:"account" doc:"The account that was used or changed."`
+	Outcome   string          `json:"outcome" doc:"How a call stood or ended."`
+	Call      models.ID       `json:"call,omitempty" doc:"The same in all records of one call."`
+	Arguments json.RawMessage `json:"arguments,omitempty" doc:"A call's, for those who may see them."`
+	Detail    string          `json:"detail,omitempty" doc:"More about it, such as what changed."`
 }
 
 // Records yields a workspace's records, oldest first, a page at a time.

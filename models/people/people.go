@@ -3,6 +3,7 @@ package people
 
 import (
 	"net/mail"
+	"slices"
 	"strings"
 
 	"errand/locales"
@@ -62,6 +63,14 @@ func Put(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person
 		err = requireAdmin(tx.Scope, email)
 	}
 	return &after, change, err
+}
+
+// Effects says what others will notice of a change that Put has made. Whoever made it should agree to them first.
+func Effects(after *models.Person, change models.Change) []locales.Text {
+	if change.Created || after.Active || !slices.Contains(change.Fields, "active") {
+		return nil
+	}
+	return []locales.Text{locales.T("people.deactivate_effect", "Email", after.Email)}
 }
 
 // Add is Put for somebody who must be new.

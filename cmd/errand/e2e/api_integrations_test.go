@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -89,7 +90,8 @@ func TestEditingAndSharingAnIntegrationThroughTheAPI(t *testing.T) {
 		assert.JSONEq(t, `["group:support", 2, 2]`, support.Get("items.0.[who,members,connected]"))
 		assert.Equal(t, `["Ben"]`, bea.Must("GET /integrations/desk/people?group="+support.Get("items.0.id")).Get("items.#.person.name"))
 		assert.Equal(t, http.StatusNotFound, bea.Do("GET /integrations/desk/people?group=everyone").Status)
-		assert.Equal(t, `["bea@example.com","cleo@example.com"]`, cleo.Must("GET /integrations/desk/people").Get("items.#.person.email"))
+		assert.ElementsMatch(t, []string{"bea@example.com", "cleo@example.com"},
+			regexp.MustCompile(`\w+@[\w.]+`).FindAllString(cleo.Must("GET /integrations/desk/people").Get("items.#.person.email"), -1))
 		olga.Must("DELETE /integrations/desk/shares/cleo@example.com")
 		assert.Equal(t, `["ana@example.com","group:support","olga@example.com"]`, bea.Must("GET /integrations/desk/shares").Get("items.#.who"))
 		assert.Equal(t, "[]", cleo.Must("GET /integrations").Get("items"))

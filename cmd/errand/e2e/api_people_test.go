@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,4 +85,39 @@ func TestTheAPIsListsComeInPages(t *testing.T) {
 		assert.Equal(t, []string{"50", fmt.Sprint(total - 50), ""}, []string{first.Get("items.#"), second.Get("items.#"), second.Get("next")}, list)
 		assert.NotContains(t, first.Body, second.Get("items.0.id"))
 	}
+}
+
+func TestAListThatChangesIsPagedWithNoGapAndNoRepeat(t *testing.T) {
+	t.Parallel()
+	const rows = 55
+	var people, integrations []string
+	for number := range rows {
+		people = append(people, fmt.Sprintf("{email: row%02d@example.com, groups: [row%02d]}", number, number))
+		integrations = append(integrations, fmt.Sprintf("{name: row%02d, enabled: false, url: 'http://127.0.0.1:1'}", number))
+	}
+	harness.OnBothDatabases(t, func(t *testing.T, o *harness.Office) {
+		olga := o.Open("people: ["+strings.Join(people, ", ")+"]", "integrations: ["+strings.Join(integrations, ", ")+"]").ClientOf("olga@example.com")
+		for range rows {
+			olga.Must("POST /messages", `{"text": "row"}`)
+		}
+		oldest := o.Column("SELECT id FROM chats ORDER BY created_at")[0]
+		assert.Equal(t, "false", olga.Must("GET /conversations/"+oldest).Get("busy"))
+		for list, change := range map[string]func(seen string){
+			"/people":       func(string) { olga.Must("POST /people", `{"email": "a-row@example.com"}`) },
+			"/groups":       func(seen string) { olga.Must("PATCH /groups/"+seen, `{"name": "z-row"}`) },
+			"/integrations": func(seen string) { olga.Must("DELETE /integrations/" + seen) },
+			"/conversations": func(seen string) {
+				olga.Must("DELETE /conversations/" + seen)
+				olga.Must("POST /messages", `{"text": "row", "conversation": "`+oldest+`"}`)
+			},
+		} {
+			first := olga.Must("GET " + list + "?q=row")
+			change(first.Get("items.0.id"))
+			second := olga.Must("GET " + list + "?q=row&cursor=" + first.Get("next"))
+			ids := regexp.MustCompile(`\w+`).FindAllString(first.Get("items.#.id")+second.Get("items.#.id"), -1)
+			want := rows + strings.Count(second.Body, "a-row@")
+			assert.Len(t, ids, want, list)
+			assert.Len(t, slices.Compact(slices.Sorted(slices.Values(ids))), want, list)
+		}
+	}, "ERRAND_RATE_LIMIT=0")
 }

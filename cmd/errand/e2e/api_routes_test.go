@@ -1,12 +1,16 @@
 package e2e
 
 import (
+	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,7 +28,7 @@ var apiDoors = []struct{ who, scope, ids string }{
 	{signedIn, "read", "list-tokens list-integrations list-accounts list-templates list-audit export-audit export"},
 	{signedIn, "write", "change-me request-template apply"},
 	{signedIn, "chat", "send-message stream-message list-conversations list-waiting"},
-	{"ana", "chat", "delete-conversation stop-answer list-messages open-step get-file"},
+	{"ana", "chat", "get-conversation delete-conversation stop-answer list-messages open-step get-file"},
 	{holdingIt, "read", "get-account get-history list-account-shares get-story"},
 	{holdingIt, "write", "revoke-token delete-account replace-key link-account test-account choose-account confirm-address hand-over share-account unshare-account"},
 	{using, "read", "get-integration list-tools get-own-permissions list-roster list-integration-accounts"},
@@ -102,6 +106,65 @@ func TestTheOpenAPIDocumentPassesRedoclysLint(t *testing.T) {
 	require.NoError(t, err, "%s", said)
 }
 
+func TestTheOpenAPIDocumentExplainsItsFieldsAndErrors(t *testing.T) {
+	t.Parallel()
+	plain := strings.Fields("id email name title description label url text message time items person created_at expires_at owner_id team_id client_id")
+	document := harness.Start(t).Client("").Must("GET /openapi.json").Body
+	for name, schema := range gjson.Get(document, "components.schemas").Map() {
+		for field, property := range schema.Get("properties").Map() {
+			if !slices.Contains(plain, field) {
+				assert.NotEmpty(t, property.Get("description").Str, "give %s.%s a doc tag", name, field)
+			}
+		}
+	}
+	statuses := func(operation string) (all []string) {
+		for _, status := range gjson.Get(document, "paths."+operation+".responses.@keys").Array() {
+			all = append(all, status.Str)
+		}
+		return all
+	}
+	assert.Subset(t, statuses("/messages.post"), strings.Fields("200 400 401 403 404 413 415 422 429 500 503"))
+	assert.ElementsMatch(t, statuses("/me.get"), strings.Fields("200 400 401 403 422 429 500"))
+	assert.NotContains(t, document, "api.status.")
+}
+
+func TestAnAPIErrorSaysWhatToDo(t *testing.T) {
+	t.Parallel()
+	o := harness.Start(t)
+	olga := o.ClientOf("olga@example.com")
+	for _, bad := range [][4]string{
+		{"GET /audit?since=2027-01-01T00:00:00+01:00", "", "api.malformed", "write + as %2B"},
+		{"PATCH /integrations/helpdesk/permissions", `{"tools": {"helpdesk_get_ticket": "deny"}}`, "access.handle_for_name", "Write get_ticket"},
+		{"POST /apply", `{"file": "peple: []"}`, "manifest.unknown_key", "line 1"},
+		{"PUT /settings/model", `{"provider": "anthropic", "model": "m", "key": ["sk-SECRET"]}`, "api.malformed", "body.key"},
+	} {
+		answer := olga.Do(bad[0], bad[1])
+		assert.Equal(t, bad[2], answer.Get("code"), bad[0])
+		assert.Contains(t, answer.Get("detail"), bad[3])
+		assert.NotContains(t, answer.Body, "SECRET")
+	}
+	// The server refuses by the announced length, so the body need not be sent.
+	for path, limit := range map[string]string{"/people": "1048576", "/apply": "4194304"} {
+		connection, err := net.Dial("tcp", strings.TrimPrefix(o.Server.URL, "http://"))
+		require.NoError(t, err)
+		fmt.Fprintf(connection, "POST /api/v1%s HTTP/1.1\r\nHost: errand\r\nContent-Length: %d\r\n\r\n", path, 6<<20)
+		answer, _ := io.ReadAll(connection)
+		assert.Contains(t, string(answer), "limit="+limit)
+		require.NoError(t, connection.Close())
+	}
+}
+
+func TestRetryAfterFollowsTheRateLimit(t *testing.T) {
+	t.Parallel()
+	olga := harness.Start(t, "ERRAND_RATE_LIMIT=1").ClientOf("olga@example.com")
+	olga.Must("GET /me")
+	refused := olga.Do("GET /me")
+	seconds, err := strconv.Atoi(refused.Header.Get("Retry-After"))
+	require.NoError(t, err)
+	assert.Greater(t, seconds, 1)
+	assert.Contains(t, refused.Get("detail"), fmt.Sprintf("Try again in %d s", seconds))
+}
+
 func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 	t.Parallel()
 	harness.OnBothDatabases(t, func(t *testing.T, o *harness.Office) {
@@ -133,6 +196,8 @@ func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 			{"GET /audit?tool=%00", ``, 400, "query.tool"},
 			{"GET /audit?person=%c3", ``, 400, "query.person"},
 			{"GET /audit?since=yesterday", ``, 422, "query.since"},
+			{"PATCH /me", `{"name": null}`, 422, "body.name"},
+			{"GET /people?cursor=AA", ``, 422, "query.cursor"},
 			{"GET /people?cursor=-1", ``, 422, "query.cursor"},
 		} {
 			answer := olga.Do(bad.route, bad.body)
@@ -146,9 +211,9 @@ func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 		defer response.Body.Close()
 		assert.Equal(t, http.StatusBadRequest, response.StatusCode)
 
-		assert.Equal(t, `a\u0000`, olga.Must("PATCH /me", `{"name": "a\\u0000", "language": null}`).Get("name"))
+		assert.Equal(t, `a\u0000`, olga.Must("PATCH /me", `{"name": "a\\u0000"}`).Get("name"))
 		for _, list := range []string{"/people", "/groups", "/integrations/helpdesk/people", "/audit", "/integrations/helpdesk/tools"} {
-			assert.Equal(t, "[]", olga.Must("GET "+list+"?q=%25%27&cursor=99999").Get("items"), list)
+			assert.Equal(t, "[]", olga.Must("GET "+list+"?q=%25%27&cursor=enp6").Get("items"), list)
 		}
 	})
 }

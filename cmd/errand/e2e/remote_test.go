@@ -39,6 +39,7 @@ func TestApplyAndExportWorkOnAServerAsTheyDoLocally(t *testing.T) {
 		o.Desk.SetTools(append(harness.DeskTools(), mcpfake.Tool{Name: "wipe"})...)
 		assert.Contains(t, o.Apply(file, "--accept-tools", "--yes").Stdout, "+ 1 tool of helpdesk: wipe")
 		assert.Equal(t, "No changes.\n", o.Apply(o.Run("export")).Stdout)
+		assert.Contains(t, o.Try("", "token", "--as", "olga@example.com").Stderr, "“errand token” works only on a local store")
 		assert.NoDirExists(t, nowhere)
 		assert.NotContains(t, o.Log(), harness.TeamKey)
 

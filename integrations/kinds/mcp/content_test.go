@@ -73,6 +73,7 @@ a,b
 [hologram]`,
 		Links:  []kind.Link{{Title: "Printer", URL: "https://desk.example/7"}},
 		Images: []kind.Image{{MediaType: "image/png", Data: []byte{1, 2, 3}}},
+		Files:  []kind.File{{Name: "image.svg", Data: []byte{1}}, {Name: "audio.wav", Data: []byte{1, 2, 3}}, {Name: "resource.csv", Data: []byte("a,b")}},
 	}, result)
 	assert.Equal(t, `{"toolResult":5}`, render(t, `{"toolResult":5}`).Text)
 	assert.Empty(t, render(t, `{"content":[]}`).Text)
