@@ -1,0 +1,109 @@
+package openapi
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"errand/integrations/rest"
+)
+
+const maxServers = 20
+
+func (r *reader) readServers(d *Document, override string) {
+	named := r.serversOf(r.root.get("servers"))
+	if r.swagger {
+		named = []string{r.swaggerServer()}
+	} else if named == nil {
+		named = []string{"/"}
+	}
+	for _, server := range named {
+		if address := r.absolute(server); address != "" && !slices.Contains(d.Servers, address) {
+			d.Servers = append(d.Servers, address)
+		}
+	}
+	// Errand sends nothing in the clear where the document offers the same with TLS.
+	d.Servers = slices.DeleteFunc(slices.Clone(d.Servers), func(server string) bool {
+		return strings.HasPrefix(server, "http:") && slices.Contains(d.Servers, "https"+server[len("http"):])
+	})
+	if first, err := url.Parse(strings.NewReplacer("{", "", "}", "").Replace(named[0])); err == nil {
+		d.BasePath = strings.TrimRight(first.Path, "/")
+	}
+	if d.Servers != nil {
+		r.base = d.Servers[0]
+	}
+	d.BaseURL = cmp.Or(strings.TrimRight(strings.TrimSpace(override), "/"), r.base)
+	r.overridden = d.BaseURL != r.base
+}
+
+// serversOf fills in each variable that has a default or a choice.
+func (r *reader) serversOf(list *node) (servers []string) {
+	for _, server := range list.items()[:min(len(list.items()), maxServers)] {
+		address := clip(cmp.Or(server.get("url").text(), server.text()), 2000)
+		for _, name := range rest.PathPlaceholders(address) {
+			variable := server.get("variables").get(name)
+			if value := cmp.Or(variable.get("default"), variable.get("enum").step("0")); value != nil && len(address) < 4000 {
+				address = strings.ReplaceAll(address, "{"+name+"}", clip(value.text(), 200))
+			}
+		}
+		if address != "" {
+			servers = append(servers, address)
+		}
+	}
+	return servers
+}
+
+func (r *reader) swaggerServer() string {
+	host, path, schemes := r.root.get("host").text(), r.root.get("basePath").text(), r.root.get("schemes").texts()
+	if strings.Contains(path, "://") {
+		return path
+	}
+	path = "/" + strings.TrimLeft(path, "/")
+	switch found := r.root.file.address; {
+	case host == "":
+		return path
+	case strings.Contains(host, "://"):
+	case slices.Contains(schemes, "http") && !slices.Contains(schemes, "https"):
+		host = "http://" + host
+	case found != nil && found.Host == host && (schemes == nil || slices.Contains(schemes, found.Scheme)):
+		host = found.Scheme + "://" + host
+	default:
+		host = "https://" + host
+	}
+	return strings.TrimRight(host, "/") + path
+}
+
+// absolute returns "" for a server that is no address yet.
+func (r *reader) absolute(server string) string {
+	base := r.root.file.address
+	first, _, _ := strings.Cut(server, "/")
+	switch {
+	case strings.ContainsAny(server, "{}<>"):
+		return ""
+	case strings.HasPrefix(server, "//") && base == nil:
+		server = "https:" + server
+	case strings.Count(first, ".") > 0 && strings.ContainsAny(first[len(first)-1:], "abcdefghijklmnopqrstuvwxyz"): // a host without its scheme
+		server = "https://" + server
+	}
+	address := webAddress(base, server)
+	if address == nil {
+		return ""
+	}
+	address.RawQuery = ""
+	return strings.TrimRight(address.String(), "/")
+}
+
+// prefix returns what goes before the path of an operation that has its own server.
+func (r *reader) prefix(e entry) string {
+	servers := r.serversOf(cmp.Or(e.op.get("servers"), e.item.get("servers")))
+	if servers == nil || r.overridden {
+		return ""
+	}
+	for _, server := range servers {
+		if below, ok := strings.CutPrefix(r.absolute(server)+"/", r.base+"/"); ok && r.base != "" {
+			return strings.TrimRight("/"+below, "/")
+		}
+	}
+	return r.absolute(servers[0])
+}
