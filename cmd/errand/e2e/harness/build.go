@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -39,8 +38,13 @@ func Binary(t testing.TB) string {
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildFolder, "errand")
 	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", path, "errand/cmd/errand").CombinedOutput(); err != nil {
+	build := []string{"build", "-o", path}
+	for _, setting := range info.Settings {
+		if setting.Key == "-race" || setting.Key == "-gcflags" {
+			build = append(build, setting.Key+"="+setting.Value)
+		}
+	}
+	if out, err := exec.Command("go", append(build, "errand/cmd/errand")...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the program: %w\n%s", err, out)
 	}
 	return path, dependOnSources()
