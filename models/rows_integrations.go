@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 	"encoding/json"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -159,6 +160,10 @@ type Connection struct {
 	Auth       Auth        `json:"auth"`
 	Parameters []Parameter `json:"parameters,omitempty"`
 	Probe      Probe       `json:"probe,omitzero"`
+	// Hosts are the origins besides URL's that a REST API's endpoints name.
+	Hosts []string `json:"hosts,omitempty"`
+	// Document is the address that they were last imported from, if any.
+	Document string `json:"document,omitempty"`
 	// PublicOnly is set while the address is one that no admin has entered or vetted.
 	PublicOnly bool `json:"public_only,omitempty"`
 }
@@ -169,13 +174,32 @@ type Probe struct {
 	Arguments string `json:"arguments,omitempty"`
 }
 
-// Address is the place that credentials are sent to.
+// AddressSeparator stands before each further origin in an address.
+const AddressSeparator = " + "
+
+// Address is the place that credentials are sent to, with any other origins that get them too.
 func (c Connection) Address() string {
-	if len(c.Command) == 0 {
+	if len(c.Command) > 0 {
+		line, _ := json.Marshal(c.Command) // strings always encode
+		return string(line)
+	}
+	if c.Auth.TokenURL+c.Auth.Login.URL == "" && c.Hosts == nil {
 		return c.URL
 	}
-	line, _ := json.Marshal(c.Command) // strings always encode
-	return string(line)
+	own := OriginOf(c.URL)
+	others := slices.Concat(c.Hosts, []string{OriginOf(c.Auth.TokenURL), OriginOf(c.Auth.Login.URL)})
+	others = slices.DeleteFunc(others, func(origin string) bool { return origin == "" || origin == own })
+	return strings.Join(append([]string{c.URL}, slices.Compact(slices.Sorted(slices.Values(others)))...), AddressSeparator)
+}
+
+// OriginOf returns an address's scheme, host and port in one spelling, or "" if it has none.
+func OriginOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return ""
+	}
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme]
+	return parsed.Scheme + "://" + strings.TrimSuffix(strings.ToLower(parsed.Host), usualPort)
 }
 
 // NeedsAccount reports whether a call takes anything from an account.
@@ -189,6 +213,23 @@ type Auth struct {
 	Header string   `json:"header,omitempty"`
 	Prefix string   `json:"prefix,omitempty"`
 	Quirks Quirks   `json:"quirks,omitzero"`
+
+	// The rest is for REST APIs. Query names the parameter that carries a token in place of Header.
+	Query string `json:"query,omitempty"`
+	// TokenURL is where client credentials go. With AuthorizeURL, it names an OAuth provider that publishes nothing.
+	AuthorizeURL string `json:"authorize_url,omitempty"`
+	TokenURL     string `json:"token_url,omitempty"`
+	// Login is the call of LoginAuth. With a fixed method, it is the fallback after a 401 or 403.
+	Login Login `json:"login,omitzero"`
+}
+
+// TakesSecret reports whether it needs a key or a password.
+func (a Auth) TakesSecret() bool { return a.Type != NoAuth && a.Type != OAuth }
+
+// TakesUsername reports whether it needs a name with the secret.
+func (a Auth) TakesUsername() bool {
+	unnamed := a.Login.Arguments != "" && !strings.Contains(a.Login.Arguments, "{username}")
+	return a.Type == BasicAuth || a.Type == ClientAuth || a.Type == LoginAuth && !unnamed || strings.Contains(a.Login.Arguments, "{username}")
 }
 
 // NewAuth proposes the Authorization header for a token, and the Bearer prefix for that header alone.
@@ -223,6 +264,9 @@ const (
 	TokenAuth AuthType = "token"
 	BasicAuth AuthType = "basic"
 	OAuth     AuthType = "oauth"
+	// Only REST APIs have these: OAuth's client credentials, and a login call.
+	ClientAuth AuthType = "client-credentials"
+	LoginAuth  AuthType = "login"
 )
 
 // Parameter is a value that travels with each call, out of the model's sight.
@@ -238,6 +282,9 @@ type Parameter struct {
 
 // Suits reports whether the parameter can travel on a connection.
 func (p Parameter) Suits(c Connection) bool {
+	if p.In == InLogin {
+		return !c.Auth.Login.IsZero()
+	}
 	return p.In == InArgument || p.In == InAddress || (p.In == InEnv) == (c.URL == "")
 }
 
@@ -250,6 +297,7 @@ const (
 	InQuery    Place = "query"
 	InArgument Place = "argument"
 	InEnv      Place = "env"
+	InLogin    Place = "login"   // among the arguments of the login call
 	InAddress  Place = "address" // in place of {name} in the URL or the command
 )
 

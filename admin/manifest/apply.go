@@ -59,6 +59,8 @@ type discovery struct {
 	enquire func(context.Context) catalog.Finding
 	finding *catalog.Finding
 
+	// stored is set if there are no tools to ask for.
+	stored  bool
 	inquiry catalog.Inquiry
 	offer   kind.Offer
 	err     error
@@ -75,7 +77,9 @@ func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 			if integration.Enabled {
 				d := &discovery{}
 				discoveries[integration.Name] = d
-				d.inquiry, d.err = a.Discoverer.Prepare(a.tx.Scope, integration)
+				if d.stored = integration.Kind == models.HTTPKind; !d.stored {
+					d.inquiry, d.err = a.Discoverer.Prepare(a.tx.Scope, integration)
+				}
 				if d.enquire, err = a.enquiry(integration); err != nil {
 					return err
 				}
@@ -140,7 +144,7 @@ func discover(ctx context.Context, discoverer catalog.Discoverer, all map[string
 			if d.enquire != nil {
 				d.finding = new(d.enquire(ctx))
 			}
-			if d.err == nil {
+			if d.err == nil && !d.stored {
 				d.offer, d.err = discoverer.Ask(ctx, d.inquiry)
 			}
 			return nil
@@ -150,6 +154,9 @@ func discover(ctx context.Context, discoverer catalog.Discoverer, all map[string
 }
 
 func (a *application) recordTools(of *models.Integration, d *discovery) error {
+	if d.stored {
+		return a.checkEndpoints(of)
+	}
 	if errors.Is(d.err, catalog.ErrNoAccount) {
 		if of.ToolsRevision == 0 {
 			a.warn(locales.T("manifest.awaits_account", "Name", of.Name))
@@ -172,24 +179,32 @@ func (a *application) recordTools(of *models.Integration, d *discovery) error {
 	for _, skipped := range d.offer.Skipped {
 		a.warn(locales.T("manifest.tool_skipped", "Name", of.Name, "Tool", skipped.Name, "Cause", skipped.Reason))
 	}
+	names := make([]string, len(d.offer.Tools))
+	for i, tool := range d.offer.Tools {
+		names[i] = tool.Name
+	}
+	a.warnOfUnknownTools(of, names)
+	return err
+}
+
+func (a *application) warnOfUnknownTools(of *models.Integration, tools []string) {
 	for _, name := range slices.Sorted(maps.Keys(of.Permissions.Tools)) {
-		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool { return t.Name == name || access.Handle(of.Name, t.Name) == name }) {
+		if !slices.ContainsFunc(tools, func(tool string) bool { return tool == name || access.Handle(of.Name, tool) == name }) {
 			a.warn(locales.T("manifest.no_such_tool", "Name", of.Name, "Tool", name))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(of.TreatAs)) {
-		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool { return t.Name == name }) {
+		if !slices.Contains(tools, name) {
 			a.warn(locales.T("manifest.no_such_class", "Name", of.Name, "Tool", name))
 		}
 	}
 	for _, name := range of.Locks {
-		if !slices.ContainsFunc(d.offer.Tools, func(t kind.Tool) bool {
-			return policy.Facts{Locks: []string{name}, Tool: t.Name, Handle: access.Handle(of.Name, t.Name)}.Locked()
+		if !slices.ContainsFunc(tools, func(tool string) bool {
+			return policy.Facts{Locks: []string{name}, Tool: tool, Handle: access.Handle(of.Name, tool)}.Locked()
 		}) {
 			a.warn(locales.T("manifest.no_such_lock", "Name", of.Name, "Tool", name))
 		}
 	}
-	return err
 }
 
 func some(names []string) string {

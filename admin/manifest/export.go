@@ -12,6 +12,8 @@ import (
 
 	"errand/integrations/access"
 	"errand/integrations/catalog"
+	"errand/integrations/endpoints"
+	"errand/integrations/rest"
 	"errand/models"
 )
 
@@ -152,7 +154,13 @@ func (e exporter) integrations(scope models.Scope) ([]Integration, error) {
 	var specs []Integration
 	for _, integration := range integrations {
 		if kept := e.kept(integration); integration.EditableBy(e.actor) {
-			specs = append(specs, e.integration(integration, kept))
+			spec, err := e.integration(integration, kept), error(nil)
+			if integration.Kind == models.HTTPKind {
+				if spec.Endpoints, err = endpoints.List(scope, integration); err != nil {
+					return nil, err
+				}
+			}
+			specs = append(specs, spec)
 		} else if len(kept) > 0 {
 			specs = append(specs, Integration{Name: integration.Name, Accounts: kept})
 		}
@@ -200,7 +208,7 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[i.ID], OpenAnswers: listed(i.OpenAnswers),
 		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
 		Description: given(i.Description), Template: i.Template, HealthURL: given(i.HealthURL), Locks: listed(i.Locks),
-		Personal: e.personal[i.ID], Accounts: kept,
+		Personal: e.personal[i.ID], Accounts: kept, ImportedFrom: given(c.Document),
 	}
 	if e.actor.IsAdmin() {
 		spec.Limits = limitsOf(i)
@@ -209,10 +217,11 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 		q := c.Auth.Quirks
 		spec.Auth = &Auth{
 			Type: c.Auth.Type, Header: c.Auth.Header, ClientID: i.SignIn.ClientID,
+			Query: c.Auth.Query, AuthorizeURL: c.Auth.AuthorizeURL, TokenURL: c.Auth.TokenURL, Login: rest.LoginOf(c.Auth.Login),
 			Scopes: q.Scopes, NoResource: q.NoResource, SkipPKCECheck: q.SkipPKCECheck, AuthorizeParams: q.AuthorizeParams,
 		}
 	}
-	if c.Auth.Type == models.TokenAuth {
+	if c.Auth.Header != "" {
 		spec.Auth.Prefix = &c.Auth.Prefix
 	}
 	if p := catalog.Permissions(i.Permissions); i.Template != "" || anySet(p) {

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"errand/integrations/catalog"
+	"errand/integrations/rest"
 	"errand/models"
 	"errand/models/yamlfile"
 )
@@ -79,32 +80,36 @@ type Person struct {
 
 // Integration is a system that offers tools.
 type Integration struct {
-	Name        string                       `yaml:"name"`
-	Title       *string                      `yaml:"title,omitempty"`
-	Description *string                      `yaml:"description,omitempty"`
-	Template    string                       `yaml:"template,omitempty"`
-	Settings    map[string]string            `yaml:"settings,omitempty"`
-	Kind        *string                      `yaml:"kind,omitempty" of:"mcp"`
-	Enabled     *bool                        `yaml:"enabled,omitempty"`
-	URL         string                       `yaml:"url,omitempty"`
-	HealthURL   *string                      `yaml:"health_url,omitempty"`
-	Transport   *string                      `yaml:"transport,omitempty" of:"auto streamable-http sse"`
-	Command     []string                     `yaml:"command,omitempty,flow"`
-	Env         map[string]string            `yaml:"env,omitempty"`
-	Owner       string                       `yaml:"owner,omitempty"`
-	Notes       *string                      `yaml:"notes,omitempty"`
-	Auth        *Auth                        `yaml:"auth,omitempty,flow"`
-	Parameters  *[]Parameter                 `yaml:"parameters,omitempty"`
-	Share       []string                     `yaml:"share,omitempty,flow"`
-	Assign      []string                     `yaml:"assign,omitempty,flow"`
-	AssignNote  *string                      `yaml:"assign_note,omitempty"`
-	OpenAnswers *[]string                    `yaml:"open_answers,omitempty,flow"`
-	Permissions *catalog.Permissions         `yaml:"permissions,omitempty"`
-	TreatAs     *map[string]models.ToolClass `yaml:"treat_as,omitempty" of:"read action"`
-	Locks       *[]string                    `yaml:"locks,omitempty,flow"`
-	Limits      *Limits                      `yaml:"builder_limits,omitempty,flow"`
-	Personal    []Personal                   `yaml:"personal,omitempty"`
-	Accounts    []Account                    `yaml:"accounts,omitempty"`
+	Name         string                       `yaml:"name"`
+	Title        *string                      `yaml:"title,omitempty"`
+	Description  *string                      `yaml:"description,omitempty"`
+	Template     string                       `yaml:"template,omitempty"`
+	Settings     map[string]string            `yaml:"settings,omitempty"`
+	Kind         *string                      `yaml:"kind,omitempty" of:"mcp http"`
+	Enabled      *bool                        `yaml:"enabled,omitempty"`
+	URL          string                       `yaml:"url,omitempty"`
+	HealthURL    *string                      `yaml:"health_url,omitempty"`
+	Transport    *string                      `yaml:"transport,omitempty" of:"auto streamable-http sse"`
+	Command      []string                     `yaml:"command,omitempty,flow"`
+	Env          map[string]string            `yaml:"env,omitempty"`
+	Owner        string                       `yaml:"owner,omitempty"`
+	Notes        *string                      `yaml:"notes,omitempty"`
+	Auth         *Auth                        `yaml:"auth,omitempty,flow"`
+	Parameters   *[]Parameter                 `yaml:"parameters,omitempty"`
+	ImportedFrom *string                      `yaml:"imported_from,omitempty"`
+	Share        []string                     `yaml:"share,omitempty,flow"`
+	Assign       []string                     `yaml:"assign,omitempty,flow"`
+	AssignNote   *string                      `yaml:"assign_note,omitempty"`
+	OpenAnswers  *[]string                    `yaml:"open_answers,omitempty,flow"`
+	Permissions  *catalog.Permissions         `yaml:"permissions,omitempty"`
+	TreatAs      *map[string]models.ToolClass `yaml:"treat_as,omitempty" of:"read action"`
+	Locks        *[]string                    `yaml:"locks,omitempty,flow"`
+	Limits       *Limits                      `yaml:"builder_limits,omitempty,flow"`
+	Personal     []Personal                   `yaml:"personal,omitempty"`
+	Accounts     []Account                    `yaml:"accounts,omitempty"`
+
+	Endpoints       []rest.Endpoint `yaml:"endpoints,omitempty"`
+	RemoveEndpoints []string        `yaml:"remove_endpoints,omitempty,flow"`
 }
 
 // Limits hold a builder's work back until an admin answers for it.
@@ -126,9 +131,14 @@ type Personal struct {
 
 // Auth says how an account's secret is presented.
 type Auth struct {
-	Type   models.AuthType `yaml:"type,omitempty" of:"none token basic oauth"`
+	Type   models.AuthType `yaml:"type,omitempty" of:"none token basic oauth client-credentials login"`
 	Header string          `yaml:"header,omitempty"`
 	Prefix *string         `yaml:"prefix,omitempty"`
+
+	Query        string      `yaml:"query,omitempty"`
+	AuthorizeURL string      `yaml:"authorize_url,omitempty"`
+	TokenURL     string      `yaml:"token_url,omitempty"`
+	Login        *rest.Login `yaml:"login,omitempty"`
 
 	ClientID        string            `yaml:"client_id,omitempty"`
 	ClientSecret    string            `yaml:"client_secret,omitempty"`
@@ -141,7 +151,7 @@ type Auth struct {
 // Parameter travels with each call.
 type Parameter struct {
 	Name   string               `yaml:"name"`
-	In     models.Place         `yaml:"in" of:"header query argument env address"`
+	In     models.Place         `yaml:"in" of:"header query argument env address login"`
 	Type   models.ParameterType `yaml:"type,omitempty" of:"text number boolean"`
 	From   models.Origin        `yaml:"from,omitempty" of:"integration account email"`
 	Secret bool                 `yaml:"secret,omitempty"`

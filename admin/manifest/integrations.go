@@ -10,6 +10,7 @@ import (
 	"errand/integrations/access"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
+	"errand/integrations/rest"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -71,7 +72,7 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if !a.Actor.Operator {
 		spec.Personal = nil // it only repeats what is stored
 	}
-	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, func(i *models.Integration) {
+	edit := func(i *models.Integration) {
 		if template != nil && existing == nil {
 			template.Shape(i, spec.URL)
 		}
@@ -86,7 +87,16 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 		}
 		set(&i.Connection.Parameters, parameters)
 		set(&i.OpenAnswers, channels)
-	})
+	}
+	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, edit)
+	var ofEndpoints []locales.Text
+	if err == nil && (integration.Kind == models.HTTPKind || spec.restKey() != "") {
+		if ofEndpoints, err = a.applyEndpoints(integration, spec, at); err != nil {
+			return err
+		}
+		// An endpoint on a new host clears the secrets, and one that changes its method the permissions, that the file gives.
+		integration, _, err = catalog.Put(a.tx, spec.Name, secrets, edit)
+	}
 	if field, ok := errors.AsType[catalog.FieldError](err); ok {
 		return at.Key(field.Field).Blame(err)
 	} else if err != nil {
@@ -132,7 +142,7 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	ofAccounts := slices.Clone(a.Changes[reported:]) // they read better after their integration
 	a.Changes = a.Changes[:reported]
 	a.reportShared(locales.T("manifest.integration", "Name", spec.Name), change, parts, audiences)
-	a.Changes = append(a.Changes, ofAccounts...)
+	a.Changes = slices.Concat(a.Changes, ofEndpoints, ofAccounts)
 	return errors.Join(a.warnOfMissingSecrets(integration), a.foresee(integration, hindered))
 }
 
@@ -165,7 +175,10 @@ func (a *application) template(spec *Integration, existing *models.Integration, 
 }
 
 func (spec Integration) edit(i *models.Integration) {
-	i.Kind = cmp.Or(i.Kind, "mcp")
+	if spec.restKey() != "" {
+		i.Kind = cmp.Or(i.Kind, models.HTTPKind)
+	}
+	i.Kind = cmp.Or(i.Kind, models.MCPKind)
 	set(&i.Kind, spec.Kind)
 	set(&i.Title, spec.Title)
 	set(&i.Enabled, spec.Enabled)
@@ -188,11 +201,15 @@ func (spec Integration) edit(i *models.Integration) {
 }
 
 func (spec Auth) stored() models.Auth {
-	if spec.Type == "" && (spec.Header != "" || spec.Prefix != nil) {
+	if spec.Type == "" && (spec.Header+spec.Query != "" || spec.Prefix != nil) {
 		spec.Type = models.TokenAuth
+	} else if spec.Type == "" && spec.Login != nil {
+		spec.Type = models.LoginAuth
 	}
-	auth := models.NewAuth(spec.Type, spec.Header, spec.Prefix)
-	if auth.Type == models.OAuth {
+	auth := rest.Auth{
+		Type: rest.AuthType(spec.Type), Header: spec.Header, Prefix: spec.Prefix, Query: spec.Query, AuthorizeURL: spec.AuthorizeURL, TokenURL: spec.TokenURL, Login: spec.Login,
+	}.Stored()
+	if auth.Type == models.OAuth || auth.Type == models.ClientAuth {
 		auth.Quirks = models.Quirks{NoResource: spec.NoResource, SkipPKCECheck: spec.SkipPKCECheck, Scopes: nilIfEmpty(spec.Scopes)}
 		if len(spec.AuthorizeParams) > 0 {
 			auth.Quirks.AuthorizeParams = spec.AuthorizeParams

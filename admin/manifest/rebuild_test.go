@@ -66,6 +66,23 @@ integrations:
     enabled: false
     url: DESK
     auth: {type: oauth, client_id: app, client_secret: hunter-6, scopes: [read], no_resource: true, skip_pkce_check: true, authorize_params: {audience: api}}
+  - name: shop
+    url: DESK
+    imported_from: https://shop.test/openapi.json
+    auth:
+      query: key
+      login: {url: "https://login.test/session", form: true, arguments: {key: "{secret}"}, token: data.jwt, expiry: data.ttl, seconds: 60, header: X-Session, prefix: S}
+    endpoints:
+      - {name: find, path: "/orders/{id}?v=2", pick: [id], operation: "GET /orders/{id}", edited: [pick], description: "a <b> & c"}
+      - name: upload
+        method: PUT
+        path: https://files.test/up
+        parameters: [{name: note, schema: {type: string, pattern: "^<.*>$"}}]
+        headers: [{name: X-Key, value: hunter-8}, {name: X-By, from: email}]
+        body: {template: {note: {note}}}
+        auth: {type: basic, username: up, secret: hunter-9}
+  - {name: depot, url: DESK, auth: {login: {tool: enter, query: sid}}, endpoints: [{name: enter, path: /login}]}
+  - {name: crm, kind: http, enabled: false, url: DESK, auth: {type: oauth, authorize_url: "https://id.test/a", token_url: "https://id.test/t"}}
 `
 
 // furnish sets up all that a workspace can have: by file, and then as people do in the console and in chat.

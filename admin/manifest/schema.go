@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 
 	"errand/locales"
@@ -10,7 +11,12 @@ import (
 
 // Schema returns the file's JSON Schema, for editors.
 func Schema(lang locales.Lang) []byte {
-	schema := yamlfile.Schema[File](func(of, key string) string { return lang.T("schema." + strings.ToLower(of) + "." + key) })
+	schema := yamlfile.Schema[File](func(of reflect.Type, key string) string {
+		if name, ofREST := strings.CutPrefix(of.String(), "rest."); ofREST {
+			return lang.T("schema.rest." + strings.ToLower(name) + "." + key)
+		}
+		return lang.T("schema." + strings.ToLower(of.Name()) + "." + key)
+	})
 	schema.Title = lang.T("manifest.schema_title")
 	text, _ := json.MarshalIndent(schema, "", "  ") // plain data always encodes
 	return append(text, '\n')

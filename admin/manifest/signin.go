@@ -14,7 +14,12 @@ func (a *application) enterApp(of *models.Integration, spec *Auth, at yamlfile.S
 	switch {
 	case spec == nil:
 		return false, nil
-	case spec.Type != models.OAuth && (spec.ClientID+spec.ClientSecret != "" || len(spec.Scopes)+len(spec.AuthorizeParams) > 0):
+	case spec.Type == models.ClientAuth && spec.ClientID+spec.ClientSecret != "":
+		return false, at.Blame(locales.E("manifest.client_is_account"))
+	case spec.Login != nil && of.Connection.Auth.Login.IsZero(), spec.Query != of.Connection.Auth.Query, spec.TokenURL != of.Connection.Auth.TokenURL,
+		spec.Type == models.LoginAuth && (spec.Header != "" || spec.Prefix != nil):
+		return false, at.Blame(locales.E("manifest.auth_key_unused", "Type", of.Connection.Auth.Type))
+	case spec.Type != models.OAuth && spec.Type != models.ClientAuth && (spec.ClientID+spec.ClientSecret != "" || len(spec.Scopes)+len(spec.AuthorizeParams) > 0):
 		return false, at.Blame(locales.E("manifest.needs_oauth"))
 	case spec.ClientID == "" && spec.ClientSecret != "":
 		return false, at.Blame(locales.E("manifest.missing", "Key", "client_id"))

@@ -53,6 +53,7 @@ var exportedTables = map[string]exported{
 		"epoch": runtime, "lease_until": runtime, "health": runtime, "check_at": runtime,
 		"owned_since": "a time; the order that it gives, and whether the account accepts, are compared",
 	}},
+	"endpoints":   {row: models.Endpoint{}},
 	"shares":      {row: models.Share{}},
 	"choices":     {row: models.Choice{}, only: "account_id IN (SELECT id FROM accounts)"},
 	"preferences": {row: models.Preference{}, only: "(accepted OR permissions <> '{}') AND integration_id IN (SELECT id FROM integrations WHERE draft_until = 0)"},
@@ -61,7 +62,7 @@ var exportedTables = map[string]exported{
 var tablesLeftOut = map[string]string{
 	"settings": "the model, Slack, Teams, single sign-on and the address: sealed, and saved only after a test on this installation",
 	"tools":    "listed anew from each server",
-	"tokens":   secret, "passes": secret,
+	"tokens":   secret, "passes": secret, "login_tokens": secret,
 	"threads": private, "turns": private, "entries": private, "long_results": private, "files": private, "chats": private, "chat_lines": private,
 	"calls": private, "questions": private, "decisions": private, "outbox": private,
 	"audit_events": history, "usage_hours": history, "ratings": history, "reports": private, "listings": runtime,

@@ -50,6 +50,9 @@ func (spec Integration) secrets() []string {
 			texts = append(texts, p.Value)
 		}
 	}
+	for _, e := range spec.Endpoints {
+		texts = append(texts, secretsOf(e)...)
+	}
 	for _, account := range spec.Accounts {
 		texts = slices.AppendSeq(append(texts, account.Username, orZero(account.Secret)), maps.Values(account.Values))
 	}

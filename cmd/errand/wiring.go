@@ -32,6 +32,7 @@ import (
 	"errand/integrations/dispatch"
 	"errand/integrations/egress"
 	"errand/integrations/kind"
+	httpkind "errand/integrations/kinds/http"
 	"errand/integrations/kinds/mcp"
 	"errand/integrations/templates"
 	"errand/locales"
@@ -116,7 +117,8 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 		return err
 	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
-	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kind.Registry{"mcp": e.mcp}, Self: e.selfAt(e.setup.PublicURL)}
+	kinds := kind.Registry{models.MCPKind: e.mcp, models.HTTPKind: httpkind.Kind{Version: version()}}
+	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
 	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.setup.PublicURL)

@@ -74,3 +74,52 @@ func escapes(tx *models.Tx, of *models.Integration, name string) (effects []loca
 	}
 	return effects, nil
 }
+
+// RenameTool has all that was set for a tool hold under its new name. It returns the rules
+// that lose it, which only an admin may bring about.
+func RenameTool(tx *models.Tx, of *models.Integration, from, to string) (effects []locales.Text, err error) {
+	names := func(set string) bool { return set == from || strings.EqualFold(set, Handle(of.Name, from)) }
+	if slices.ContainsFunc(of.Locks, names) {
+		return nil, locales.E("access.rename_locked", "Tool", from)
+	}
+	inList := func(list []string) []string {
+		list = slices.Clone(list)
+		for at, set := range list {
+			if names(set) {
+				list[at] = to
+			}
+		}
+		return list
+	}
+	inPermissions := func(p *models.Permissions) {
+		value := models.Stricter(p.Tools[from], p.Tools[Handle(of.Name, from)])
+		p.Tools = put(put(put(p.Tools, from, ""), Handle(of.Name, from), ""), to, value)
+	}
+	loans, err1 := models.List[models.Share](tx.Where("integration_id = ? AND account_id <> ''", of.ID))
+	preferences, err2 := models.List[models.Preference](tx.Where("integration_id = ?", of.ID))
+	workspace, err3 := models.Get[models.Workspace](tx.Scope, tx.Workspace)
+	if err = errors.Join(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	for _, rule := range workspace.ToolRules {
+		if !rule.Fits(Handle(of.Name, from), uncut(of.Name, from)) || rule.Fits(Handle(of.Name, to), uncut(of.Name, to)) {
+			continue
+		}
+		if effects = append(effects, locales.T("access.rule_lost", "Pattern", rule.Pattern, "Count", 1)); !tx.Actor.IsAdmin() {
+			return nil, locales.E("access.rename_escapes", "Pattern", rule.Pattern)
+		}
+	}
+	for _, loan := range loans {
+		loan.Terms.Tools = inList(loan.Terms.Tools)
+		err = errors.Join(err, models.Save(tx, loan, "terms"))
+	}
+	for _, preference := range preferences {
+		inPermissions(&preference.Permissions)
+		err = errors.Join(err, models.Save(tx, preference, "permissions"))
+	}
+	_, _, failure := catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
+		inPermissions(&i.Permissions)
+		i.Unvouched, i.OwnersReads, i.TreatAs = inList(i.Unvouched), inList(i.OwnersReads), put(put(i.TreatAs, to, i.TreatAs[from]), from, "")
+	})
+	return effects, errors.Join(err, failure)
+}

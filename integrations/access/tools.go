@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"errand/integrations/arguments"
 	"errand/integrations/kind"
@@ -116,7 +119,7 @@ func addedArguments(i *models.Integration) (names []string) {
 }
 
 func toolsetKey(i *models.Integration) models.ID {
-	return models.DeriveID(append(addedArguments(i), fmt.Sprintf("%q %q", i.TreatAs, i.OwnersReads), string(i.ID), i.Name, i.Title, strconv.FormatInt(i.ToolsRevision, 10))...)
+	return models.DeriveID(append(addedArguments(i), fmt.Sprintf("%q %q", i.TreatAs, i.OwnersReads), string(i.ID), i.Name, i.Title, i.Connection.Auth.Login.Tool, strconv.FormatInt(i.ToolsRevision, 10))...)
 }
 
 func loadToolset(scope models.Scope, of *models.Integration) (*toolset, error) {
@@ -154,10 +157,14 @@ func loadToolsets(scope models.Scope, integrations []*models.Integration) (map[m
 
 func newToolset(of *models.Integration, rows []*models.Tool) (*toolset, error) {
 	set := &toolset{key: toolsetKey(of), byHandle: make(map[string]*Tool, len(rows))}
+	logins := []string{of.Connection.Auth.Login.Tool}
 	for _, row := range rows {
 		tool, err := readTool(of, row)
 		if err != nil {
 			return nil, fmt.Errorf("read tool %s of %s: %w", row.Name, of.Name, err)
+		}
+		if login := gjson.GetBytes(tool.Endpoint, "auth.login.tool"); login.Exists() {
+			logins = append(logins, login.Str)
 		}
 		// Only a source that names a tool after another's suffix collides; the older one keeps the handle.
 		if other := set.byHandle[tool.Handle]; other == nil {
@@ -165,6 +172,10 @@ func newToolset(of *models.Integration, rows []*models.Tool) (*toolset, error) {
 			set.Tools = append(set.Tools, tool)
 		}
 	}
+	// A login answers with a token, so nobody calls it as a tool.
+	isLogin := func(t *Tool) bool { return t.Endpoint != nil && slices.Contains(logins, t.Name) }
+	set.Tools = slices.DeleteFunc(set.Tools, isLogin)
+	maps.DeleteFunc(set.byHandle, func(_ string, t *Tool) bool { return isLogin(t) })
 	slices.SortFunc(set.Tools, func(a, b *Tool) int { return cmp.Compare(a.Handle, b.Handle) })
 	if len(of.OwnersReads) > 0 {
 		set.wary = set.withoutOwnersReads()

@@ -39,7 +39,7 @@ func Unseal(store *models.Store, row models.Row, sealed string) (c Credentials, 
 // Tidied drops what comes along when a key is pasted.
 func (c Credentials) Tidied(auth models.Auth) Credentials {
 	c.Username = strings.TrimSpace(c.Username)
-	if auth.Type == models.BasicAuth {
+	if auth.Type == models.BasicAuth || auth.Type == models.LoginAuth {
 		c.Secret = strings.Trim(c.Secret, "\r\n") // a password may end in a space
 		return c
 	}
@@ -67,20 +67,15 @@ func (c Credentials) holdsEverySecret(to models.Connection) bool {
 			return false
 		}
 	}
-	return !TakesSecret(to) || c.Secret != ""
-}
-
-// TakesSecret reports whether an account for a connection holds a key or a password.
-func TakesSecret(to models.Connection) bool {
-	return to.Auth.Type == models.TokenAuth || to.Auth.Type == models.BasicAuth
+	return !to.Auth.TakesSecret() || c.Secret != ""
 }
 
 // Check says what the credentials lack for a connection.
 func (c Credentials) Check(to models.Connection) error {
 	switch {
-	case TakesSecret(to) && c.Secret == "":
+	case to.Auth.TakesSecret() && c.Secret == "":
 		return locales.E("accounts.lacks", "Field", "secret")
-	case to.Auth.Type == models.BasicAuth && c.Username == "":
+	case to.Auth.TakesUsername() && c.Username == "":
 		return locales.E("accounts.lacks", "Field", "username")
 	case to.Auth.Type == models.TokenAuth:
 		if err := CheckValue(models.Parameter{Name: "secret", In: models.InHeader}, c.Secret); err != nil {

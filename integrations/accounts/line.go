@@ -86,6 +86,9 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 		Header:      http.Header{},
 		Client:      v.OAuthFor(to).HTTP,
 	}}
+	if to.Kind == models.HTTPKind {
+		line.Conn.Keys = line.keys(own, shared, person)
+	}
 	for _, p := range to.Connection.Parameters {
 		switch {
 		case p.From == models.FromEmail:
@@ -100,7 +103,9 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 			line.add(p, shared.Values[p.Name])
 		}
 	}
-	line.signIn(to.Connection.Auth, own)
+	if line.Conn.Keys == nil {
+		line.signIn(to.Connection.Auth, own)
+	}
 	return line, nil
 }
 
@@ -131,6 +136,8 @@ func (l *Line) add(p models.Parameter, value string) {
 		}
 	case models.InEnv:
 		l.Conn.Env = append(l.Conn.Env, p.Name+"="+value)
+	case models.InLogin:
+		l.Conn.Keys.Values[p.Name] = literal
 	case models.InArgument:
 		if l.Arguments == nil {
 			l.Arguments = map[string]json.RawMessage{}
@@ -142,7 +149,7 @@ func (l *Line) add(p models.Parameter, value string) {
 func (l *Line) signIn(auth models.Auth, c Credentials) {
 	switch auth.Type {
 	case models.TokenAuth:
-		l.Conn.Header.Set(auth.Header, strings.TrimSpace(auth.Prefix+" "+c.Secret))
+		l.Conn.Header.Set(auth.Header, kind.Prefixed(auth.Prefix, c.Secret))
 		l.secrets = append(l.secrets, c.Secret)
 	case models.BasicAuth:
 		pair := base64.StdEncoding.EncodeToString([]byte(c.Username + ":" + c.Secret))

@@ -14,11 +14,8 @@ import (
 	"errand/locales"
 )
 
-const (
-	masked = "[secret]"
-	// Masking anything shorter would garble ordinary words and give the secret away by doing so.
-	shortestMasked = 4
-)
+// Masking anything shorter would garble ordinary words and give the secret away by doing so.
+const shortestMasked = 4
 
 // Mask hides the line's secrets in what a service sent, also where it escaped them.
 func (l *Line) Mask(text string) string {
@@ -31,7 +28,7 @@ func (l *Line) Mask(text string) string {
 			continue
 		}
 		for _, form := range forms(secret) {
-			text = strings.ReplaceAll(text, form, masked)
+			text = strings.ReplaceAll(text, form, kind.Masked)
 		}
 	}
 	return text
@@ -44,7 +41,7 @@ func forms(secret string) []string {
 	asciiJSON := inASCII(plainJSON)
 	return slices.Compact([]string{
 		secret, inJSON, plainJSON, asciiJSON, strings.ReplaceAll(inJSON, "/", `\/`), strings.ReplaceAll(asciiJSON, "/", `\/`),
-		url.QueryEscape(secret), url.PathEscape(secret),
+		url.QueryEscape(secret), url.PathEscape(secret), strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"),
 	})
 }
 

@@ -1,27 +1,28 @@
 package accounts
 
 import (
-	"cmp"
-	"net/url"
+	"slices"
 	"strings"
 
 	"errand/locales"
 	"errand/models"
 )
 
-// SameHost reports whether two addresses differ in no more than their path.
+// SameHost reports whether going from a to b changes no more than a path, and adds no origin.
 // Two command lines are the same host if they differ in no more than their settings.
 func SameHost(a, b string) bool {
-	return a == b || origin(a) != "" && origin(a) == origin(b) || sameProgram(a, b)
+	if a == b || sameProgram(a, b) {
+		return true
+	}
+	was, now := origins(a), origins(b)
+	return was[0] != "" && was[0] == now[0] && !slices.ContainsFunc(now, func(origin string) bool { return !slices.Contains(was, origin) })
 }
 
-func origin(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" {
-		return ""
+func origins(address string) (all []string) {
+	for part := range strings.SplitSeq(address, models.AddressSeparator) {
+		all = append(all, models.OriginOf(part))
 	}
-	port := cmp.Or(parsed.Port(), map[string]string{"http": "80", "https": "443"}[parsed.Scheme])
-	return strings.ToLower(parsed.Scheme + " " + parsed.Hostname() + " " + port)
+	return all
 }
 
 // Follow takes along to an integration's new address the accounts that saving

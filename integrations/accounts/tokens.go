@@ -18,7 +18,10 @@ import (
 	"errand/models/work"
 )
 
-const refreshTimeout = 30 * time.Second
+const (
+	refreshTimeout = 30 * time.Second
+	leasePoll      = 25 * time.Millisecond
+)
 
 // Vault opens accounts, and keeps their sign-ins alive.
 type Vault struct {
@@ -27,13 +30,14 @@ type Vault struct {
 
 	work    *work.Group
 	keeper  *models.Keeper
+	logins  *models.Keeper
 	flights singleflight.Group
 }
 
 // NewVault returns a vault whose connections use the client. Refreshes run in
 // the group, as a process that ends during one would lose the sign-in.
 func NewVault(store *models.Store, client *http.Client, group *work.Group) *Vault {
-	return &Vault{Store: store, OAuth: oauth.Client{HTTP: client}, work: group, keeper: store.Keeper("accounts")}
+	return &Vault{Store: store, OAuth: oauth.Client{HTTP: client}, work: group, keeper: store.Keeper("accounts"), logins: store.Keeper("login_tokens")}
 }
 
 // OAuthFor returns the client for all of an integration's connections.
@@ -53,18 +57,22 @@ type tokens struct {
 	RenewAt models.Time `json:"renew_at,omitempty"`
 }
 
-func sealTokens(tx *models.Tx, account models.ID, token oauth.Token) string {
+func sealTokens(tx *models.Tx, row models.ID, token oauth.Token) string {
 	const ahead = 5 * time.Minute
 	stored := tokens{Token: token}
 	if !token.Expiry.IsZero() {
 		stored.RenewAt = models.Time(token.Expiry.Add(-min(ahead, time.Until(token.Expiry)/4)).UnixMicro())
 	}
 	plain, _ := json.Marshal(stored) // plain data always encodes
-	return tx.Seal(account, plain)
+	return tx.Seal(row, plain)
 }
 
-func unsealTokens(store *models.Store, account *models.Account) (t tokens, err error) {
-	plain, err := store.Unseal(account.Row, account.Tokens)
+func unsealTokens(store *models.Store, account *models.Account) (tokens, error) {
+	return tokensIn(store, account.Row, account.Tokens)
+}
+
+func tokensIn(store *models.Store, row models.Row, sealed string) (t tokens, err error) {
+	plain, err := store.Unseal(row, sealed)
 	if err != nil {
 		return t, err
 	}
@@ -93,16 +101,26 @@ func (v *Vault) stored(ctx context.Context, h Held) (*models.Account, tokens, er
 // access returns a token to use, other than one that the service has rejected.
 func (v *Vault) access(ctx context.Context, h Held, rejected string) (oauth.Token, error) {
 	account, t, err := v.stored(ctx, h)
-	usable := t.Token.Access != rejected && (t.Token.Expiry.IsZero() || time.Now().Before(t.Token.Expiry))
 	switch {
-	case err != nil, usable && (t.RenewAt == 0 || models.Now() < t.RenewAt || t.Token.Refresh == ""):
+	case err != nil, t.usable(rejected) && (!t.due() || t.Token.Refresh == ""):
 		return t.Token, err
 	case t.Token.Refresh == "":
 		return t.Token, oauth.ErrGrantEnded
 	}
+	return v.replace(ctx, account.Tokens, t, rejected, func(ctx context.Context) (oauth.Token, error) { return v.renew(ctx, h, account.Tokens) })
+}
+
+func (t tokens) usable(rejected string) bool {
+	return t.Token.Access != "" && t.Token.Access != rejected && (t.Token.Expiry.IsZero() || time.Now().Before(t.Token.Expiry))
+}
+
+func (t tokens) due() bool { return t.RenewAt != 0 && models.Now() >= t.RenewAt }
+
+// replace has all callers in this process who give the same key share one renewal.
+func (v *Vault) replace(ctx context.Context, key string, t tokens, rejected string, renew func(context.Context) (oauth.Token, error)) (oauth.Token, error) {
 	select {
-	case flight := <-v.flights.DoChan(account.Tokens, func() (any, error) { return v.renewInGroup(h, account.Tokens) }):
-		if flight.Err != nil && usable {
+	case flight := <-v.flights.DoChan(key, func() (any, error) { return v.inGroup(renew) }):
+		if flight.Err != nil && t.usable(rejected) {
 			return t.Token, nil // it is good for a while yet
 		}
 		return flight.Val.(oauth.Token), flight.Err
@@ -111,11 +129,11 @@ func (v *Vault) access(ctx context.Context, h Held, rejected string) (oauth.Toke
 	}
 }
 
-func (v *Vault) renewInGroup(h Held, stale string) (token oauth.Token, err error) {
+func (v *Vault) inGroup(renew func(context.Context) (oauth.Token, error)) (token oauth.Token, err error) {
 	done := make(chan struct{})
 	v.work.Go(func(ctx context.Context) {
 		defer close(done)
-		token, err = v.renew(ctx, h, stale)
+		token, err = renew(ctx)
 	})
 	<-done
 	return token, err
@@ -123,19 +141,12 @@ func (v *Vault) renewInGroup(h Held, stale string) (token oauth.Token, err error
 
 // renew replaces stale tokens under the account's lease, or waits for the process that does.
 func (v *Vault) renew(ctx context.Context, h Held, stale string) (oauth.Token, error) {
-	for ticks := time.Tick(25 * time.Millisecond); ; {
+	for ticks := time.Tick(leasePoll); ; {
 		account, t, err := v.stored(ctx, h)
 		if err != nil || account.Tokens != stale {
 			return t.Token, err
 		}
-		taken := false
-		if account.LeaseUntil < models.Now() {
-			err = v.Store.Write(ctx, models.Actor{Workspace: h.WorkspaceID}, func(tx *models.Tx) (err error) {
-				account.Take(tx)
-				taken, err = models.Update(tx, account, []string{"epoch", "lease_until"}, "tokens = ? AND epoch = ? AND lease_until < ?", stale, account.Epoch-1, tx.Now)
-				return err
-			})
-		}
+		taken, err := v.take(ctx, h.WorkspaceID, account, &account.Lease, stale)
 		if err != nil {
 			return t.Token, err
 		}
@@ -148,6 +159,19 @@ func (v *Vault) renew(ctx context.Context, h Held, stale string) (oauth.Token, e
 			return t.Token, ctx.Err()
 		}
 	}
+}
+
+// take gets a row's lease, unless somebody has it or has replaced the stale tokens.
+func (v *Vault) take(ctx context.Context, workspace models.ID, row models.Stored, lease *models.Lease, stale string) (taken bool, err error) {
+	if lease.LeaseUntil >= models.Now() {
+		return false, nil
+	}
+	err = v.Store.Write(ctx, models.Actor{Workspace: workspace}, func(tx *models.Tx) (err error) {
+		lease.Take(tx)
+		taken, err = models.Update(tx, row, []string{"epoch", "lease_until"}, "tokens = ? AND epoch = ? AND lease_until < ?", stale, lease.Epoch-1, tx.Now)
+		return err
+	})
+	return taken, err
 }
 
 // refresh stores the new token before anybody uses it. The old tokens are the

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"errand/integrations/accounts"
+	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
 )
@@ -38,6 +40,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	if err := mayPut(tx.Actor, before, after); err != nil {
 		return nil, models.Change{}, err
 	}
+	if before != nil && before.Kind != after.Kind {
+		return nil, models.Change{}, FieldError{"kind", locales.E("catalog.other_kind", "Name", name)}
+	}
 	limit(tx, &was, after, before == nil)
 	if was.Connection.Address() != after.Connection.Address() {
 		after.LastCheck = models.Check{}
@@ -65,6 +70,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 			return nil, models.Change{}, err
 		}
 	}
+	if a, b := was.Connection.Auth, after.Connection.Auth; a.AuthorizeURL != b.AuthorizeURL || a.TokenURL != b.TokenURL {
+		after.SignIn.Address, after.DiscoverAt = "", tx.Now
+	}
 	change, err := models.Put(tx, cmp.Or(before, after).Noun(), after.Event("", ""), before, after)
 	if err == nil && after.Unvetted && Unvets(tx.Actor, &was) {
 		err = leaveToAuthor(tx, after)
@@ -91,7 +99,7 @@ func sealSecrets(tx *models.Tx, before, after *models.Integration, given map[str
 	if err != nil {
 		return err
 	}
-	values := map[string]string{}
+	values := toolSecrets(stored.Values, given, accounts.SameHost(before.Connection.Address(), after.Connection.Address()))
 	for _, p := range after.Connection.Parameters {
 		if !p.Secret || p.From != models.FromIntegration {
 			continue
@@ -118,4 +126,15 @@ func sealSecrets(tx *models.Tx, before, after *models.Integration, given map[str
 		after.Sealed = accounts.Seal(tx, after.ID, accounts.Credentials{Values: values})
 	}
 	return nil
+}
+
+// toolSecrets returns those of single endpoints. One that is given as empty is deleted.
+func toolSecrets(stored, given map[string]string, keep bool) map[string]string {
+	values := map[string]string{}
+	if keep {
+		maps.Copy(values, stored)
+	}
+	maps.Copy(values, given)
+	maps.DeleteFunc(values, func(name, value string) bool { return value == "" || !strings.HasPrefix(name, kind.ToolSecrets) })
+	return values
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"errand/integrations/accounts"
+	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
 )
@@ -72,16 +73,19 @@ func Check(i *models.Integration) error {
 		return FieldError{"notes", locales.E("rule.too_long", "Field", locales.T("editor.notes"), "Limit", maxNotes)}
 	case utf8.RuneCountInString(i.AssignNote) > maxAssignNote:
 		return FieldError{"assign_note", locales.E("rule.too_long", "Field", locales.T("access.note"), "Limit", maxAssignNote)}
+	case i.Kind == models.HTTPKind && (c.URL == "" || len(c.Command) > 0):
+		return FieldError{"url", locales.E("catalog.needs_base")}
 	case (c.URL == "") == (len(c.Command) == 0):
 		return FieldError{"url", locales.E("catalog.url_or_command")}
 	case c.URL == "" && c.Auth.Type != models.NoAuth:
 		return FieldError{"auth", locales.E("catalog.program_has_no_auth")}
 	case c.URL != "" && !isWebAddress(c.URL):
 		return FieldError{"url", locales.E("catalog.bad_url")}
-	case c.Auth.Type == models.TokenAuth && !isFreeHeader(c.Auth.Header):
-		return FieldError{"auth", locales.E("catalog.bad_header", "Name", c.Auth.Header)}
-	case !httpguts.ValidHeaderFieldValue(c.Auth.Prefix):
-		return FieldError{"auth", locales.E("accounts.control_character", "Field", locales.T("editor.prefix"))}
+	case i.Kind == models.HTTPKind && strings.Contains(c.URL, "#"):
+		return FieldError{"url", locales.E("catalog.bad_url")}
+	}
+	if err := checkAuthOf(i); err != nil {
+		return FieldError{"auth", err}
 	}
 	for at, p := range c.Parameters {
 		if err := checkParameter(c, p, c.Parameters[:at]); err != nil {
@@ -132,11 +136,11 @@ func isFreeHeader(name string) bool {
 func checkParameter(c models.Connection, p models.Parameter, earlier []models.Parameter) error {
 	sameName := func(other models.Parameter) bool { return strings.EqualFold(other.Name, p.Name) }
 	switch {
-	case p.Name == "" || slices.ContainsFunc(earlier, sameName), p.In == models.InEnv && !validVariable.MatchString(p.Name):
+	case p.Name == "" || strings.HasPrefix(p.Name, kind.ToolSecrets) || slices.ContainsFunc(earlier, sameName), p.In == models.InEnv && !validVariable.MatchString(p.Name):
 		return locales.E("catalog.bad_parameter", "Name", p.Name)
 	case !p.Suits(c):
 		return locales.E("catalog.misplaced_parameter", "Name", p.Name)
-	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && strings.EqualFold(p.Name, cmp.Or(c.Auth.Header, "Authorization"))):
+	case p.In == models.InHeader && (!isFreeHeader(p.Name) || c.Auth.Type != models.NoAuth && c.Auth.Query == "" && strings.EqualFold(p.Name, cmp.Or(c.Auth.Header, "Authorization"))):
 		return locales.E("catalog.bad_header", "Name", p.Name)
 	case p.From == models.FromEmail && p.Type != models.TextParameter:
 		return locales.E("accounts.not_a_"+string(p.Type), "Field", p.Name)

@@ -46,8 +46,10 @@ func UseProgram(c *models.Connection, command []string) {
 
 // UseAuth changes how people sign in. What was set for an OAuth provider stays as long as OAuth does.
 func UseAuth(c *models.Connection, auth models.Auth) {
-	if auth.Type == models.OAuth {
-		auth.Quirks = c.Auth.Quirks
+	if scopes := auth.Quirks.Scopes; auth.Type == models.OAuth || auth.Type == models.ClientAuth && c.Auth.Type == auth.Type {
+		if auth.Quirks = c.Auth.Quirks; auth.TokenURL != "" { // a provider that is written down comes with its scopes
+			auth.Quirks.Scopes = scopes
+		}
 	}
 	c.Auth = auth
 }
@@ -56,6 +58,9 @@ func UseAuth(c *models.Connection, auth models.Auth) {
 func Places(c models.Connection) []models.Place {
 	if c.URL == "" {
 		return []models.Place{models.InEnv, models.InArgument}
+	}
+	if !c.Auth.Login.IsZero() {
+		return []models.Place{models.InHeader, models.InQuery, models.InArgument, models.InLogin}
 	}
 	return []models.Place{models.InHeader, models.InQuery, models.InArgument}
 }

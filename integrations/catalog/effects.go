@@ -13,7 +13,7 @@ func Effects(scope models.Scope, before, after *models.Integration) (effects []l
 		effects = append(effects, locales.T("catalog.unvets", "Title", after.Title))
 	}
 	was, now := before.Connection.Auth, after.Connection.Auth
-	if was.Type == now.Type && strings.EqualFold(was.Header, now.Header) && was.Prefix == now.Prefix {
+	if was.Type == now.Type && strings.EqualFold(was.Header, now.Header) && was.Prefix == now.Prefix && was.Query == now.Query && was.Login == now.Login {
 		return effects, nil
 	}
 	var count int64

@@ -34,7 +34,7 @@ func (e Examination) Remark() locales.Text {
 	case e.State == models.Failing:
 		return locales.Text{}
 	case e.Failure == nil:
-		return locales.T("connect.tools_found", "Count", len(e.Offer.Tools))
+		return e.Offer.Summary()
 	}
 	return locales.T("check.needs_account")
 }

@@ -25,7 +25,7 @@ const draftLife = time.Hour
 func Draft(tx *models.Tx, edit func(*models.Integration)) (*models.Integration, error) {
 	id := models.NewID()
 	draft, _, err := Put(tx, "draft-"+string(id[len(id)-8:]), nil, func(i *models.Integration) {
-		i.Kind, i.OwnerID = "mcp", tx.Actor.Person.ID
+		i.Kind, i.OwnerID = models.MCPKind, tx.Actor.Person.ID
 		edit(i)
 		i.Enabled, i.DraftUntil = false, tx.Now.Add(draftLife)
 	})
@@ -42,9 +42,9 @@ func Publish(tx *models.Tx, draft *models.Integration) error {
 	if err = cmp.Or(err, missing); err != nil {
 		return err
 	}
-	name, title := nameFor(draft.Title), draft.Title
+	name, title := nameFor(draft), draft.Title
 	for number := 2; slices.ContainsFunc(others, func(i *models.Integration) bool { return i.Name == name }); number++ {
-		name = nameFor(draft.Title) + "-" + strconv.Itoa(number)
+		name = nameFor(draft) + "-" + strconv.Itoa(number)
 	}
 	for number := 2; slices.ContainsFunc(others, func(i *models.Integration) bool { return strings.EqualFold(i.Title, title) }); number++ {
 		suffix := " " + strconv.Itoa(number)
@@ -65,11 +65,11 @@ var (
 	nameWord = regexp.MustCompile(`[a-z0-9]+`)
 )
 
-func nameFor(title string) string {
+func nameFor(draft *models.Integration) string {
 	const longest = 32
-	name := strings.Join(nameWord.FindAllString(umlauts.Replace(strings.ToLower(title)), -1), "-")
+	name := strings.Join(nameWord.FindAllString(umlauts.Replace(strings.ToLower(draft.Title)), -1), "-")
 	if name = strings.TrimRight(name[:min(len(name), longest)], "-"); !validName.MatchString(name) {
-		return strings.TrimRight("mcp-"+name, "-")
+		return strings.TrimRight(draft.Kind+"-"+name, "-")
 	}
 	return name
 }
@@ -77,7 +77,7 @@ func nameFor(title string) string {
 // Lack says what keeps an integration from being switched on.
 func Lack(of *models.Integration) locales.Text {
 	switch {
-	case of.ToolsRevision > 0 || of.Connection.NeedsAccount() && of.TakesSignIns():
+	case of.ToolsRevision > 0 || of.Kind == models.HTTPKind || of.Connection.NeedsAccount() && of.TakesSignIns():
 		return locales.Text{}
 	case of.Connection.NeedsAccount():
 		return locales.T("catalog.lacks_app")

@@ -60,6 +60,6 @@ func TestAnyTitleGivesAValidName(t *testing.T) {
 	for title, want := range map[string]string{
 		"Büro & Straße": "buero-strasse", "3M": "mcp-3m", "X": "mcp-x", "日本": "mcp", strings.Repeat("abc ", 20): strings.Repeat("abc-", 7) + "abc",
 	} {
-		assert.Equal(t, want, nameFor(title))
+		assert.Equal(t, want, nameFor(&models.Integration{Kind: models.MCPKind, Title: title}))
 	}
 }

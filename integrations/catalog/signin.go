@@ -29,7 +29,7 @@ func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known a
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	self, found := d.Self(), Finding{Registration: known, address: of.Connection.Address(), basis: known.App}
-	provider, err := d.OAuthFor(of).Discover(ctx, of.Connection.URL, oauth.Challenge{}, accounts.Quirks(of))
+	provider, err := d.providerOf(ctx, of)
 	if found.Problem = err; err != nil {
 		return found
 	}
@@ -52,6 +52,13 @@ func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known a
 	}
 	found.App.Issuer, found.RedirectURL = provider.Issuer, self.RedirectURL
 	return found
+}
+
+func (d Discoverer) providerOf(ctx context.Context, of *models.Integration) (oauth.Provider, error) {
+	if auth := of.Connection.Auth; auth.TokenURL != "" {
+		return oauth.Written(auth.AuthorizeURL, auth.TokenURL)
+	}
+	return d.OAuthFor(of).Discover(ctx, of.Connection.URL, oauth.Challenge{}, accounts.Quirks(of))
 }
 
 // RecordSignIn stores a finding, unless the integration's address or app has

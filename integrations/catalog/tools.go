@@ -32,9 +32,22 @@ type ToolChanges struct {
 // it is; later changes are only if accept is set, which takes an editor.
 func Record(tx *models.Tx, id models.ID, offered []kind.Tool, accept bool) (changes ToolChanges, err error) {
 	of, err := models.Lock[models.Integration](tx, id)
-	if err != nil {
+	if err != nil || of.Kind == models.HTTPKind { // it offers nothing
 		return changes, err
 	}
+	return record(tx, of, offered, accept)
+}
+
+// Define lets an editor say which tools a REST API has.
+func Define(tx *models.Tx, id models.ID, tools []kind.Tool) error {
+	of, err := models.Lock[models.Integration](tx, id)
+	if err == nil {
+		_, err = record(tx, of, tools, true)
+	}
+	return errors.Join(err, tx.Where("integration_id = ? AND offered = ''", id).Delete(&models.Tool{}).Error)
+}
+
+func record(tx *models.Tx, of *models.Integration, offered []kind.Tool, accept bool) (changes ToolChanges, err error) {
 	if accept && !of.EditableBy(tx.Actor) {
 		return changes, locales.E("rule.editors_only")
 	}
@@ -57,11 +70,13 @@ func Record(tx *models.Tx, id models.ID, offered []kind.Tool, accept bool) (chan
 	of.DiscoverAt = tx.Now.Add(afterSuccess)
 	if len(edited)+len(added) > 0 || of.ToolsRevision == 0 {
 		of.ToolsRevision++
-		if err := tx.Reconfigured(of.Event("integration.discovered", changes.detail())); err != nil {
-			return changes, err
+		if of.Kind == models.HTTPKind { // the changes to its endpoints are in the audit
+			err = tx.InvalidateCaches()
+		} else {
+			err = tx.Reconfigured(of.Event("integration.discovered", changes.detail()))
 		}
 	}
-	return changes, models.Save(tx, of, "discover_at", "tools_revision")
+	return changes, errors.Join(err, models.Save(tx, of, "discover_at", "tools_revision"))
 }
 
 func (c *ToolChanges) compare(of *models.Integration, stored []*models.Tool, offered []kind.Tool, accept bool) (edited, added []*models.Tool, err error) {

@@ -5,6 +5,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"errand/integrations/accounts"
 	"errand/locales"
 	"errand/models"
 )
@@ -14,6 +15,8 @@ func limit(tx *models.Tx, was, after *models.Integration, isNew bool) {
 	builder := !tx.Actor.IsAdmin()
 	if was.Connection.URL != after.Connection.URL {
 		after.Connection.PublicOnly = builder
+	} else if builder && !accounts.SameHost(was.Connection.Address(), after.Connection.Address()) {
+		after.Connection.PublicOnly = true
 	}
 	if was.HealthURL != after.HealthURL {
 		after.HealthPublic = builder && after.HealthURL != ""

@@ -62,6 +62,9 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 			return nil // asking again soon would change nothing
 		}
 	}
+	if integration.Kind == models.HTTPKind && integration.LastCheck.State != models.Failing {
+		return nil // its tools are stored, so only a recovery is looked for
+	}
 	record := func(tx *models.Tx) error { return Postpone(tx, integration.ID) }
 	start, check := time.Now(), integration.LastCheck
 	if inquiry, err := d.Prepare(scope, integration); err != nil {

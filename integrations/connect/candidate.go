@@ -33,7 +33,7 @@ func (f Flow) try(ctx context.Context, i Invitation, c *candidate) error {
 	offer, err := f.Prove(ctx, i.Of, line)
 	switch broken, isBroken := errors.AsType[*accounts.Broken](err); {
 	case err == nil:
-		c.Verdict = locales.T("connect.tools_found", "Count", len(offer.Tools))
+		c.Verdict = offer.Summary()
 		return f.learn(ctx, i.Of, offer)
 	case isBroken && broken.Health.Fault == models.ScopeMissing:
 		c.Verdict, c.Health = broken.Health.Cause, broken.Health

@@ -42,12 +42,12 @@ func (f Flow) examine(ctx context.Context, h accounts.Held, as *models.Person) (
 	if moved := h.Displacement(); !moved.IsZero() {
 		return Verdict{Text: moved.Cause}, h.Health
 	}
-	count := 0
+	var summary locales.Text
 	line, err := f.Open(h, as)
 	if err == nil {
 		line.Conn.Session = "" // a session of its own, which ends with the test
 		offer, failure := f.Prove(ctx, h.Of, line)
-		if count, err = len(offer.Tools), failure; err == nil {
+		if summary, err = offer.Summary(), failure; err == nil {
 			err = f.learn(ctx, h.Of, offer)
 		}
 	}
@@ -61,7 +61,7 @@ func (f Flow) examine(ctx context.Context, h accounts.Held, as *models.Person) (
 		}
 		return Verdict{Text: outage.Cause}, outage
 	}
-	works := Verdict{Works: true, Text: locales.Join(h.Greeting(), locales.T("connect.tools_found", "Count", count))}
+	works := Verdict{Works: true, Text: locales.Join(h.Greeting(), summary)}
 	if h.Health.Fault == models.ScopeMissing { // only a call shows whether it still is
 		return works, h.Health
 	}
@@ -78,7 +78,9 @@ func (checkJob) Kind() string { return "account.check" }
 
 // Schedule tests each account once a day, and clears away what has lapsed.
 func (f Flow) Schedule(set *jobs.Set) {
-	jobs.Handle(set, func(ctx context.Context, _ sweepJob) error { return errors.Join(f.sweep(ctx), f.tidy(ctx)) })
+	jobs.Handle(set, func(ctx context.Context, _ sweepJob) error {
+		return errors.Join(f.sweep(ctx), f.tidy(ctx), f.ForgetLogins(ctx))
+	})
 	jobs.Handle(set, f.check)
 	jobs.Handle(set, f.EndDiscarded)
 	set.Every(time.Minute, sweepJob{})

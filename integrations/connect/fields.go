@@ -30,11 +30,18 @@ type Field struct {
 
 // FieldsOf returns what a person types to connect an account.
 func FieldsOf(to models.Connection) (fields []Field) {
-	switch to.Auth.Type {
-	case models.TokenAuth:
-		fields = []Field{{Name: secretField, Label: locales.T("connect.field.key"), Secret: true, parameter: models.Parameter{In: models.InHeader}}}
-	case models.BasicAuth:
-		fields = []Field{{Name: usernameField, Label: locales.T("connect.field.username")}, {Name: secretField, Label: locales.T("connect.field.password"), Secret: true}}
+	username, secret := Field{Name: usernameField, Label: locales.T("connect.field.username")}, Field{Name: secretField, Label: locales.T("connect.field.password"), Secret: true}
+	switch auth := to.Auth; {
+	case auth.Type == models.ClientAuth:
+		username.Label, secret.Label = locales.T("connect.field.client_id"), locales.T("connect.field.client_secret")
+	case auth.Type == models.TokenAuth, !auth.TakesUsername():
+		secret.Label, secret.parameter.In = locales.T("connect.field.key"), models.InHeader
+	}
+	if to.Auth.TakesUsername() {
+		fields = append(fields, username)
+	}
+	if to.Auth.TakesSecret() {
+		fields = append(fields, secret)
 	}
 	for _, p := range to.Parameters {
 		if p.From == models.FromAccount {
@@ -73,7 +80,7 @@ func (i Invitation) read(typed map[string]string) (accounts.Credentials, error) 
 // blame puts a service's refusal beside the field that most likely caused it.
 func (i Invitation) blame(refusal error) error {
 	name := i.Fields[0].Name
-	if accounts.TakesSecret(i.Of.Connection) {
+	if i.Of.Connection.Auth.TakesSecret() {
 		name = secretField
 	}
 	return catalog.FieldError{Field: name, Cause: refusal}

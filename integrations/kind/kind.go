@@ -39,6 +39,8 @@ type Conn struct {
 	// A call uses its own; what the session sends between calls uses the
 	// latest. Its error makes the call ErrNotSent.
 	Token func(context.Context) (string, error)
+	// Keys is set for a REST API, whose Header and Query lack the account's secret.
+	Keys *Keys
 	// Client applies the egress rules and follows no redirect.
 	Client *http.Client
 

@@ -18,6 +18,8 @@ type Tool struct {
 	Schema   json.RawMessage `json:"schema"`
 	ReadOnly bool            `json:"read_only,omitempty"`
 	Role     Role            `json:"role,omitempty"`
+	// Endpoint says how a REST API's tool is sent. It is JSON, and no model sees it.
+	Endpoint json.RawMessage `json:"endpoint,omitempty"`
 }
 
 // Role marks a tool that a kind adds, so that a source's resources and prompts
@@ -52,6 +54,16 @@ var bareWord = regexp.MustCompile(`^[\w@%+=:./{}-]+$`)
 type Offer struct {
 	Tools   []Tool
 	Skipped []Skipped
+	// Remark, if set, says what was found out where a source lists no tools.
+	Remark locales.Text
+}
+
+// Summary says what asking has shown.
+func (o Offer) Summary() locales.Text {
+	if !o.Remark.IsZero() {
+		return o.Remark
+	}
+	return locales.T("connect.tools_found", "Count", len(o.Tools))
 }
 
 // Skipped is a tool that could not be read.
@@ -65,9 +77,11 @@ type Result struct {
 	// Text is valid UTF-8 without NUL. It names any content that is not text.
 	Text string `json:"text"`
 	// IsError is set when the source answered, and says that the call failed.
-	IsError bool    `json:"is_error,omitempty"`
-	Links   []Link  `json:"links,omitempty"`
-	Images  []Image `json:"images,omitempty"`
+	IsError bool `json:"is_error,omitempty"`
+	// Status is a REST API's. It also comes along with an error.
+	Status int     `json:"status,omitempty"`
+	Links  []Link  `json:"links,omitempty"`
+	Images []Image `json:"images,omitempty"`
 	// Files holds all other content that came as bytes.
 	Files []File `json:"files,omitempty"`
 }

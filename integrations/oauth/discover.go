@@ -41,6 +41,12 @@ func (c Client) Discover(ctx context.Context, serverURL string, challenge Challe
 	return p, nil
 }
 
+// Written is a provider that publishes nothing, so that an editor has entered its addresses.
+func Written(authorizeURL, tokenURL string) (Provider, error) {
+	p := Provider{Issuer: tokenURL, AuthorizeURL: authorizeURL, TokenURL: tokenURL}
+	return p, p.checkEndpoints()
+}
+
 // Announced tells whether a server says that it uses OAuth, even if its provider cannot be reached.
 func (c Client) Announced(ctx context.Context, serverURL string) bool {
 	challenge, err := c.probe(ctx, serverURL)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 	"unicode"
@@ -61,6 +62,23 @@ func (c Client) Refresh(ctx context.Context, p Provider, app App, quirks Quirks,
 		return Token{}, explain(p, err, app.secrets(token.Refresh, token.Access))
 	}
 	return token.renewed(p, app, issued)
+}
+
+// Grant trades client credentials for a token. As that can be repeated, the
+// library may try both ways of presenting them.
+func (c Client) Grant(ctx context.Context, tokenURL string, app App, quirks Quirks) (Token, error) {
+	config := clientcredentials.Config{ClientID: app.ID, ClientSecret: app.Secret, TokenURL: tokenURL, Scopes: quirks.Scopes, EndpointParams: url.Values{}}
+	for name, value := range quirks.AuthorizeParams {
+		config.EndpointParams.Set(name, value)
+	}
+	p := Provider{TokenURL: tokenURL}
+	issued, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, c.web()))
+	if r, ok := refusalIn(err); ok && r.status == http.StatusUnauthorized {
+		return Token{}, r.as(ErrClientUnknown, app.secrets()...)
+	} else if err != nil {
+		return Token{}, explain(p, err, app.secrets())
+	}
+	return Token{}.renewed(p, app, issued)
 }
 
 // Known reports whether the issuer still knows an app that Errand registered.

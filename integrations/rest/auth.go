@@ -12,6 +12,14 @@ type Auth struct {
 	AuthorizeURL string   `json:"authorize_url,omitempty" yaml:"authorize_url,omitempty"`
 	TokenURL     string   `json:"token_url,omitempty" yaml:"token_url,omitempty"`
 	Scopes       []string `json:"scopes,omitempty" yaml:"scopes,omitempty,flow"`
+	// Login is the call of LoginAuth, or the fallback of a token or of basic.
+	Login *Login `json:"login,omitempty" yaml:"login,omitempty"`
+
+	// Own is set if an endpoint has credentials of its own, in place of the account's.
+	// Username and Secret give them, and are sealed when it is stored.
+	Own      bool   `json:"own,omitempty" yaml:"own,omitempty"`
+	Username string `json:"username,omitempty" yaml:"username,omitempty"`
+	Secret   string `json:"secret,omitempty" yaml:"secret,omitempty"`
 }
 
 // ShortKey implements yamlfile.Shorthand.

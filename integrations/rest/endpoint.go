@@ -32,6 +32,10 @@ type Endpoint struct {
 	Tags []string `json:"tags,omitempty" yaml:"tags,omitempty,flow"`
 	// Operation is "METHOD /path" as its document has it, by which a later import knows it. It is empty if made by hand.
 	Operation string `json:"operation,omitempty" yaml:"operation,omitempty"`
+	// Edited names what people have changed since, which a later import keeps: keys, and "parameters.NAME".
+	Edited []string `json:"edited,omitempty" yaml:"edited,omitempty,flow"`
+	// Download follows a redirect to a file, without any credentials.
+	Download bool `json:"download,omitempty" yaml:"download,omitempty"`
 }
 
 // Methods are those that an endpoint can have.

@@ -79,3 +79,5 @@ desk.whom: "Sag, wen du meinst: eine E-Mail-Adresse, eine Erwähnung, gruppe:NAM
 desk.unknown_mention: "Diese Person kenne ich noch nicht. Nenne ihre E-Mail-Adresse oder lass sie mir zuerst schreiben."
 desk.give_confirm: "Um fortzufahren, schreib „konto {{.Handle}} übergeben {{.To}} bestätigen“."
 connect.unshared: "Niemand kann es nutzen, bis du es teilst."
+connect.field.client_id: "Client-ID"
+connect.field.client_secret: "Client-Secret"

@@ -189,3 +189,6 @@ access.did_you_mean: "„{{.Typed}}“ ist nicht eindeutig. Meinst du eines davo
 editor.off_effect: "Niemand hat die Werkzeuge von {{.Title}}, bis es wieder an ist, und offene Karten verfallen. Konten und Freigaben bleiben."
 wizard.back: "Zurück"
 wizard.ended: "Dieser Assistent ist beendet: Er wurde abgeschlossen, abgebrochen oder lag eine Stunde still. Sieh unter Integrationen nach oder beginne dort neu."
+place.login: "Argument des Logins"
+auth.client-credentials: "OAuth-Client-Credentials"
+auth.login: "Login-Aufruf"

@@ -189,3 +189,6 @@ access.did_you_mean: "“{{.Typed}}” is not exact. If you mean one of these, e
 editor.off_effect: "Nobody has the tools of {{.Title}} until it is on again, and its open cards are void. Accounts and sharing stay."
 wizard.back: "Back"
 wizard.ended: "This wizard has ended: it was finished, cancelled, or left for an hour. Look under Integrations, or start again there."
+place.login: "Argument of the login"
+auth.client-credentials: "OAuth client credentials"
+auth.login: "Login call"

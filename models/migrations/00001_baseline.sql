@@ -153,6 +153,27 @@ CREATE TABLE tools (
 );
 CREATE INDEX tools_pending ON tools (integration_id, name) WHERE offered <> '' AND offered <> accepted;
 
+CREATE TABLE endpoints (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    name           TEXT NOT NULL,
+    definition     TEXT NOT NULL,
+    UNIQUE (integration_id, name)
+);
+
+CREATE TABLE login_tokens (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    epoch          BIGINT NOT NULL,
+    lease_until    BIGINT NOT NULL,
+    integration_id TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    account_id     TEXT NOT NULL,
+    tokens         TEXT NOT NULL
+);
+
 CREATE TABLE accounts (
     id             TEXT PRIMARY KEY,
     workspace_id   TEXT NOT NULL REFERENCES workspaces (id),

@@ -8,7 +8,7 @@ import (
 )
 
 // Describe says what a struct's key means.
-type Describe func(structName, key string) string
+type Describe func(of reflect.Type, key string) string
 
 // Schema returns the JSON Schema of the files that Read takes into a struct, in their plain
 // spelling. The library's own generator knows neither yaml tags, nor choices, nor shorthands.
@@ -66,7 +66,7 @@ func (d Describe) mapping(as reflect.Type) *jsonschema.Schema {
 			continue
 		}
 		value := d.schema(f.Type, choicesOf(f))
-		value.Description = d(as.Name(), key)
+		value.Description = d(as, key)
 		mapping.Properties[key], mapping.PropertyOrder = value, append(mapping.PropertyOrder, key)
 		if !strings.Contains(f.Tag.Get("yaml"), "omitempty") {
 			mapping.Required = append(mapping.Required, key)

@@ -29,7 +29,7 @@ func (s *session) run(ctx context.Context, tool kind.Tool, arguments json.RawMes
 	}
 	if failure, ok := errors.AsType[*rpcError](err); ok && statusOf(err) == 0 &&
 		(failure.blamesArguments() || tool.Role == kind.ReadResource && failure.Code == protocol.RESOURCE_NOT_FOUND) {
-		return kind.Result{Text: clean(failure.Message), IsError: true}, nil
+		return kind.Result{Text: kind.Clean(failure.Message), IsError: true}, nil
 	}
 	return result, err
 }
@@ -76,7 +76,7 @@ func (s *session) ask(ctx context.Context, method protocol.MCPMethod, p params, 
 func (k *Kind) Probe(ctx context.Context, conn kind.Conn, tool kind.Tool, arguments json.RawMessage) error {
 	result, err := k.Call(ctx, conn, tool, arguments)
 	if err == nil && result.IsError {
-		return fmt.Errorf("%w: %w", kind.ErrProbeFailed, locales.E("mcp.probe_failed", "Answer", complaint(result.Text)))
+		return fmt.Errorf("%w: %w", kind.ErrProbeFailed, locales.E("mcp.probe_failed", "Answer", kind.Complaint(result.Text)))
 	}
 	return err
 }

@@ -63,13 +63,13 @@ func (a answer) result(raw json.RawMessage) kind.Result {
 	if len(r.lines) == 0 && a.Content == nil && a.Contents == nil && a.Messages == nil {
 		r.text(string(raw)) // an answer in a shape of the server's own is still an answer
 	}
-	return kind.Result{Text: clean(strings.Join(r.lines, "\n")), IsError: a.IsError, Links: r.links, Images: r.images, Files: r.files}
+	return kind.Result{Text: kind.Clean(strings.Join(r.lines, "\n")), IsError: a.IsError, Links: r.links, Images: r.images, Files: r.files}
 }
 
 type renderer struct {
 	lines  []string
 	texts  []string
-	links  links
+	links  kind.Links
 	images []kind.Image
 	files  []kind.File
 }
@@ -85,15 +85,15 @@ func (r *renderer) block(b block) {
 	case b.Type == "resource_link":
 		title := cmp.Or(b.Title, b.Name)
 		r.mark(b.Type, b.URI, title, b.Description)
-		r.links.add(title, b.URI)
+		r.links.Add(title, b.URI)
 	default:
-		r.mark(cmp.Or(excerpt(b.Type), "?"), b.Text)
+		r.mark(cmp.Or(kind.Excerpt(b.Type), "?"), b.Text)
 	}
 }
 
 func (r *renderer) text(text string) {
 	r.lines, r.texts = append(r.lines, text), append(r.texts, text)
-	r.links.findIn(text)
+	r.links.FindIn(text)
 }
 
 func (r *renderer) mark(words ...string) {
@@ -101,7 +101,7 @@ func (r *renderer) mark(words ...string) {
 }
 
 func (r *renderer) resource(contents resource, labelled bool) {
-	r.links.add("", contents.URI)
+	r.links.Add("", contents.URI)
 	if contents.Blob != "" {
 		r.binary("resource", contents.URI, contents.MimeType, contents.Blob)
 		return

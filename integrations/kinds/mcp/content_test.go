@@ -100,8 +100,8 @@ func TestStructuredContentIsSaidOnce(t *testing.T) {
 }
 
 func TestLinksToRecords(t *testing.T) {
-	var found links
-	found.findIn(`{"title":"Search","url":"https://x.example/q","items":[
+	var found kind.Links
+	found.FindIn(`{"title":"Search","url":"https://x.example/q","items":[
 		{"url":"https://api.x.example/1","html_url":"https://x.example/1","name":"one","title":"First",
 		 "user":{"name":"Ben","html_url":"https://x.example/ben"}},
 		{"webUrl":"https://x.example/2"},
@@ -111,15 +111,15 @@ func TestLinksToRecords(t *testing.T) {
 		{"url":"https://ana:secret@x.example/","title":"Login"},
 		{"url":"https://x.example/a|b> <!channel","title":"Markup"},
 		{"url":"file:///etc/hosts","title":"File"}]}`)
-	assert.Equal(t, links{
+	assert.Equal(t, kind.Links{
 		{Title: "Search", URL: "https://x.example/q"}, {Title: "First", URL: "https://x.example/1"},
 		{URL: "https://x.example/2"}, {Title: "Third", URL: "https://x.example/3"},
 	}, found)
 
 	for i := range 100 {
-		found.findIn(fmt.Sprintf(`[{"webUrl":"https://x.example/more/%d"}]`, i))
+		found.FindIn(fmt.Sprintf(`[{"webUrl":"https://x.example/more/%d"}]`, i))
 	}
-	assert.Len(t, found, maxLinks)
+	assert.Len(t, found, 20)
 }
 
 func FuzzResult(f *testing.F) {
@@ -139,7 +139,7 @@ func FuzzResult(f *testing.F) {
 
 func TestAnExcerptHoldsNoHalfOfASecret(t *testing.T) {
 	const secret = "sk-0123456789"
-	assert.NotContains(t, excerpt(strings.Repeat("a ", maxExcerpt/2-3)+secret), "sk-")
+	assert.NotContains(t, kind.Excerpt(strings.Repeat("a ", 247)+secret), "sk-")
 
 	var stderr tail
 	fmt.Fprint(&stderr, secret+strings.Repeat(" a", tailBytes/2-3))

@@ -33,7 +33,7 @@ func (s *session) discover(ctx context.Context) (kind.Offer, error) {
 			flaw = locales.T("mcp.skipped_twice")
 		}
 		if !flaw.IsZero() {
-			offer.Skipped = append(offer.Skipped, kind.Skipped{Name: cmp.Or(excerpt(tool.Name), fmt.Sprintf("#%d", i+1)), Reason: flaw})
+			offer.Skipped = append(offer.Skipped, kind.Skipped{Name: cmp.Or(kind.Excerpt(tool.Name), fmt.Sprintf("#%d", i+1)), Reason: flaw})
 			continue
 		}
 		taken[tool.Name] = true
@@ -64,13 +64,13 @@ func readTool(raw json.RawMessage) (kind.Tool, locales.Text) {
 	schema, usable := readSchema(definition.InputSchema)
 	tool := kind.Tool{
 		Name:        definition.Name,
-		Title:       clean(cmp.Or(definition.Title, definition.Annotations.Title)),
-		Description: clean(definition.Description),
+		Title:       kind.Clean(cmp.Or(definition.Title, definition.Annotations.Title)),
+		Description: kind.Clean(definition.Description),
 		Schema:      schema,
 		ReadOnly:    definition.Annotations.ReadOnlyHint,
 	}
 	switch {
-	case err != nil, tool.Name == "", len(tool.Name) > maxNameBytes, tool.Name != clean(tool.Name):
+	case err != nil, tool.Name == "", len(tool.Name) > maxNameBytes, tool.Name != kind.Clean(tool.Name):
 		return tool, locales.T("mcp.skipped_name")
 	case !usable:
 		return tool, locales.T("mcp.skipped_schema")

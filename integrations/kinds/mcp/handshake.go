@@ -7,6 +7,7 @@ import (
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"errand/integrations/kind"
 	"errand/locales"
 )
 
@@ -55,7 +56,7 @@ func (s *session) initialize(ctx context.Context, version string) error {
 		return err
 	}
 	if !protocol.IsValidProtocolVersion(answer.ProtocolVersion) {
-		return locales.E("mcp.version", "Version", excerpt(answer.ProtocolVersion))
+		return locales.E("mcp.version", "Version", kind.Excerpt(answer.ProtocolVersion))
 	}
 	s.agree(answer.ProtocolVersion)
 	s.offers = answer.Capabilities
@@ -73,7 +74,7 @@ func (s *session) greetStateless(ctx context.Context) error {
 		return err
 	}
 	if s.agree(protocol.NegotiateMutuallySupportedVersion(answer.SupportedVersions)); !s.stateless() {
-		return locales.E("mcp.version", "Version", excerpt(strings.Join(answer.SupportedVersions, ", ")))
+		return locales.E("mcp.version", "Version", kind.Excerpt(strings.Join(answer.SupportedVersions, ", ")))
 	}
 	s.offers = answer.Capabilities
 	return nil

@@ -51,13 +51,13 @@ func broken(ctx context.Context, err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err // the rest quotes the URL
 	}
-	return locales.E("mcp.broken", "Cause", complaint(err.Error()))
+	return locales.E("mcp.broken", "Cause", kind.Complaint(err.Error()))
 }
 
 // An rpcError is a server's JSON-RPC error.
 type rpcError struct{ *protocol.JSONRPCErrorDetails }
 
-func (e *rpcError) Error() string { return fmt.Sprintf("%s (%d)", complaint(e.Message), e.Code) }
+func (e *rpcError) Error() string { return fmt.Sprintf("%s (%d)", kind.Complaint(e.Message), e.Code) }
 
 // turnedDown holds the codes that servers give before they run anything.
 var turnedDown = map[int]bool{

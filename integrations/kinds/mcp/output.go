@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"errand/integrations/kind"
 )
 
 // messageLines passes on the lines of a program's output that can be messages.
@@ -82,7 +84,7 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	words := strings.Fields(clean(string(t.kept)))
+	words := strings.Fields(kind.Clean(string(t.kept)))
 	if t.cut && len(words) > 0 {
 		words[0] = "…"
 	}

@@ -79,7 +79,7 @@ func (l *listener) elicit(params json.RawMessage) kind.Reply {
 	if mode := asked[0].Str; l == nil || l.ask == nil || mode != "" && mode != "form" || !asked[2].IsObject() {
 		return kind.Reply{Action: kind.Decline}
 	}
-	return l.ask(l.ctx, kind.Question{Message: clean(asked[1].Str), Schema: json.RawMessage(clean(asked[2].Raw))})
+	return l.ask(l.ctx, kind.Question{Message: kind.Clean(asked[1].Str), Schema: json.RawMessage(kind.Clean(asked[2].Raw))})
 }
 
 // answerServer answers the requests of the older protocol.

@@ -71,7 +71,7 @@ func readStatus(response *http.Response) *statusError {
 		failure.rpc, text = &rpcError{message.Error}, message.Error.Message
 	}
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") || !strings.Contains(text, "<") {
-		failure.detail = complaint(text)
+		failure.detail = kind.Complaint(text)
 	}
 	return failure
 }

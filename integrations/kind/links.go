@@ -1,4 +1,4 @@
-package mcp
+package kind
 
 import (
 	"net/url"
@@ -7,8 +7,6 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
-
-	"errand/integrations/kind"
 )
 
 const (
@@ -28,30 +26,32 @@ var (
 	listNames = []string{"items", "results", "records", "data", "value"}
 )
 
-type links []kind.Link
+// Links are those of one result, each once.
+type Links []Link
 
-func (l *links) add(title, address string) {
-	if len(*l) < maxLinks && linkable(address) && !slices.ContainsFunc(*l, func(known kind.Link) bool { return known.URL == address }) {
-		*l = append(*l, kind.Link{Title: excerpt(title), URL: address})
+// Add keeps an address if it is fit to be a link.
+func (l *Links) Add(title, address string) {
+	if len(*l) < maxLinks && linkable(address) && !slices.ContainsFunc(*l, func(known Link) bool { return known.URL == address }) {
+		*l = append(*l, Link{Title: Excerpt(title), URL: address})
 	}
 }
 
 func linkable(address string) bool {
-	if len(address) > maxLinkBytes || address != clean(address) || strings.ContainsFunc(address, unicode.IsSpace) || strings.ContainsAny(address, `<>"\`) {
+	if len(address) > maxLinkBytes || address != Clean(address) || strings.ContainsFunc(address, unicode.IsSpace) || strings.ContainsAny(address, `<>"\`) {
 		return false
 	}
 	u, err := url.Parse(address)
 	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Hostname() != "" && u.User == nil
 }
 
-// findIn adds the links to the records in a text, if it is JSON.
-func (l *links) findIn(text string) {
+// FindIn adds the links to the records in a text, if it is JSON.
+func (l *Links) FindIn(text string) {
 	if text = strings.TrimSpace(text); text != "" && (text[0] == '{' || text[0] == '[') && strings.Contains(text, "http") {
 		l.walk(gjson.Parse(text), maxLinkDepth)
 	}
 }
 
-func (l *links) walk(value gjson.Result, depth int) {
+func (l *Links) walk(value gjson.Result, depth int) {
 	if depth == 0 || value.Type != gjson.JSON {
 		return
 	}
@@ -64,7 +64,7 @@ func (l *links) walk(value gjson.Result, depth int) {
 	})
 }
 
-func (l *links) addRecord(object gjson.Result) bool {
+func (l *Links) addRecord(object gjson.Result) bool {
 	address, title := choice{rank: len(linkNames)}, choice{rank: len(titleNames)}
 	object.ForEach(func(key, member gjson.Result) bool {
 		if member.Str != "" {
@@ -79,7 +79,7 @@ func (l *links) addRecord(object gjson.Result) bool {
 	if address.text == "" || title.text == "" && address.rank >= len(pageNames) {
 		return false
 	}
-	l.add(title.text, strings.Clone(address.text)) // a slice would keep the whole result in memory
+	l.Add(title.text, strings.Clone(address.text)) // a slice would keep the whole result in memory
 	return true
 }
 
