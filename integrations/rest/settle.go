@@ -72,7 +72,10 @@ func (e *Endpoint) settleParameter(p *Parameter, inPath, inTemplate []string) {
 	if p.Schema == "" {
 		p.Type = cmp.Or(p.Type, String)
 	} else if gjson.Valid(string(p.Schema)) {
-		p.Type, p.Schema = "", yamlfile.JSON(gjson.Get(string(p.Schema), "@ugly").Raw)
+		p.Type = ""
+		if compact := gjson.Get(string(p.Schema), "@ugly").Raw; len(compact) < len(p.Schema) { // or else imports could share none
+			p.Schema = yamlfile.JSON(compact)
+		}
 	}
 }
 

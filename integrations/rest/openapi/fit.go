@@ -54,7 +54,6 @@ func (d *draft) fit(n *node, budget int, nulls bool) *fitted {
 		for _, detail := range details {
 			w := walk{library: d.library, detail: detail, left: budget, steps: budget, nulls: nulls, open: map[*node]bool{n: true}}
 			if f.schema, f.caveat = w.read(n, 0), w.caveat; !w.spent() {
-				d.output += budget - w.left
 				break
 			}
 			f.schema = &schema{}

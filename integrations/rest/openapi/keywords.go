@@ -34,7 +34,7 @@ func (w *walk) readKeywords(s *schema, n *node, depth int) {
 	s.readOnly = n.get("readOnly").yes()
 	w.readEnum(s, n)
 	s.readLimits(n)
-	if value := s.literal(n.get("default"), 200); value != "" && (s.enum == nil || slices.Contains(s.enum, value)) {
+	if value := s.literal(n.get("default").json(200)); value != "" && (s.enum == nil || slices.Contains(s.enum, value)) {
 		s.keywords = append(s.keywords, keyword{"default", value})
 	}
 	// A pattern between slashes was written for another engine, and would refuse every value.
@@ -97,7 +97,7 @@ func (w *walk) readEnum(s *schema, n *node) {
 		}
 		if value.startsWith('n') {
 			s.nullable = w.nulls
-		} else if literal := cmp.Or(s.literal(value, w.enumBytes), value.json(w.enumBytes)); !slices.Contains(s.enum, literal) {
+		} else if literal := cmp.Or(s.literal(value.json(w.enumBytes)), value.json(w.enumBytes)); !slices.Contains(s.enum, literal) {
 			s.enum = append(s.enum, literal)
 		}
 	}
@@ -105,8 +105,7 @@ func (w *walk) readEnum(s *schema, n *node) {
 }
 
 // literal returns a value as the schema's type has it, since documents mix up 1 and "1". It returns "" for one that cannot fit.
-func (s *schema) literal(n *node, limit int) string {
-	text := n.json(limit)
+func (s *schema) literal(text string) string {
 	if text == "" || len(s.types) != 1 {
 		return text
 	}

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,7 +40,9 @@ func (r *reader) operation(e entry, name string) (Operation, error) {
 	if err := cmp.Or(d.readParameters(declared), d.readBody(declared), d.Settle()); err != nil {
 		return Operation{}, err
 	}
-	r.output += len(d.Description) + len(d.Path) + 200*len(d.Parameters)
+	for _, p := range d.Parameters {
+		r.output += int(reflect.TypeFor[rest.Parameter]().Size()) + len(p.Schema) + len(p.Description) + len(p.Example)
+	}
 	return d.Operation, nil
 }
 

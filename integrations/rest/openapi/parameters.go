@@ -52,8 +52,10 @@ func (r *reader) declared(e entry) (all []parameter, err error) {
 
 // readParameters takes those outside the body. The path's come first, and so keep their names.
 func (d *draft) readParameters(declared []parameter) error {
-	inPath := rest.PathPlaceholders(d.Path)
-	for _, name := range inPath {
+	for _, name := range rest.PathPlaceholders(d.Path) {
+		if slices.ContainsFunc(declared, func(p parameter) bool { return p.spot == spot{"query", name} }) && strings.Contains(d.Path, "={"+name+"}") {
+			continue
+		}
 		at := slices.IndexFunc(declared, func(p parameter) bool { return p.in == "path" && p.name == name })
 		if at < 0 {
 			at = slices.IndexFunc(declared, func(p parameter) bool { return p.in == "path" && strings.EqualFold(p.name, name) })
@@ -76,6 +78,8 @@ func (d *draft) readParameters(declared []parameter) error {
 			d.add(d.parameter(p, place, len(declared)), p.name)
 		case p.get("required").yes():
 			return locales.E("openapi.place", "Name", clip(p.name, 100), "Place", clip(p.in, 100))
+		default:
+			d.Caveat = locales.T("openapi.left_out", "Name", clip(p.name, 100), "Place", clip(p.in, 100))
 		}
 	}
 	return nil
@@ -132,6 +136,7 @@ func (s *schema) parameter(place rest.Place) rest.Parameter {
 }
 
 func (s *schema) exampleText(example string) string {
+	example = s.literal(example)
 	if value := gjson.Parse(example); value.Type == gjson.String && (s.types == nil || slices.Equal(s.types, []string{"string"})) {
 		return strings.Map(printable, value.Str)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -32,13 +33,23 @@ func decode(text []byte) []byte {
 // toJSON takes JSON or YAML, and returns valid JSON.
 func toJSON(text []byte) (string, error) {
 	trimmed := bytes.TrimSpace(text)
+	if bytes.HasPrefix(trimmed, fence) { // pasted from a chat or a README
+		_, text, _ = bytes.Cut(bytes.TrimSuffix(trimmed, fence), []byte("\n"))
+		trimmed = bytes.TrimSpace(text)
+	}
 	if len(trimmed) == 0 {
 		return "", locales.E("openapi.empty")
 	}
 	if json.Valid(trimmed) {
 		return string(trimmed), nil
 	}
-	converted, err := fromYAML(text) // which also reads JSON with a trailing comma
+	// Comments and trailing commas. That parser has no limit of depth, and holds the whole tree.
+	if len(trimmed) < 8<<20 && bytes.Count(trimmed, []byte("["))+bytes.Count(trimmed, []byte("{")) < 50_000 {
+		if standard, err := hujson.Standardize(append(bytes.Clone(trimmed), '\n')); err == nil && json.Valid(standard) {
+			return string(bytes.TrimSpace(standard)), nil
+		}
+	}
+	converted, err := fromYAML(text)
 	if err == nil || trimmed[0] != '{' {
 		return converted, err
 	}
@@ -48,7 +59,10 @@ func toJSON(text []byte) (string, error) {
 	return "", err
 }
 
-var yamlFault = regexp.MustCompile(`line (\d+): (.*)`)
+var (
+	fence     = []byte("```")
+	yamlFault = regexp.MustCompile(`line (\d+): (.*)`)
+)
 
 func fromYAML(text []byte) (string, error) {
 	// The parser holds the whole tree, so it gets no text that may have too many values.
@@ -68,6 +82,9 @@ func fromYAML(text []byte) (string, error) {
 			if match := yamlFault.FindStringSubmatch(cause); match != nil {
 				line, cause = match[1], match[2]
 			}
+			if strings.Contains(cause, "cannot start any token") && bytes.Contains(text, []byte("\n\t")) {
+				return "", locales.E("openapi.tabs", "Line", line)
+			}
 			return "", locales.E("openapi.syntax", "Line", line, "Cause", clip(cause, 200))
 		}
 	}
@@ -82,6 +99,9 @@ func fromYAML(text []byte) (string, error) {
 func printable(r rune) rune {
 	if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7f && r < 0xa0 || r == 0xfffe || r == 0xffff {
 		return -1
+	}
+	if r == '\u00a0' { // as text copied from a web page is indented
+		return ' '
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ type Proposal struct {
 
 var (
 	credentialName = regexp.MustCompile(`(?i)^(?:x-)?(?:(?:api|access|auth|oauth|private)[-_]?(?:key|token)|token|authorization)$`)
+	namesKey       = regexp.MustCompile(`(?i)key|token|auth|secret`)
 	statedPrefix   = regexp.MustCompile(`(?i)\b(bearer|jwt)\b|["'` + "`" + `:]\s*(token|bot|apikey|api-key|key|ssws)(?:["'` + "`" + `]| [<{\[$A-Z])`)
 )
 
@@ -58,9 +60,14 @@ func (r *reader) readSecurity(d *Document, entries []entry) {
 			d.Auth = []Proposal{{Auth: key(at, "Bearer"), Scheme: at.name}}
 		}
 	}
+	var distinct []Proposal
 	for _, p := range d.Auth {
 		r.credentials[p.spot().folded()] = true
+		if !slices.ContainsFunc(distinct, func(other Proposal) bool { return reflect.DeepEqual(other.Auth, p.Auth) }) {
+			distinct = append(distinct, p)
+		}
 	}
+	d.Auth = distinct
 }
 
 // ways returns nil for a scheme that Errand cannot follow.
@@ -177,8 +184,8 @@ func (p Proposal) spot() spot {
 // effort ranks proposals by how soon an admin has a working account. A key in the query ends up in logs.
 func (p Proposal) effort() int {
 	return slices.Index([]bool{
-		p.Type == rest.TokenAuth && p.spot().folded().name == "authorization", p.Header != "",
-		p.Type == rest.BasicAuth, p.Type == rest.ClientCredentials, p.Query != "", true,
+		p.Type == rest.TokenAuth && p.spot().folded().name == "authorization", namesKey.MatchString(p.Header),
+		p.Type == rest.BasicAuth, p.Type == rest.ClientCredentials, namesKey.MatchString(p.Query), true,
 	}, true)
 }
 

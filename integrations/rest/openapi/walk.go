@@ -134,6 +134,9 @@ func (w *walk) readInside(s *schema, n *node, depth int, required []string) {
 	// Documents often give a list the values that they mean for its items.
 	if s.is("array") && s.enum != nil && s.enum[0][0] != '[' {
 		s.items = cmp.Or(s.items, &schema{})
+		for i, value := range s.enum {
+			s.enum[i] = cmp.Or(s.items.literal(value), value)
+		}
 		s.items.merge(&schema{enum: s.enum})
 		s.enum = nil
 	}
