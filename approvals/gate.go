@@ -151,6 +151,6 @@ func (g *Gate) conclude(ctx context.Context, request Request, a attempt, event s
 func record(tx *models.Tx, event string, call *models.Call) error {
 	return tx.Audit(models.AuditEvent{
 		Event: event, Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
-		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call),
+		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call), Duration: int64(call.Took),
 	})
 }

@@ -20,7 +20,7 @@ import (
 func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Result {
 	call := a.call
 	var formless atomic.Bool
-	asking := *call // a question may outlast the call
+	asking, began := *call, models.Now() // a question may outlast the call
 	result, err := g.dispatch(ctx, a, func(ctx context.Context, q kind.Question) kind.Reply {
 		if asking.ThreadID == "" || !HasForms(actor) {
 			formless.Store(true)
@@ -28,7 +28,7 @@ func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Re
 		}
 		return g.ask(ctx, actor, &asking, q)
 	})
-	if formless.Load() {
+	if call.Took = models.Now() - began; formless.Load() {
 		result.Text += "\n\n" + locales.English.T("question.no_forms", "Integration", call.Shown.Integration)
 	}
 	switch a.broke, _ = errors.AsType[*accounts.Broken](err); {
@@ -103,7 +103,7 @@ func (g *Gate) settle(tx *models.Tx, a attempt) error {
 	if stored.Epoch != call.Epoch {
 		return record(tx, "call.finished_late", call) // the person was told that the outcome is unknown
 	}
-	stored.Result = call.Result
+	stored.Result, stored.Took = call.Result, call.Took
 	if err := end(tx, stored, "call.finished", call.State, call.Problem); err != nil || !a.hindered {
 		return err
 	}

@@ -35,6 +35,8 @@ type Call struct {
 	NeedsAccount bool
 	// Edits counts how often the person has changed the arguments.
 	Edits int
+	// Took is how long the service took, for the audit.
+	Took Time `gorm:"-"`
 	Seat
 }
 
@@ -104,28 +106,6 @@ const (
 	Confirmed Verdict = "confirmed"
 	Declined  Verdict = "rejected"
 )
-
-// AuditEvent records who did what. It holds no secret and no result.
-type AuditEvent struct {
-	Row
-	Event string
-	// PersonID, Person, Operator and Via are filled in from the actor.
-	PersonID ID
-	Person   string
-	Operator bool
-	Via      string
-	// Subject is the integration, person or workspace that was used or changed.
-	Subject       string
-	IntegrationID ID
-	CallID        ID
-	Tool          string
-	Account       string
-	// AccountID is set on an account's own events, and not on the calls that use it.
-	AccountID ID
-	Arguments string
-	Outcome   string
-	Detail    string
-}
 
 // Notice is something that a lower layer has to say. The bot renders it.
 type Notice struct {

@@ -20,6 +20,7 @@ func auditRoutes(r *routes) {
 	export := r.operation("export-audit", "GET /audit.csv", models.MayRead)
 	export.Responses = map[string]*huma.Response{"200": {Description: http.StatusText(http.StatusOK), Content: map[string]*huma.MediaType{"text/csv": {Schema: &huma.Schema{Type: huma.TypeString}}}}}
 	huma.Register(r.huma, export, exportAudit)
+	trailRoutes(r.behind(admins))
 	route(r.behind(admins), "list-attention", "GET /attention", models.MayRead, listAttention)
 	route(r.behind(admins), "list-usage", "GET /usage", models.MayRead, listUsage)
 }
@@ -101,7 +102,7 @@ func exportAudit(ctx context.Context, in *AuditFilter) (*huma.StreamResponse, er
 
 // Matter is something for an admin to look into.
 type Matter struct {
-	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,reported,pending_link,requested" doc:"What needs looking into."`
+	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,webhook,reported,pending_link,requested" doc:"What needs looking into."`
 	Subject string `json:"subject" doc:"The id of an integration, a report, a person or a template."`
 	Title   string `json:"title"`
 	Text    string `json:"text" doc:"What is the matter."`
@@ -109,7 +110,7 @@ type Matter struct {
 
 var matterKinds = map[attention.Kind]string{
 	attention.Failing: "failing", attention.BrokenAccounts: "broken_accounts", attention.StalledRollout: "stalled_rollout", attention.ChangedTools: "changed_tools",
-	attention.Unvetted: "unvetted", attention.Reported: "reported", attention.PendingLink: "pending_link", attention.Requested: "requested",
+	attention.Webhook: "webhook", attention.Unvetted: "unvetted", attention.Reported: "reported", attention.PendingLink: "pending_link", attention.Requested: "requested",
 }
 
 func listAttention(c *call, in *Paged) (List[Matter], error) {

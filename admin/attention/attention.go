@@ -23,6 +23,7 @@ const (
 	StalledRollout
 	ChangedTools
 	Unvetted
+	Webhook
 	Reported
 	PendingLink
 	Requested
@@ -38,6 +39,9 @@ type Matter struct {
 
 // stalledAfter is how long somebody may leave a first reminder unanswered.
 const stalledAfter = 7 * 24 * time.Hour
+
+// mostWebhookFailures lets a receiver restart unremarked.
+const mostWebhookFailures = 5
 
 // Gather reads a workspace's matters, in as many queries for any size.
 func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {
@@ -66,6 +70,10 @@ func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err er
 			matters = append(matters, Matter{kind, string(of.ID), of.Title, text})
 		}
 	}
+	hook, err8 := models.Optional[models.AuditWebhook](scope.Where("failures >= ?", mostWebhookFailures))
+	if hook != nil {
+		matters = append(matters, Matter{Webhook, string(hook.ID), "Webhook", hook.Problem})
+	}
 	reports, err7 := feedback.Oldest(scope)
 	for _, report := range reports {
 		matters = append(matters, Matter{Reported, string(report.ID), report.By.Called(), locales.T("reports.matter")})
@@ -75,7 +83,7 @@ func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err er
 		matters = append(matters, Matter{PendingLink, string(person.ID), person.Called(), locales.T("home.pending_link")})
 	}
 	wishes, err6 := requests(scope, shelf)
-	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7)
+	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8)
 }
 
 func requests(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {

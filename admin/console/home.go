@@ -43,6 +43,8 @@ func matterAddress(m attention.Matter) string {
 	switch m.Kind {
 	case attention.Requested:
 		return "/add/template/" + m.Subject
+	case attention.Webhook:
+		return "/settings/audit"
 	case attention.Reported:
 		return "/reports/" + m.Subject
 	case attention.PendingLink:

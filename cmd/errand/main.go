@@ -63,7 +63,7 @@ func tell(text locales.Text) { fmt.Fprintln(os.Stderr, terminal.Printable(text.I
 func rootCommand() *cobra.Command {
 	root := group("errand", lang.T("cli.errand"),
 		serveCommand(), applyCommand(), exportCommand(), schemaCommand(), chatCommand(), toolsCommand(), callCommand(), linkCommand(), tokenCommand(), progressCommand(), templatesCommand(),
-		group("audit", lang.T("cli.audit"), auditListCommand()),
+		group("audit", lang.T("cli.audit"), auditListCommand(), auditVerifyCommand(), auditTrimCommand(), auditEraseCommand()),
 		group("slack", lang.T("cli.slack"), slackManifestCommand()),
 		group("teams", lang.T("cli.teams"), teamsPackageCommand()),
 		&cobra.Command{Use: "version", Short: lang.T("cli.version"), Args: positional(0, 0), Run: func(*cobra.Command, []string) { fmt.Println("errand", version()) }},

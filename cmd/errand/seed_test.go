@@ -214,7 +214,7 @@ func (c *company) seedAudit(tx *models.Tx) error {
 	events[0].Event, events[0].CallID, events[0].Tool, events[0].Person = "call.finished", models.NewID(), c.rollout.Name+"_"+toolName(0), c.member.Email
 	c.midway = models.IDAt(start.Add(30 * day))
 	err := models.Insert(tx, events...)
-	const copied = "workspace_id, integration_id, event, person_id, person, operator, via, subject, tool, account, account_id, arguments, outcome, detail"
+	const copied = "workspace_id, integration_id, event, person_id, person, operator, via, subject, tool, account, account_id, arguments, outcome, detail, rule, sources, duration, position, link, erased"
 	for shift := block; err == nil && shift < time.Since(start); shift += block {
 		lead := models.IDAt(start.Add(shift))[:prefix]
 		err = tx.All().Exec("INSERT INTO audit_events (id, created_at, call_id, "+copied+") SELECT ? || SUBSTR(id, ?), created_at + ?, "+

@@ -13,6 +13,7 @@ import (
 	"errand/admin"
 	"errand/admin/setup"
 	"errand/admin/signin"
+	"errand/approvals/feed"
 	"errand/bot/reminders"
 	"errand/bot/roster"
 	"errand/cmd/errand/demo"
@@ -58,6 +59,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	parts.Go(func() error { return background.Run(ctx, e.store) })
 	parts.Go(func() error { e.setup.Follow(ctx); return nil })
 	parts.Go(func() error { e.watcher.Run(ctx); return nil })
+	parts.Go(func() error { feed.Run(ctx, e.store, e.guard.Client()); return nil })
 	parts.Go(func() error { e.chats().Run(ctx); return nil })
 	parts.Go(func() error { return unlessEnded(ctx, app.Listener(listener)) })
 	parts.Go(func() error {

@@ -37,6 +37,7 @@ import (
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
+	"errand/models/audit"
 	"errand/models/people"
 	"errand/models/work"
 )
@@ -50,6 +51,7 @@ type errand struct {
 	demo bool
 
 	store     *models.Store
+	guard     *egress.Guard
 	setup     *setup.Setup
 	templates templates.Shelf
 	work      *work.Group
@@ -106,19 +108,18 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 			e.URL = "http://" + sample.Address // the demo's own server has the pages, so that chat needs no other
 		}
 	}
-	guard, err := egress.New(e.EgressAllow)
-	if err != nil {
+	if e.guard, err = egress.New(e.EgressAllow); err != nil {
 		return err
 	}
 	if e.templates, err = templates.Load(e.TemplateFolder); err != nil {
 		return err
 	}
-	if e.setup, err = setup.Open(ctx, e.store, guard.Client(), e.environment()); err != nil {
+	if e.setup, err = setup.Open(ctx, e.store, e.guard.Client(), e.environment()); err != nil {
 		return err
 	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
 	kinds := kind.Registry{models.MCPKind: e.mcp, models.HTTPKind: httpkind.Kind{Version: version()}}
-	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
+	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, e.guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
 	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.setup.PublicURL)
@@ -161,6 +162,9 @@ func (e *errand) finishWork() {
 	e.work.Stop(ctx)
 	for _, k := range e.flow.Kinds {
 		k.Close()
+	}
+	if err := audit.Seal(ctx, e.store); err != nil { // no server may be running to do it
+		tell(locales.T("cli.warning", "Text", err))
 	}
 }
 

@@ -23,6 +23,11 @@ type Record struct {
 	Call      models.ID       `json:"call,omitempty" doc:"The same in all records of one call."`
 	Arguments json.RawMessage `json:"arguments,omitempty" doc:"A call's, for those who may see them."`
 	Detail    string          `json:"detail,omitempty" doc:"More about it, such as what changed."`
+	Rule      string          `json:"rule,omitempty" doc:"What decided a call, such as editors:confirm."`
+	Sources   string          `json:"sources,omitempty" doc:"The untrusted sources that were read before a call, with commas between them."`
+	Duration  float64         `json:"duration_ms,omitempty" doc:"How long the service took."`
+	Position  int64           `json:"position,omitempty" doc:"Its place in the chain, once it is sealed."`
+	Erased    bool            `json:"erased,omitempty" doc:"A person's content has been erased from it."`
 }
 
 // Records yields a workspace's records, oldest first, a page at a time.
@@ -52,5 +57,6 @@ func RecordOf(e *models.AuditEvent) Record {
 		Time: e.CreatedAt.Std(), Event: e.Event, Person: e.Person, Operator: e.Operator, Via: e.Via,
 		Subject: e.Subject, Tool: e.Tool, Account: e.Account, Outcome: e.Outcome,
 		Call: e.CallID, Arguments: json.RawMessage(e.Arguments), Detail: e.Detail,
+		Rule: e.Rule, Sources: e.Sources, Duration: float64(e.Duration) / 1000, Position: e.Position, Erased: e.Erased != "",
 	}
 }

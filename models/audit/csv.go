@@ -23,14 +23,15 @@ func WriteCSV(to io.Writer, scope models.Scope, filter Filter) (failure error) {
 		out.Flush()
 		failure = cmp.Or(failure, out.Error())
 	}()
-	if err := out.Write([]string{"time", "event", "person", "operator", "via", "subject", "tool", "account", "outcome", "call", "arguments", "detail"}); err != nil {
+	if err := out.Write([]string{"time", "event", "person", "operator", "via", "subject", "tool", "account", "outcome", "call", "arguments", "detail", "rule", "sources", "duration_ms"}); err != nil {
 		return err
 	}
 	for r, err := range Records(scope, filter) {
 		if err != nil {
 			return err
 		}
-		cells := []string{r.Time.Format(time.RFC3339), r.Event, r.Person, strconv.FormatBool(r.Operator), r.Via, r.Subject, r.Tool, r.Account, r.Outcome, string(r.Call), string(r.Arguments), r.Detail}
+		cells := []string{r.Time.Format(time.RFC3339), r.Event, r.Person, strconv.FormatBool(r.Operator), r.Via, r.Subject, r.Tool, r.Account, r.Outcome, string(r.Call), string(r.Arguments), r.Detail,
+			r.Rule, r.Sources, strconv.FormatFloat(r.Duration, 'f', -1, 64)}
 		for at, cell := range cells {
 			if start := strings.TrimLeft(cell, " \n"); start != "" && strings.ContainsRune("=+-@\t\r", rune(start[0])) {
 				cells[at] = "'" + cell // or it would be a formula

@@ -440,13 +440,40 @@ CREATE TABLE audit_events (
     account_id   TEXT NOT NULL,
     arguments    TEXT NOT NULL,
     outcome      TEXT NOT NULL,
-    detail       TEXT NOT NULL
+    detail       TEXT NOT NULL,
+    rule         TEXT NOT NULL,
+    sources      TEXT NOT NULL,
+    duration     BIGINT NOT NULL,
+    position     BIGINT NOT NULL,
+    link         TEXT NOT NULL,
+    erased       TEXT NOT NULL
 );
+CREATE INDEX audit_by_position ON audit_events (position, id);
 CREATE INDEX audit_by_person ON audit_events (person, id);
 CREATE INDEX audit_by_integration ON audit_events (integration_id, id);
 CREATE INDEX audit_by_tool ON audit_events (tool, id);
 CREATE INDEX audit_by_outcome ON audit_events (outcome, id) WHERE outcome <> 'done';
 CREATE INDEX audit_by_account ON audit_events (account_id, id) WHERE account_id <> '';
+
+CREATE TABLE audit_chains (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    sealed       TEXT NOT NULL
+);
+
+CREATE TABLE audit_webhooks (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    epoch        BIGINT NOT NULL,
+    lease_until  BIGINT NOT NULL,
+    sealed       TEXT NOT NULL,
+    delivered    BIGINT NOT NULL,
+    delivered_at BIGINT NOT NULL,
+    failures     BIGINT NOT NULL,
+    problem      TEXT NOT NULL
+);
 
 CREATE TABLE notices (
     id           TEXT PRIMARY KEY,

@@ -41,9 +41,9 @@ var apiDoors = []struct{ who, scope, ids string }{
 	{onlyAdmins, "read", "list-people get-person list-person-accounts list-person-tokens list-identities list-pending-links list-groups get-group list-members"},
 	{onlyAdmins, "read", "count-ratings list-reports read-report"},
 	{onlyAdmins, "write", "close-report"},
-	{onlyAdmins, "read", "list-attention list-usage get-settings list-rules get-model get-slack get-teams get-sign-in get-address"},
+	{onlyAdmins, "read", "list-attention list-usage get-settings list-rules get-model verify-audit get-webhook get-slack get-teams get-sign-in get-address"},
 	{onlyAdmins, "write", "add-person change-person accept-link dismiss-link add-group rename-group delete-group join-group leave-group vet-integration nudge dismiss-requests"},
-	{onlyAdmins, "write", "change-settings set-rule delete-rule set-model test-model delete-model set-slack delete-slack set-teams delete-teams set-sign-in delete-sign-in check-address"},
+	{onlyAdmins, "write", "change-settings set-rule delete-rule set-model test-model delete-model set-webhook delete-webhook set-slack delete-slack set-teams delete-teams set-sign-in delete-sign-in check-address"},
 }
 
 // Only the first workspace has a model, chat apps and an address.

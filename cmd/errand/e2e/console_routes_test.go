@@ -63,6 +63,7 @@ var doors = map[string]string{
 	"/settings/teams/package":                                                     onlyAdmins,
 	"/settings/slack save remove":                                                 onlyAdmins,
 	"/settings/sign-in save remove":                                               onlyAdmins,
+	"/settings/audit verify save remove":                                          onlyAdmins,
 	"/settings/address check":                                                     onlyAdmins,
 	"/ healthz readyz assets/:name oauth/client.json slack/events teams/messages": bySecret,
 	"/ signin/:secret signout forget first-run/:secret sso/start sso/callback identities/confirm": bySecret,

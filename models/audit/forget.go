@@ -1,0 +1,75 @@
+package audit
+
+import (
+	"context"
+	"time"
+
+	"errand/locales"
+	"errand/models"
+)
+
+// inBatches seals what is new, and then repeats a change of the chain until it touches no row.
+// The event is recorded first, so that a change that is cut short has a record too.
+func inBatches(ctx context.Context, store *models.Store, actor models.Actor, event models.AuditEvent, step func(*models.Tx, *chain) (int, error)) (total int, err error) {
+	if !actor.Operator {
+		return 0, locales.E("audit.operator_only")
+	}
+	event.Outcome = string(models.Done)
+	if err := store.Write(ctx, actor, func(tx *models.Tx) error { return tx.Audit(event) }); err != nil {
+		return 0, err
+	}
+	err = Seal(ctx, store)
+	for touched := 1; touched > 0 && err == nil; total += touched {
+		err = store.Write(ctx, actor, func(tx *models.Tx) error {
+			return changeChain(tx, func(c *chain) (err error) {
+				touched, err = step(tx, c)
+				return err
+			})
+		})
+	}
+	return total, err
+}
+
+// Trim deletes the start of the chain, up to the first row that is not older than a time or has yet to reach the webhook.
+// It stops at a row that does not verify, which would otherwise vanish unnoticed.
+func Trim(ctx context.Context, store *models.Store, actor models.Actor, before time.Time) (rows int, err error) {
+	event := models.AuditEvent{Event: "audit.trimmed", Detail: before.UTC().Format(time.RFC3339)}
+	return inBatches(ctx, store, actor, event, func(tx *models.Tx, c *chain) (int, error) {
+		hook, err := models.Optional[models.AuditWebhook](tx.All())
+		if err != nil {
+			return 0, err
+		}
+		oldest, err := models.List[models.AuditEvent](tx.Where("position > ?", c.Floor.Position).Order("position, id").Limit(sealBatch))
+		if err != nil {
+			return 0, err
+		}
+		from := c.Floor.Position
+		for _, event := range oldest {
+			if !event.CreatedAt.Std().Before(before) || hook != nil && event.Position > hook.Delivered {
+				break
+			}
+			var fault locales.Text
+			if c.Floor, fault = c.follow(c.Floor, event, Checkpoint{}); !fault.IsZero() {
+				return 0, &locales.Error{Text: fault}
+			}
+		}
+		return int(c.Floor.Position - from), tx.Where("position > ? AND position <= ?", from, c.Floor.Position).Delete(&models.AuditEvent{}).Error
+	})
+}
+
+// Erase empties the rows by and about a person. What happened, when, with which tool and under which id stays.
+func Erase(ctx context.Context, store *models.Store, actor models.Actor, person *models.Person) (rows int, err error) {
+	var after int64
+	event := models.AuditEvent{Event: "audit.erased", Subject: string(person.ID)}
+	return inBatches(ctx, store, actor, event, func(tx *models.Tx, c *chain) (int, error) {
+		theirs, err := models.List[models.AuditEvent](tx.Where("position > ? AND erased = '' AND (person_id = ? OR subject = ? OR account = ? OR SUBSTR(account, 1, ?) = ?)",
+			after, person.ID, person.Email, person.Email, len([]rune(person.Email))+1, person.Email+"/").Order("position").Limit(sealBatch))
+		for _, event := range theirs {
+			after = event.Position
+			if err := models.Save(tx, &models.AuditEvent{Row: event.Row, Erased: c.digest(event)}, append([]string{"erased"}, erasable...)...); err != nil {
+				return 0, err
+			}
+		}
+		return len(theirs), err
+	})
+}

@@ -1,0 +1,56 @@
+package models
+
+import "errand/locales"
+
+// AuditEvent records who did what. It holds no secret and no result.
+type AuditEvent struct {
+	Row
+	Event string
+	// PersonID, Person, Operator and Via are filled in from the actor.
+	PersonID ID
+	Person   string
+	Operator bool
+	Via      string
+	// Subject is the integration, person or workspace that was used or changed.
+	Subject       string
+	IntegrationID ID
+	CallID        ID
+	Tool          string
+	Account       string
+	// AccountID is set on an account's own events, and not on the calls that use it.
+	AccountID ID
+	Arguments string
+	Outcome   string
+	Detail    string
+	// Rule names what decided a call, and Sources the untrusted content that was read before it.
+	Rule    string
+	Sources string
+	// Duration is how long the service took, in microseconds.
+	Duration int64
+
+	// Position is its place in the workspace's chain, and 0 until it is sealed.
+	Position int64
+	Link     string
+	// Erased stands in the chain for what was erased from the row.
+	Erased string
+}
+
+// AuditChain holds a workspace's chain key and both ends of its chain, sealed. Its id is the workspace's.
+type AuditChain struct {
+	Row
+	Sealed string
+}
+
+// AuditWebhook is where a workspace's audit is sent. Its id is the workspace's.
+type AuditWebhook struct {
+	Row
+	// Lease is held during a delivery. After a failure, it ends at the next attempt.
+	Lease
+	// Sealed holds the address, which may carry a key, and the signing secret.
+	Sealed string
+	// Delivered is the position up to which the receiver has taken the chain.
+	Delivered   int64
+	DeliveredAt Time
+	Failures    int
+	Problem     locales.Text `gorm:"serializer:json"`
+}
