@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -83,12 +84,12 @@ func say(r *request) error {
 	if err != nil {
 		return err
 	}
-	key := r.value("key") + digest(r.value("text"))
+	key := []string{r.value("key"), digest(r.value("text"))}
 	for _, file := range attached {
-		key += digest(file.Name)
+		key = append(key, digest(file.Name))
 	}
 	// A form that the browser's history brings back has its old key.
-	line, err := r.Chats.Say(r.ctx, r.actor, web.Question{Chat: in, Key: key, Text: r.value("text"), Files: attached})
+	line, err := r.Chats.Say(r.ctx, r.actor, web.Question{Chat: in, Key: strings.Join(key, ""), Text: r.value("text"), Files: attached})
 	if err == nil {
 		r.next = chatAddress(line.ChatID) + "#end"
 	}

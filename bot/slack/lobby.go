@@ -107,13 +107,13 @@ func (a *App) takeShortcut(ctx context.Context, inbox surface.Inbox, from intera
 	if err != nil {
 		return err
 	}
-	text := got.Message.Text
+	words := []string{got.Message.Text}
 	for _, attachment := range got.Message.Attachments { // other apps put their words there
-		text += "\n" + cmp.Or(attachment.Text, attachment.Fallback)
+		words = append(words, cmp.Or(attachment.Text, attachment.Fallback))
 	}
 	lookUps, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
-	at, about := a.directMessages(lookUps, from.User.ID), surface.Quoted{Author: got.Message.Username, Text: typedText(text, self.UserID, self.User)}
+	at, about := a.directMessages(lookUps, from.User.ID), surface.Quoted{Author: got.Message.Username, Text: typedText(strings.Join(words, "\n"), self.UserID, self.User)}
 	if got.Message.User != "" {
 		author, _ := a.profileOf(got.Message.User)(lookUps) // the question stands without a name
 		about.Author = author.Name

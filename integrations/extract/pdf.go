@@ -129,7 +129,7 @@ func readPage(sandbox pdfium.Pdfium, page requests.Page, content *Content) (stri
 		return "", err
 	}
 	defer drawn.Cleanup()
-	scan, err := shrink(drawn.Result.Image)
+	scan, err := shrink(drawn.Result.RenderedImage)
 	content.Images = append(content.Images, scan)
 	return "(No text: see its picture.)", err
 }

@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// MaxBytes is the size of the largest file, and MaxCount how many a message may have.
-	MaxBytes, MaxCount = 25 << 20, 10
+	// MaxBytes is the size of the largest file.
+	MaxBytes = 25 << 20
+	// MaxCount is how many files a message may have.
+	MaxCount = 10
 	// Path is followed by a file's id in its address.
 	Path = "/files/"
 	// quota is how much of a person's files is kept. The oldest go first.

@@ -62,12 +62,13 @@ func claimedGroups(tx *models.Tx, groups []*models.Group, values []string) (ids 
 			continue
 		}
 		group := cmp.Or(byClaim[value], byName[value])
-		if group != nil && followsChat(group.Claim) {
-			continue
-		} else if group == nil {
+		switch {
+		case group == nil:
 			group = &models.Group{Row: models.Row{ID: models.NewID()}, Name: value, Claim: value}
 			byClaim[value], created = group, append(created, group)
-		} else if group.Claim == "" {
+		case followsChat(group.Claim):
+			continue
+		case group.Claim == "":
 			group.Claim = value
 			if err := models.Save(tx, group, "claim"); err != nil {
 				return nil, nil, err

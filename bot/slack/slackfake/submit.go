@@ -87,11 +87,12 @@ func (s *Server) enter(input Input, value string) typed {
 	default:
 		for label := range strings.SplitSeq(value, ",") {
 			at := slices.IndexFunc(input.options, func(o option) bool { return (&reader{post: &Post{}}).plain(&o.Text, 75) == label })
-			if at < 0 {
+			switch {
+			case at < 0:
 				s.t.Errorf("slackfake: input %q has no option %q", input.Name, label)
-			} else if input.Type == "static_select" {
+			case input.Type == "static_select":
 				state.One = &input.options[at]
-			} else {
+			default:
 				state.Several = append(state.Several, input.options[at])
 			}
 		}
