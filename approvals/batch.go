@@ -11,9 +11,12 @@ import (
 	"errand/models/tokens"
 )
 
-// OnCard returns the calls that share a card, in the order asked.
-func OnCard(scope models.Scope, card models.ID) ([]*models.Call, error) {
-	return models.List[models.Call](scope.Where("card_id = ? AND card_id <> ''", card).Order("position"))
+// OnCard returns a call with those that share its card, in the order asked.
+func OnCard(scope models.Scope, call *models.Call) ([]*models.Call, error) {
+	if call.CardID == "" {
+		return []*models.Call{call}, nil
+	}
+	return models.List[models.Call](scope.Where("card_id = ? AND card_id <> ''", call.CardID).Order("position"))
 }
 
 // RefOfAll names a shared card as it stands: with these calls, each as of its last edit.
@@ -111,6 +114,11 @@ func (g *Gate) startNext(ctx context.Context, of *models.Call) (void bool, err e
 		actor.Via, tx.Actor.Via = confirmed.Via, confirmed.Via
 		a.source, a.tool = view.Tool(a.call.Tool)
 		why := voided(a.call, a.source, a.tool)
+		if inDoubt, err := doubted(tx, a.call, confirmed); err != nil {
+			return err
+		} else if inDoubt {
+			why = locales.T("gate.void_in_doubt")
+		}
 		if !view.Person.Active {
 			why = locales.T("gate.void_withdrawn")
 		}
@@ -130,6 +138,25 @@ func (g *Gate) startNext(ctx context.Context, of *models.Call) (void bool, err e
 		g.advance(ctx, of)
 	})
 	return false, nil
+}
+
+// doubted reports whether an equal action has ended with an unknown outcome since a call was confirmed.
+func doubted(tx *models.Tx, call *models.Call, confirmed *models.Decision) (bool, error) {
+	twins, err := openTwins(tx, call)
+	return call.Action && slices.ContainsFunc(twins, func(twin *models.Call) bool {
+		return twin.State == models.Unknown && twin.EndedAt >= confirmed.CreatedAt
+	}), err
+}
+
+// Halt voids a thread's confirmed calls that are not yet sent. It returns them, and those that run on.
+func Halt(tx *models.Tx, thread models.ID) ([]*models.Call, error) {
+	calls, err := models.List[models.Call](tx.Locking("thread_id = ? AND state IN ? AND expires_at <> 0", thread, []models.CallState{models.Queued, models.Running}).Order("batch_id, position"))
+	for _, call := range calls {
+		if err == nil && call.State == models.Queued {
+			err = end(tx, call, "call.voided", models.Void, locales.T("gate.void_stopped"))
+		}
+	}
+	return calls, err
 }
 
 // rescueBatches goes on with the batches whose process has died.

@@ -3,6 +3,7 @@ package approvals
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"errand/approvals/policy"
 	"errand/integrations/access"
@@ -76,17 +77,22 @@ func claim(tx *models.Tx, call *models.Call, confirmed bool) error {
 	return record(tx, "call.started", call)
 }
 
+// waitsAlike finds, among a call's twins, one whose card would do the same in the same thread.
+func waitsAlike(call *models.Call) func(*models.Call) bool {
+	return func(twin *models.Call) bool {
+		return twin.State == models.Waiting && twin.ThreadID == call.ThreadID && twin.Binding == call.Binding
+	}
+}
+
 // park makes no second card for a call that already waits in the same thread.
 func park(tx *models.Tx, call *models.Call, twins []*models.Call) error {
 	call.State, call.ExpiresAt = models.Waiting, tx.Now.Add(CardLife)
 	if call.ThreadID == "" {
 		return record(tx, "call.requested", call)
 	}
-	for _, twin := range twins {
-		if twin.State == models.Waiting && twin.ThreadID == call.ThreadID && twin.Binding == call.Binding {
-			call.Problem = locales.T("gate.already_waiting", "Tool", call.Shown.Tool)
-			return nil
-		}
+	if slices.ContainsFunc(twins, waitsAlike(call)) {
+		call.Problem = locales.T("gate.already_waiting", "Tool", call.Shown.Tool)
+		return nil
 	}
 	if err := models.Insert(tx, call); err != nil {
 		return err

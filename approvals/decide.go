@@ -159,10 +159,29 @@ func Withdraw(tx *models.Tx, thread models.ID) (bool, error) {
 	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).UpdateColumn("result", "").Error, tx.Where("thread_id = ?", thread).Delete(&models.Question{}).Error)
 }
 
-// WaitingFor returns the calls whose cards a person has yet to answer, the newest first.
+// Forfeit voids the card of somebody who has been deactivated, if it is still open.
+func Forfeit(tx *models.Tx, id models.ID) error {
+	return changeIn(tx, id, func(tx *models.Tx, call *models.Call) error {
+		if call.State != models.Waiting {
+			return nil
+		}
+		return end(tx, call, "call.voided", models.Void, locales.T("gate.void_deactivated"))
+	})
+}
+
+// WaitingFor returns the calls whose cards a person has yet to answer: the newest first,
+// but those of one step in the order asked.
 func WaitingFor(scope models.Scope, person models.ID) ([]*models.Call, error) {
 	const most = 500
-	return models.List[models.Call](scope.Where("person_id = ? AND state = 'waiting' AND expires_at > ?", person, models.Now()).Order("created_at DESC").Limit(most))
+	calls, err := models.List[models.Call](scope.Where("person_id = ? AND state = 'waiting' AND expires_at > ?", person, models.Now()).Order("created_at DESC").Limit(most))
+	rank := map[models.ID]int{}
+	for at, call := range calls {
+		rank[cmp.Or(call.BatchID, call.ID)] = at
+	}
+	slices.SortFunc(calls, func(a, b *models.Call) int {
+		return cmp.Or(rank[cmp.Or(a.BatchID, a.ID)]-rank[cmp.Or(b.BatchID, b.ID)], a.Position-b.Position)
+	})
+	return calls, err
 }
 
 // Waiting returns the calls whose cards are open in a thread, oldest first.

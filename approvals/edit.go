@@ -3,6 +3,7 @@ package approvals
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,7 +92,7 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 		case call.Arguments == string(arguments):
 			return nil
 		}
-		call.Arguments, call.Edits, call.Shown.Names = string(arguments), call.Edits+1, names
+		call.Arguments, call.Edits, call.Shown.Names, call.Shown.Typed = string(arguments), call.Edits+1, names, true
 		thread, err := models.Get[models.Thread](tx.Scope, call.ThreadID)
 		if err != nil {
 			return err
@@ -103,6 +104,9 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 		twins, err := openTwins(tx, call)
 		if err != nil {
 			return err
+		}
+		if slices.ContainsFunc(twins, waitsAlike(call)) {
+			return locales.E("gate.edit_twin")
 		}
 		call.Shown.Caution = policy.Rule(factsAmong(twins, call, tool.Source, tool.Tool)).Caution
 		if err := models.Save(tx, call, "arguments", "edits", "shown", "fingerprint"); err != nil {

@@ -29,7 +29,7 @@ func replaceHandles(arguments string, with func(handle string) (string, error)) 
 	var failure error
 	return literal.ReplaceAllStringFunc(arguments, func(quoted string) string {
 		var value string
-		if failure != nil || json.Unmarshal([]byte(quoted), &value) != nil || !strings.Contains(value, files.HandlePrefix) {
+		if failure != nil || json.Unmarshal([]byte(quoted), &value) != nil || !files.MeantAsHandle(value) {
 			return quoted
 		}
 		value, failure = with(value)
@@ -39,27 +39,38 @@ func replaceHandles(arguments string, with func(handle string) (string, error)) 
 	}), failure
 }
 
+// HandleError is a refusal of the file that one value names.
+type HandleError struct {
+	Value string
+	error
+}
+
+func (e HandleError) Unwrap() error { return e.error }
+
 // admitFiles notes on a call the files that it names, if all are its person's own from the conversation.
+// Those that it had before an edit stay, as a card outlives its conversation.
 func admitFiles(scope models.Scope, call *models.Call, conversation models.ID) error {
 	var total int64
+	before := call.Shown.Files
 	call.Shown.Files = nil
 	_, err := replaceHandles(call.Arguments, func(handle string) (string, error) {
 		id, as, ok := files.ParseHandle(handle)
 		if !ok {
-			return "", locales.E("files.bad_handle")
+			return "", HandleError{handle, locales.E("files.bad_handle")}
 		}
-		file, err := files.In(scope, call.PersonID, conversation, id)
+		file, err := files.Describe(scope, call.PersonID, id)
+		had := slices.ContainsFunc(before, func(f models.PassedFile) bool { return strings.HasPrefix(f.Handle, files.Handle(id, "")) })
 		switch {
 		case err != nil:
 			return "", err
-		case file == nil:
-			return "", locales.E("files.not_here")
+		case file == nil || !had && (conversation == "" || file.ConversationID != conversation):
+			return "", HandleError{handle, locales.E("files.not_here")}
 		case as == files.Text && !strings.HasPrefix(file.MediaType, "text/"):
-			return "", locales.E("files.not_text", "Name", file.Name)
+			return "", HandleError{handle, locales.E("files.not_text", "Name", file.Name)}
 		}
 		call.Shown.Files = append(call.Shown.Files, models.PassedFile{Handle: handle, Label: files.Label(file.Name, file.Size)})
 		if total += file.Size; total > files.MaxBytes || len(call.Shown.Files) > files.MaxCount {
-			return "", locales.E("files.too_many_passed", "Limit", files.MaxBytes>>20, "Most", files.MaxCount)
+			return "", HandleError{handle, locales.E("files.too_many_passed", "Limit", files.MaxBytes>>20, "Most", files.MaxCount)}
 		}
 		return "", nil
 	})

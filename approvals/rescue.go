@@ -55,16 +55,18 @@ func giveUp(tx *models.Tx, call *models.Call) error {
 
 // change edits a call on Errand's own account, under the name of its person.
 func (g *Gate) change(ctx context.Context, workspace, id models.ID, edit func(*models.Tx, *models.Call) error) error {
-	return g.store.Write(ctx, models.Actor{Workspace: workspace}, func(tx *models.Tx) error {
-		call, err := models.Lock[models.Call](tx, id)
-		if err != nil {
-			return err
-		}
-		if tx.Actor.Person, err = models.Get[models.Person](tx.Scope, call.PersonID); err != nil {
-			return err
-		}
-		return edit(tx, call)
-	})
+	return g.store.Write(ctx, models.Actor{Workspace: workspace}, func(tx *models.Tx) error { return changeIn(tx, id, edit) })
+}
+
+func changeIn(tx *models.Tx, id models.ID, edit func(*models.Tx, *models.Call) error) error {
+	call, err := models.Lock[models.Call](tx, id)
+	if err != nil {
+		return err
+	}
+	if tx.Actor.Person, err = models.Get[models.Person](tx.Scope, call.PersonID); err != nil {
+		return err
+	}
+	return edit(tx, call)
 }
 
 // Outwait returns once no process holds a request's call, as when its own died moments ago.

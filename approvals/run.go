@@ -19,15 +19,20 @@ import (
 // send dispatches a call, and notes on it how it ended.
 func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Result {
 	call := a.call
-	var formless atomic.Bool
+	var formless, answered atomic.Bool
 	asking, began := *call, models.Now() // a question may outlast the call
 	result, err := g.dispatch(ctx, a, func(ctx context.Context, q kind.Question) kind.Reply {
 		if asking.ThreadID == "" || !HasForms(actor) {
 			formless.Store(true)
 			return kind.Reply{Action: kind.Decline}
 		}
-		return g.ask(ctx, actor, &asking, q)
+		reply := g.ask(ctx, actor, &asking, q)
+		if reply.Action == kind.Accept && string(reply.Content) != "{}" {
+			answered.Store(true)
+		}
+		return reply
 	})
+	call.Shown.Typed = call.Shown.Typed || answered.Load()
 	if call.Took = models.Now() - began; formless.Load() {
 		result.Text += "\n\n" + locales.English.T("question.no_forms", "Integration", call.Shown.Integration)
 	}
@@ -103,7 +108,7 @@ func (g *Gate) settle(tx *models.Tx, a attempt) error {
 	if stored.Epoch != call.Epoch {
 		return record(tx, "call.finished_late", call) // the person was told that the outcome is unknown
 	}
-	stored.Result, stored.Took = call.Result, call.Took
+	stored.Result, stored.Took, stored.Shown = call.Result, call.Took, call.Shown
 	if err := end(tx, stored, "call.finished", call.State, call.Problem); err != nil || !a.hindered {
 		return err
 	}
@@ -117,7 +122,7 @@ func (g *Gate) settle(tx *models.Tx, a attempt) error {
 func end(tx *models.Tx, call *models.Call, event string, state models.CallState, problem locales.Text) error {
 	call.State, call.Problem, call.EndedAt = state, problem, tx.Now
 	call.Release(0)
-	if err := models.Save(tx, call, "state", "problem", "ended_at", "result", "announce", "epoch", "lease_until"); err != nil {
+	if err := models.Save(tx, call, "state", "problem", "ended_at", "result", "shown", "announce", "epoch", "lease_until"); err != nil {
 		return err
 	}
 	var err error

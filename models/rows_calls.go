@@ -65,6 +65,8 @@ type Shown struct {
 	Token string `json:"token,omitempty"`
 	// Files are those that the arguments name.
 	Files []PassedFile `json:"files,omitempty"`
+	// Typed is set once the person has entered something in private: an edit, or an answer to the service.
+	Typed bool `json:"typed,omitempty"`
 	// Caution says why a card is needed where the permission asks for none.
 	Caution locales.Text `json:"caution,omitzero"`
 }
@@ -124,6 +126,8 @@ type NoticeKind string
 const (
 	CallChanged NoticeKind = "call.changed"
 	CallEnded   NoticeKind = "call.ended"
+	// CallForfeited asks the gate to void a card, as its person was deactivated.
+	CallForfeited NoticeKind = "call.forfeited"
 
 	QuestionChanged NoticeKind = "question.changed"
 	PromptChanged   NoticeKind = "prompt.changed"

@@ -18,7 +18,7 @@ type Report struct {
 
 // ReportLine is one thing that was said, asked of a tool, or returned.
 type ReportLine struct {
-	From Speaker `json:"from" enum:"person,errand,call,tool" doc:"Who speaks: a call is what the model asked of a tool."`
+	From Speaker `json:"from" enum:"person,errand,call,tool,left_out" doc:"Who speaks: a call is what the model asked of a tool, and left_out says what the copy lacks there."`
 	Tool string  `json:"tool,omitempty" doc:"The tool that was called, or that answered."`
 	Text string  `json:"text"`
 }
@@ -32,4 +32,5 @@ const (
 	FromErrand Speaker = "errand"
 	FromCall   Speaker = "call"
 	FromTool   Speaker = "tool"
+	LeftOut    Speaker = "left_out"
 )

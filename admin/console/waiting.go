@@ -16,7 +16,7 @@ import (
 
 func showWaiting(r *request) error {
 	own, err := lobby.GatherOwn(r.scope, r.view)
-	calls, more := models.Cut(own.Calls, r.Paging())
+	calls, more := models.Cut(own.Cards(), r.Paging())
 	drawn := make([]message.Message, len(calls))
 	for at, call := range calls {
 		if err == nil {
@@ -36,6 +36,7 @@ func showWaiting(r *request) error {
 
 var decided = map[message.Action]locales.Text{
 	message.Confirm: locales.T("waiting.confirmed"), message.Reject: locales.T("card.state.rejected"),
+	message.ConfirmAll: locales.T("waiting.confirmed"), message.RejectAll: locales.T("card.state.rejected"),
 	message.Accept: locales.T("question.state.answered"), message.Decline: locales.T("question.state.declined"),
 }
 

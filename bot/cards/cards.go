@@ -18,8 +18,13 @@ func Card(scope models.Scope, reader *access.View, call *models.Call) (message.M
 	return draw(scope, reader, call, fields, cut)
 }
 
-// Whole is Card for a page, which has room for all arguments.
+// Whole draws a call's card for a page, which has room for all arguments.
 func Whole(scope models.Scope, reader *access.View, call *models.Call) (message.Message, error) {
+	if calls, err := approvals.OnCard(scope, call); err != nil {
+		return message.Message{}, err
+	} else if len(calls) > 1 {
+		return drawShared(scope, reader, calls, true)
+	}
 	return draw(scope, reader, call, Fields(call), 0)
 }
 

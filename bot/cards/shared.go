@@ -39,13 +39,16 @@ func Shared(scope models.Scope, reader *access.View, calls []*models.Call) (mess
 	if len(calls) == 1 {
 		return Card(scope, reader, calls[0])
 	}
-	lang, room := reader.Lang(), Room{}
+	var room Room
+	return drawShared(scope, reader, calls, !slices.ContainsFunc(calls, func(call *models.Call) bool { return !room.Take(call) }))
+}
+
+func drawShared(scope models.Scope, reader *access.View, calls []*models.Call, whole bool) (message.Message, error) {
+	lang := reader.Lang()
 	card := message.Message{Title: lang.T("card.shared_title", "Count", len(calls)), Facts: facts(calls[0], lang)}
-	whole := true
 	for _, call := range calls {
 		own := facts(call, lang)
 		card.Facts = slices.DeleteFunc(card.Facts, func(fact message.Field) bool { return !slices.Contains(own, fact) })
-		whole = whole && room.Take(call)
 	}
 	waiting := 0
 	for at, call := range calls {

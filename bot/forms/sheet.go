@@ -67,6 +67,13 @@ func New(schema, values json.RawMessage, lang locales.Lang) *Sheet {
 	return s
 }
 
+// Explain says at the first input that holds a value what it stands for.
+func (s *Sheet) Explain(value, meaning string) {
+	if at := slices.IndexFunc(s.Inputs, func(i message.Input) bool { return strings.Contains(i.Value, value) }); at >= 0 {
+		s.Inputs[at].Help = strings.TrimSuffix(meaning+" · "+s.Inputs[at].Help, " · ")
+	}
+}
+
 func (s *Sheet) flatten(parent *field, depth int) {
 	seen := map[string]bool{}
 	add := func(key string, schema gjson.Result) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"errand/approvals"
 	"errand/bot/cards"
 	"errand/bot/message"
 	"errand/integrations/access"
@@ -64,12 +65,23 @@ func (h Host) waiting(scope models.Scope, own Own) ([]message.Message, error) {
 		head.Status = append(head.Status, message.Status{Tone: message.Pending, Text: lang.T("hometab.cards", "Count", len(own.Calls))})
 	}
 	sections := []message.Message{head}
-	for _, call := range own.Calls[:min(len(own.Calls), mostCards)] {
-		card, err := cards.Card(scope, h.View, call)
+	for _, question := range own.Questions {
+		sections = append(sections, cards.Question(h.View, question))
+	}
+	shown := len(own.Questions)
+	for _, call := range own.Cards() {
+		if shown >= mostCards {
+			break
+		}
+		calls, err := approvals.OnCard(scope, call)
 		if err != nil {
 			return nil, err
 		}
-		sections = append(sections, card)
+		card, err := cards.Shared(scope, h.View, calls)
+		if err != nil {
+			return nil, err
+		}
+		sections, shown = append(sections, card), shown+len(calls)
 	}
 	return sections, nil
 }

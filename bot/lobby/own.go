@@ -23,6 +23,11 @@ type Own struct {
 // Count adds them up.
 func (o Own) Count() int { return len(o.Calls) + len(o.Questions) + len(o.Sources) }
 
+// Cards returns one call for each card.
+func (o Own) Cards() []*models.Call {
+	return slices.CompactFunc(slices.Clone(o.Calls), func(a, b *models.Call) bool { return a.CardID != "" && a.CardID == b.CardID })
+}
+
 // GatherOwn reads what waits for a view's person.
 func GatherOwn(scope models.Scope, view *access.View) (Own, error) {
 	calls, err1 := approvals.WaitingFor(scope, view.Person.ID)

@@ -104,10 +104,14 @@ func (in *Inbox) visit(view *access.View, at surface.Address) selfservice.Visit 
 // Submit takes a filled form.
 func (in *Inbox) Submit(ctx context.Context, form surface.Submission) (map[string]string, error) {
 	view, err := in.identify(ctx, form.User)
-	if view == nil || !view.Person.Active {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if !in.runner.Limiter.Allow(string(view.Person.ID)) {
+	case view == nil:
+		return map[string]string{"": locales.English.T("chat.not_your_button")}, nil
+	case !view.Person.Active:
+		return map[string]string{"": view.Person.WhyInactive().In(view.Lang())}, nil
+	case !in.runner.Limiter.Allow(string(view.Person.ID)):
 		return map[string]string{"": in.runner.Limiter.Refusal().In(view.Lang())}, nil
 	}
 	if dialogs[form.Action] != nil {

@@ -122,14 +122,20 @@ func Report(tx *models.Tx, id, note string) error {
 	return feedback.File(tx, answer.TurnID, &models.Report{ThreadID: thread.ID, Surface: thread.Surface, Note: note, Lines: lines, Shortened: answer.Position >= mostEntries})
 }
 
+// reportLines gives as the person's only what they wrote, and nothing of what Errand told the model.
 func reportLines(i item) (lines []models.ReportLine) {
+	if _, words, _ := strings.Cut(i.Text, "\n"); i.Own > 0 {
+		lines = append(lines, models.ReportLine{From: models.FromPerson, Text: between(words, 0, i.Own)})
+	}
 	switch {
-	case i.Summary != nil:
-		return nil
+	case i.Withheld != "":
+		return append(lines, models.ReportLine{From: models.LeftOut, Text: i.Withheld})
+	case i.Outcome != nil && i.Outcome.Handle == "": // a part of a long result
+		return []models.ReportLine{{From: models.FromTool, Tool: access.ReadResult, Text: cmp.Or(i.said(), i.Text)}}
 	case i.Outcome != nil:
-		return []models.ReportLine{{From: models.FromTool, Tool: i.Outcome.Handle, Text: cmp.Or(i.said(), i.Text)}}
+		return []models.ReportLine{{From: models.FromTool, Tool: i.Outcome.Handle, Text: cmp.Or(i.said(), i.Outcome.Problem.In(locales.English), string(i.Outcome.State))}}
 	case i.Role == llm.User:
-		return []models.ReportLine{{From: models.FromPerson, Text: i.Text}}
+		return lines
 	case i.Role != llm.Assistant:
 		return []models.ReportLine{{From: models.FromTool, Tool: "errand", Text: i.Text}}
 	}

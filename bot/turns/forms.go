@@ -62,9 +62,21 @@ func (in *Inbox) submitDialog(ctx context.Context, view *access.View, form surfa
 		err = d.take(checked)
 	}
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
-		return forms.Faults{"": refusal.Text.In(view.Lang())}, nil
+		return forms.Faults{d.inputOf(err, form.Values): refusal.Text.In(view.Lang())}, nil
 	}
 	return nil, err
+}
+
+// inputOf names the input whose file was refused, and none for any other refusal.
+func (d dialog) inputOf(refusal error, entered map[string]string) string {
+	if handle, ok := errors.AsType[approvals.HandleError](refusal); ok {
+		for _, input := range d.sheet.Inputs {
+			if strings.Contains(strings.ReplaceAll(entered[input.Name], "\r\n", "\n"), handle.Value) {
+				return input.Name
+			}
+		}
+	}
+	return ""
 }
 
 func (in *Inbox) editDialog(ctx context.Context, view *access.View, id string, _ surface.Address) (d dialog, err error) {
@@ -76,6 +88,9 @@ func (in *Inbox) editDialog(ctx context.Context, view *access.View, id string, _
 	d.ID, d.Title, d.Submit = string(approvals.RefOf(call)), lang.T("form.edit_title", "Tool", call.Shown.Tool), lang.T("form.save")
 	d.Intro = lang.T("form.edit_intro", "Integration", call.Shown.Integration)
 	d.sheet, d.check = forms.New(tool.Schema, json.RawMessage(call.Arguments), lang), tool.Input
+	for _, file := range call.Shown.Files {
+		d.sheet.Explain(file.Handle, file.Label)
+	}
 	if d.ID != id {
 		d.stale = locales.E("gate.edited")
 	}

@@ -25,7 +25,16 @@ type item struct {
 	// HasFiles is set if it holds attachments, and Mark if the thread was read up to it.
 	HasFiles bool   `json:"has_files,omitempty"`
 	Mark     string `json:"mark,omitempty"`
+	// Private is set if it may hold what the person typed into a form.
+	Private bool `json:"private,omitempty"`
+	// Own counts the bytes after its time stamp that the person wrote.
+	Own int `json:"own,omitempty"`
+	// Withheld stands in a report for the files and the other people's words that it holds.
+	Withheld string `json:"withheld,omitempty"`
 }
+
+// typedInPrivate counts as a source, and one that allows no open answer.
+const typedInPrivate models.ID = "private"
 
 func (i item) hasFiles() bool { return i.HasFiles }
 
@@ -176,6 +185,9 @@ func (h history) sources() (all []models.ID) {
 			all = append(all, i.Summary.Sources...)
 		} else if i.Source != "" {
 			all = append(all, i.Source)
+		}
+		if i.Private {
+			all = append(all, typedInPrivate)
 		}
 	}
 	slices.Sort(all)

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -37,6 +38,13 @@ func (r *Runner) renderNotice(ctx context.Context, notice *models.Notice) error 
 		return r.redrawHome(ctx, notice)
 	case models.WaitersReady:
 		return r.wake(ctx, notice)
+	case models.CallForfeited:
+		return r.Store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error {
+			if mine, err := take(tx, notice); !mine {
+				return err
+			}
+			return approvals.Forfeit(tx, notice.SubjectID)
+		})
 	}
 	call, err := models.Get[models.Call](r.Store.Read(ctx, notice.WorkspaceID), notice.SubjectID)
 	if err != nil {
@@ -83,18 +91,15 @@ func (r *Runner) drawCard(tx *models.Tx, view *access.View, thread *models.Threa
 	if err != nil {
 		return err
 	}
-	calls := []*models.Call{call}
-	if call.CardID != "" {
-		id = call.CardID
-		if calls, err = approvals.OnCard(tx.Scope, id); err != nil {
-			return err
-		}
+	calls, err := approvals.OnCard(tx.Scope, call)
+	if err != nil {
+		return err
 	}
 	card, err := cards.Shared(tx.Scope, view, calls)
 	if err != nil {
 		return err
 	}
-	return r.Outbox.Put(tx, outbox.Letter{ID: models.DeriveID("card", string(id)), Person: call.PersonID, Surface: thread.Surface, To: addressOf(thread).Private(), Message: card})
+	return r.Outbox.Put(tx, outbox.Letter{ID: models.DeriveID("card", string(cmp.Or(call.CardID, id))), Person: call.PersonID, Surface: thread.Surface, To: addressOf(thread).Private(), Message: card})
 }
 
 func (r *Runner) drawQuestion(ctx context.Context, notice *models.Notice) error {
@@ -119,6 +124,9 @@ func (r *Runner) drawQuestion(ctx context.Context, notice *models.Notice) error 
 			return err
 		}
 		if q, err = models.Get[models.Question](tx.Scope, q.ID); err != nil {
+			return err
+		}
+		if err := lobby.Touch(tx, q.PersonID); err != nil {
 			return err
 		}
 		return r.Outbox.Put(tx, outbox.Letter{ID: models.DeriveID("card", string(q.ID)), Person: q.PersonID, Surface: thread.Surface, To: addressOf(thread).Private(), Message: cards.Question(view, q)})

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"errand/approvals"
+	"errand/bot/cards"
 	"errand/bot/commands"
 	"errand/bot/llm"
 	"errand/bot/message"
@@ -24,7 +26,7 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 	switch {
 	case text == "" && model != nil && (len(t.row.Input.Files) > 0 || t.row.Input.Mark != ""):
 		if len(t.own()) == 0 {
-			t.hear(ctx, "(They wrote nothing.)")
+			t.hear(ctx, "", "(They wrote nothing.)")
 		}
 		return t.converse(ctx, model)
 	case text == "" && len(t.row.Input.Files) > 0:
@@ -63,7 +65,7 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 		return t.suggest(text), nil
 	}
 	if len(t.own()) == 0 {
-		t.hear(ctx, text)
+		t.hear(ctx, text, "")
 	}
 	return t.converse(ctx, model)
 }
@@ -86,28 +88,44 @@ func (t *turn) help(hasModel bool) reply {
 // stopped keeps the dropped messages in the history, as the next one often refers to them.
 func (t *turn) stopped(ctx context.Context) (reply, error) {
 	waited := false
+	var confirmed []*models.Call
 	err := t.Store.Write(ctx, t.actor, func(tx *models.Tx) (err error) {
-		waited, err = prompts.Drop(tx, t.thread.ID)
+		if waited, err = prompts.Drop(tx, t.thread.ID); err == nil {
+			confirmed, err = approvals.Halt(tx, t.thread.ID)
+		}
 		return err
 	})
 	if err != nil {
 		return reply{}, err
 	}
-	if !t.row.Input.Stopped && !waited {
+	if !t.row.Input.Stopped && !waited && len(confirmed) == 0 {
 		return reply{harmless: true, Message: message.Message{Markdown: t.lang.T("chat.nothing_to_stop")}}, nil
 	}
 	const mostKept = 10
 	dropped, err := models.List[models.Turn](t.scope(ctx).Where("id IN ?", t.row.Input.Dropped[:min(len(t.row.Input.Dropped), mostKept)]).Order("created_at"))
 	for _, row := range dropped {
-		if len(t.history.ofTurn(row.ID)) == 0 && row.Input.Text != "" {
-			t.add(t.stamped(row.CreatedAt, row.Input.Text))
+		if slices.ContainsFunc(t.history.items, func(i item) bool { return i.Turn == row.ID }) {
+			continue
 		}
+		if row.Input.Text != "" {
+			t.add(t.spoken(row.CreatedAt, row.Input.Text, ""))
+		}
+		t.shelve(ctx, row.Input.Files)
 	}
+	t.shelve(ctx, t.row.Input.Files)
 	if len(t.history.items) > 0 {
 		t.add(item{Entry: llm.Entry{Role: llm.Assistant, Text: "(The person stopped me here. I will not go on with this unless they ask.)"}})
 	}
 	answer := t.say(locales.T("chat.stopped"))
 	answer.Status = t.statuses(t.inherited, true)
+	for _, call := range confirmed {
+		standing := message.Status{Tone: message.Pending, Text: t.lang.T("chat.runs_on")}
+		if call.State == models.Void {
+			standing = cards.Standing(approvals.OutcomeOf(call), t.lang)
+		}
+		standing.Text = t.lang.T("chat.action_stands", "Tool", call.Shown.Tool, "Integration", call.Shown.Integration, "Standing", standing.Text)
+		answer.Status = append(answer.Status, standing)
+	}
 	answer.harmless = len(answer.Status) == 0
 	answer.personal = !answer.harmless
 	return answer, err

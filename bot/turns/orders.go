@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -133,7 +132,11 @@ func (t *turn) place(ctx context.Context, o order, box toolbox) error {
 		for index := range o.calls {
 			o.calls[index].ID = "call_" + string(models.DeriveID(string(t.row.ID), strconv.Itoa(index)))
 		}
-		if t.add(t.stamped(t.row.CreatedAt, cmp.Or(o.said, t.row.Input.Text))); len(o.calls) > 0 {
+		request := t.spoken(t.row.CreatedAt, t.row.Input.Text, "")
+		if o.said != "" {
+			request = t.stamped(t.row.CreatedAt, o.said)
+		}
+		if t.add(request); len(o.calls) > 0 {
 			t.add(item{Entry: llm.Entry{Role: llm.Assistant, Calls: o.calls}})
 		}
 	}

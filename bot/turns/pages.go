@@ -48,7 +48,9 @@ func between(text string, from, to int) string {
 func turnTo(result item, long *models.LongResult, number int) item {
 	text, pages := between(long.Text, (number-1)*pageBytes, number*pageBytes), pageCount(long.Text)
 	result.Outcome.To, result.Outcome.Long = len(text), &page{long.ID, number, pages}
-	result.Text = fmt.Sprintf("%s\n\n[Cut: this is page %d of %d. For more, use %s with the id %q.]", text, number, pages, access.ReadResult, long.ID)
+	if result.Text = text; pages > 1 {
+		result.Text += fmt.Sprintf("\n\n[Cut: this is page %d of %d. For more, use %s with the id %q.]", number, pages, access.ReadResult, long.ID)
+	}
 	return result
 }
 
@@ -64,6 +66,9 @@ func (t *turn) readPage(ctx context.Context, arguments string) (item, error) {
 		return instead, err
 	}
 	result := item{Source: long.SourceID, Outcome: &outcome{State: models.Done}}
+	if long.SourceID == "" { // the person attached it
+		result.Withheld = t.lang.T("reports.left_out.file_text")
+	}
 	if find := gjson.Get(arguments, "find").Str; find != "" {
 		result.Text = occurrences(long.Text, find)
 		return result, nil

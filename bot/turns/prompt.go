@@ -73,3 +73,10 @@ func (t *turn) describeSources(box toolbox) string {
 func (t *turn) stamped(at models.Time, text string) item {
 	return item{Entry: llm.Entry{Role: llm.User, Text: at.Std().In(t.view.Zone()).Format("[Monday 2006-01-02 15:04 -07:00]\n") + text}}
 }
+
+// spoken is stamped for the person's own words, and what Errand adds to them.
+func (t *turn) spoken(at models.Time, words, added string) item {
+	i := t.stamped(at, words+added)
+	i.Own = len(words)
+	return i
+}

@@ -30,14 +30,14 @@ func (h history) mark() string {
 }
 
 // hear adds the person's message to the history, after its thread's news and its files.
-func (t *turn) hear(ctx context.Context, text string) {
-	said := t.stamped(t.row.CreatedAt, text)
+func (t *turn) hear(ctx context.Context, words, added string) {
+	said := t.spoken(t.row.CreatedAt, words, added)
 	var before []item
 	if t.row.Input.Mark != "" {
 		if news, err := t.readThread(ctx); err != nil {
 			said.Warnings = []locales.Text{locales.T("chat.thread_unread", "Cause", incident.Report("read a thread", err, "turn", t.row.ID))}
 		} else if said.Mark = t.row.Input.Mark; news != "" {
-			before = append(before, item{Entry: llm.Entry{Role: llm.User, Text: news}})
+			before = append(before, item{Entry: llm.Entry{Role: llm.User, Text: news}, Withheld: t.lang.T("reports.left_out.thread")})
 		}
 	}
 	if len(t.row.Input.Files) > 0 {

@@ -43,7 +43,7 @@ func (t *turn) writeDown(ctx context.Context, handle string, went approvals.Outc
 			Alarming: went.NeedsAccount || !went.Problem.IsZero() && went.State != models.Refused,
 		},
 	}
-	if went.Shown.Borrowed {
+	if result.Private = went.Shown.Typed; went.Shown.Borrowed {
 		result.Outcome.Account = went.Shown.Account
 	}
 	if went.State == models.Done || went.State == models.Failed || went.State == models.Unknown {
@@ -108,7 +108,7 @@ func (t *turn) asNews(call *models.Call, result item) item {
 		"This is Errand, not the person. An earlier request has ended. %s\nTool: %s\nArguments: %.*s\nOutcome: %s\n<result id=%q>\n",
 		task, call.Tool, longestArguments, call.Arguments, call.State, call.ID))
 	news.Text = fmt.Sprintf("%s\n</result id=%q>", result.after(news.Text).Text, call.ID)
-	news.Source, news.Outcome, news.Warnings = result.Source, result.Outcome, result.Warnings
+	news.Source, news.Private, news.Outcome, news.Warnings = result.Source, result.Private, result.Outcome, result.Warnings
 	return news
 }
 

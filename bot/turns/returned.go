@@ -45,8 +45,8 @@ func (t *turn) keepReturned(ctx context.Context, result item, went approvals.Out
 
 // readReturned unfolds a file of the conversation when the model first asks for it. Without text, the item is the answer.
 func (t *turn) readReturned(ctx context.Context, id models.ID) (*models.LongResult, item, error) {
-	file, err := files.In(t.scope(ctx), t.thread.PersonID, t.thread.ConversationID, id)
-	if file == nil {
+	file, err := files.Describe(t.scope(ctx), t.thread.PersonID, id)
+	if file == nil || file.ConversationID != t.thread.ConversationID {
 		return nil, failed("This conversation has no cut result with that id."), err
 	}
 	if file, err = files.Own(t.scope(ctx), t.thread.PersonID, id); err != nil {
@@ -62,9 +62,12 @@ func (t *turn) readReturned(ctx context.Context, id models.ID) (*models.LongResu
 	return nil, item{Source: file.SourceID, Entry: llm.Entry{Text: "It is this picture.", Images: []llm.Image{llm.Image(content.Images[0])}}}, nil
 }
 
-// attach adds the turn's warnings about files, and the last files that its calls returned.
+// attach adds the warnings about files, and the last files of the calls that the answer covers.
 func (t *turn) attach(answer reply) reply {
-	for _, i := range t.own() {
+	if t.row.Input.Early {
+		return answer
+	}
+	for _, i := range t.covered() {
 		for _, warning := range i.Warnings {
 			answer = t.warn(answer, warning)
 		}

@@ -207,7 +207,7 @@ func (t *turn) post(tx *models.Tx, answer reply) error {
 		answer.Steps = t.steps()
 	}
 	if len(t.own()) > 0 && !t.row.Input.Stopped { // a command without calls adds nothing to the history
-		if answer.Facts = t.echo(); answer.Markdown != "" && !t.waitsOnCard() {
+		if answer.Facts = t.echo(); answer.Markdown != "" && !answer.harmless && !t.waitsOnCard() {
 			answer.Feedback = t.feedbackButtons()
 		}
 	}

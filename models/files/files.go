@@ -69,9 +69,9 @@ func Own(scope models.Scope, person, id models.ID) (*models.File, error) {
 	return file, err
 }
 
-// In returns a file of a conversation without its content, or nil.
-func In(scope models.Scope, person, conversation, id models.ID) (*models.File, error) {
-	return models.Optional[models.File](scope.Where("id = ? AND person_id = ? AND conversation_id = ? AND conversation_id <> ''", id, person, conversation).Omit("content"))
+// Describe returns a person's file without its content, or nil.
+func Describe(scope models.Scope, person, id models.ID) (*models.File, error) {
+	return models.Optional[models.File](scope.Where("id = ? AND person_id = ?", id, person).Omit("content"))
 }
 
 // Name makes a name short, and free of folders and of characters that hide or reorder text.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"regexp"
 	"strings"
 
 	"errand/models"
@@ -29,3 +30,8 @@ func ParseHandle(value string) (id models.ID, as Encoding, ok bool) {
 	as = Encoding(encoding)
 	return models.ID(name), as, ok && strings.Trim(name, "0123456789abcdefghijklmnopqrstuvwxyz") == "" && (as == Base64 || as == DataURL || as == Text)
 }
+
+var handleLike = regexp.MustCompile(HandlePrefix + `[0-9a-z]{20}|^\s*` + HandlePrefix + `\S+\s*$`)
+
+// MeantAsHandle tells a value with a handle, also a malformed one, from a text that only speaks of handles.
+func MeantAsHandle(value string) bool { return handleLike.MatchString(value) }

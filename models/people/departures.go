@@ -43,10 +43,22 @@ func FollowStanding(tx *models.Tx, provider, externalID string, gone bool) error
 		identity.Departure, after.Active = models.Deactivated, false
 	}
 	_, unsaved := models.Put(tx, "person", models.AuditEvent{Subject: before.Email, Detail: "(" + standing(&after) + ")"}, before, &after)
-	return errors.Join(err, unsaved, models.Save(tx, identity, "departure"))
+	return errors.Join(err, unsaved, forfeitCards(tx, &after), models.Save(tx, identity, "departure"))
 }
 
 // overrule leaves a chat app nothing to undo, once an admin has switched a person on or off.
 func overrule(tx *models.Tx, person models.ID) error {
 	return tx.Where("person_id = ? AND departure = ?", person, models.Deactivated).Model(&models.Identity{}).UpdateColumn("departure", models.Noted).Error
+}
+
+// forfeitCards has a deactivated person's open cards voided, so that none runs after their return.
+func forfeitCards(tx *models.Tx, person *models.Person) error {
+	if person.Active {
+		return nil
+	}
+	open, err := models.List[models.Call](tx.Where("person_id = ? AND state = 'waiting'", person.ID).Select("id", "surface"))
+	for _, call := range open {
+		err = errors.Join(err, tx.Notify(models.Notice{Kind: models.CallForfeited, SubjectID: call.ID, Surface: call.Surface}))
+	}
+	return err
 }

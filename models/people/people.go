@@ -2,6 +2,7 @@
 package people
 
 import (
+	"errors"
 	"net/mail"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func Put(tx *models.Tx, email string, edit func(*models.Person)) (*models.Person
 	event := models.AuditEvent{Subject: email, Detail: "(" + standing(&after) + ")"}
 	change, err := models.Put(tx, "person", event, before, &after)
 	if err == nil && before != nil && before.Active != after.Active {
-		err = overrule(tx, before.ID)
+		err = errors.Join(overrule(tx, before.ID), forfeitCards(tx, &after))
 	}
 	if err == nil && before != nil && isAdmin(before) && !isAdmin(&after) {
 		err = requireAdmin(tx.Scope, email)

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"errand/bot/llm/llmfake"
+	"errand/bot/slack/slackfake"
 	"errand/cmd/errand/e2e/harness"
 )
 
@@ -100,4 +102,35 @@ func TestRatingAndReportingInTheWebChat(t *testing.T) {
 
 	o.ClientOf("ana@example.com").Must("DELETE /conversations/" + strings.TrimPrefix(chat, "/chat/"))
 	assert.Empty(t, o.Column("SELECT id FROM reports"), "the copy goes with its conversation")
+}
+
+func TestAReportLeavesOutFilesAndOtherPeoplesWords(t *testing.T) {
+	t.Parallel()
+	o := harness.Start(t)
+	o.Model.SetScript(func(r llmfake.Request) llmfake.Reply {
+		if strings.Contains(r.Asked(), "use read_result") && r.Last().CallID == "" {
+			return harness.Obedient(r)
+		}
+		return llmfake.Say("Fine.")
+	})
+	admin := o.ClientOf("olga@example.com")
+	reported := func(ask func(), from string) string {
+		o.Ana.Click(harness.Only(t, o.PostsAfter(ask)), "report")
+		submits(t, o, o.Slack.WaitModal(o.Ana.User), nil)
+		route := " /reports/" + admin.Must("GET /reports").Get("items.0.id")
+		filed := admin.Must("GET" + route)
+		admin.Must("DELETE" + route)
+		assert.Equal(t, from, filed.Get("lines.#.from"))
+		assert.NotRegexp(t, "secret|This is Errand", filed.Body)
+		return filed.Get("lines.#.text")
+	}
+	thread := o.Ben.Mention(general, "Ben's secret")
+	o.Settle()
+	assert.Contains(t, reported(func() { o.Ana.MentionIn(thread, "sum up") }, `["left_out","person","errand"]`), `"sum up"`)
+	reported(func() { o.Ana.Shortcut("ask_about", o.Ben.User, "a quoted secret") }, `["person","left_out","errand"]`)
+
+	o.Ana.Asks("new")
+	o.PostsAfter(func() { o.Ana.Attach("look", slackfake.File{Name: "pay.csv", Content: []byte("a secret")}) })
+	read := `use read_result {"id":"` + fileID.FindStringSubmatch(o.LastPrompt().History[0].Text)[1] + `"}`
+	assert.Contains(t, reported(func() { o.Ana.DM(read) }, `["left_out","person","errand","person","call","left_out","errand"]`), "pay.csv")
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,8 +97,17 @@ func TestAHandlePassesOnlyThePersonsOwnFileFromThisConversation(t *testing.T) {
 		assert.Contains(t, trail, "notes.txt (13 B)")
 		assert.NotRegexp(t, "toner|"+inBase64([]byte(content))[:8], trail)
 
+		card = o.Ana.GetsCard(use("close_ticket", ":text"))
 		o.Ana.Asks("new")
 		assert.Contains(t, o.Ana.Asks(use("add_comment", ":text")).Text, "no file with that handle")
+		form := opens(t, o, o.Ana, card, "edit")
+		assert.Contains(t, string(form.View), "notes.txt (13 B)")
+		faults, _ := o.Ana.Submit(form, map[string]string{"arg.text": "errand-file:abc:text"})
+		assert.Contains(t, faults["arg.text"], "no file with that handle")
+		submits(t, o, form, map[string]string{"arg.id": "OPS-8"})
+
+		o.Ana.Asks(`use helpdesk_add_comment {"id":"OPS-7","text":"handles start with errand-file: and an id"}`)
+		assert.Len(t, o.Desk.Calls(), 3)
 	})
 }
 
@@ -189,4 +199,32 @@ func TestAMentionReadsWhatIsNewInItsThread(t *testing.T) {
 
 	o.Slack.Refuse("conversations.replies", "not_in_channel")
 	assert.Contains(t, harness.Only(t, o.PostsAfter(func() { o.Ana.MentionIn(thread, "more?") })).Text, "could not read the earlier messages")
+}
+
+func TestFilesOfASharedCardAStopAndACommandAreNotLost(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t)
+	maker := o.AddServer(mcpfake.Options{Tools: []mcpfake.Tool{{Name: "make", Handler: func(call mcpfake.Call) mcpfake.Reply {
+		return mcpfake.Reply{Result: fmt.Sprintf(`{"content":[{"type":"resource","resource":{"uri":"file:///made.bin","mimeType":"application/octet-stream","blob":%q}}]}`, inBase64(call.Arguments))}
+	}}}})
+	o.Open(everyoneGets("shop", "url: "+maker.URL))
+	card := harness.Cards(o.PostsAfter(func() { o.Ben.Mention(general, `use shop_make {"a":1}`+"\n"+`use shop_make {"a":2}`) }))[0]
+	posts := o.Ben.Clicks(card, "confirm_all")
+	o.Ben.Clicks(harness.Only(t, slices.DeleteFunc(posts, func(p slackfake.Post) bool { return !slackfake.WithButton("share")(p) })), "share")
+	assert.Len(t, o.Slack.Uploads(general), 2)
+
+	hold := holdModel(o, asked("slow"))
+	o.Ana.DM("slow")
+	hold.Reached(t)
+	o.Ana.Attach("second", slackfake.File{Name: "a.txt", Content: []byte("dropped with its message")})
+	o.Ana.Says("stop")
+	hold.Release()
+	o.PostsAfter(func() { o.Ana.Attach("help", slackfake.File{Name: "b.txt", Content: []byte("sent with a command")}) })
+	o.Ana.Asks("go on")
+	ids := fileID.FindAllStringSubmatch(string(o.LastPrompt().Body), -1)
+	require.Len(t, ids, 2)
+	for at, content := range []string{"dropped with its message", "sent with a command"} {
+		o.Ana.Asks(`use read_result {"id":"` + ids[at][1] + `"}`)
+		assert.Equal(t, content, o.LastPrompt().Last().Text)
+	}
 }

@@ -217,3 +217,44 @@ func TestFormsAndSharedCardsOnTheWeb(t *testing.T) {
 	browser.Await("Outcome done")
 	assert.Equal(t, []string{"OPS-1", "OPS-2"}, closed(o))
 }
+
+func TestWhatWasTypedIntoACardKeepsItsConversationPrivate(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t).Open(helpdeskWith("open_answers: [everywhere]"))
+	for _, verdict := range []string{"reject", "confirm"} {
+		var thread slackfake.Sent
+		card := harness.Cards(o.PostsAfter(func() { thread = o.Ana.Mention(general, closeTicket) }))[0]
+		submits(t, o, opens(t, o, o.Ana, card, "edit"), map[string]string{"arg.text": "Ben is ill"})
+		posts := append(o.Ana.Clicks(o.Now(card), verdict), o.PostsAfter(func() { o.Ana.MentionIn(thread, "what now") })...)
+		require.Len(t, posts, 4)
+		for _, post := range posts {
+			assert.Equal(t, post.Channel == general, strings.Contains(post.Text, "in a direct message"), post.Text)
+		}
+	}
+}
+
+func TestQueuedActionsAreNotSentAfterAStopOrATwinInDoubt(t *testing.T) {
+	t.Parallel()
+	o := harness.Start(t)
+	card, hold := o.Ana.GetsCard(closeTickets(2)), o.Desk.HoldBefore("close_ticket")
+	o.Ana.Click(card, "confirm_all")
+	hold.Wait()
+	o.Ana.DM("stop")
+	assertContainsAll(t, o.Slack.WaitPost(slackfake.Containing("Stopped.")).Text, "runs on", "you stopped it")
+	hold.Release()
+	o.Settle()
+	assert.Equal(t, []string{"OPS-1"}, closed(o))
+
+	card = o.Ana.GetsCard(closeTickets(3))
+	edit := func(from, to string) map[string]string {
+		o.PostsAfter(func() { o.Ana.ClickValue(card, "edit", o.Now(card).Button("edit", from).Value) })
+		faults, _ := o.Ana.Submit(o.Slack.WaitModal(o.Ana.User), map[string]string{"arg.id": to})
+		return faults
+	}
+	assert.Contains(t, edit("OPS-2", "OPS-1")["arg.id"], "already waits")
+	o.Exec("UPDATE calls SET fingerprint = 'twin' WHERE state = 'waiting' AND position < 2") // as when one is edited while the other runs
+	o.Desk.DropNext()
+	o.Ana.Clicks(card, "confirm_all")
+	assert.Equal(t, []string{"OPS-1", "OPS-1", "OPS-3"}, closed(o))
+	assert.Contains(t, o.Now(card).Text, "may just have run")
+}

@@ -70,6 +70,15 @@ func TestACardIsClosedEverywhereTheHomeTabIncluded(t *testing.T) {
 		assert.Empty(t, o.Now(card).Buttons)
 		o.Slack.WaitHome(o.Ana.User, idle)
 
+		card = o.Ana.GetsCard(closeTickets(5))
+		const inOrder = `(?s)1\. .*OPS-1.*OPS-2.*5\. .*OPS-5`
+		assert.Regexp(t, inOrder, o.Slack.WaitHome(o.Ana.User, slackfake.WithButton("confirm_all")).Text)
+		page := o.BrowserOf("ana@example.com").Open(o.URL + "/waiting")
+		assert.Regexp(t, inOrder, page.Text)
+		o.PostsAfter(func() { page.Press("Reject all 5") })
+		assert.Empty(t, o.Now(card).Buttons)
+		o.Slack.WaitHome(o.Ana.User, idle)
+
 		before := len(o.Slack.Calls("views.publish"))
 		o.Ana.Asks(readTicket)
 		assert.Len(t, o.Slack.Calls("views.publish"), before, "a plain answer costs the Home tab nothing")

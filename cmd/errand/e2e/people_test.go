@@ -39,8 +39,13 @@ func TestADeactivatedPersonCanDoNothingAndLendsNothing(t *testing.T) {
 	card, borrowed := o.Ana.GetsCard(closeTicket), o.Cleo.GetsCard(closeTicket)
 	assert.Contains(t, borrowed.Text, "Shared by ana@example.com")
 
+	form := opens(t, o, o.Ana, card, "edit")
+
 	o.Apply("people: [{email: ana@example.com, active: false}]")
 
+	assert.Empty(t, o.Slack.WaitPost(slackfake.Is(card), slackfake.Containing("Not run")).Buttons)
+	faults, _ := o.Ana.Submit(form, map[string]string{"arg.id": "OPS-8"})
+	assert.Contains(t, faults["arg.id"], "switched off")
 	assert.Contains(t, o.Ana.Asks(readTicket).Text, "switched off")
 	o.Ana.Clicks(card, "confirm")
 	o.Ana.IsToldPrivately("switched off")

@@ -54,7 +54,10 @@ func TestAServersQuestionThatGetsNoAnswer(t *testing.T) {
 	o := harness.New(t, harness.ShortLeases)
 	withAskingServer(t, o)
 
-	assert.Contains(t, harness.Only(t, o.Ana.Clicks(isAsked(o), "decline")).Text, "declined to provide")
+	opensTab(o, o.Ana, "home")
+	isAsked(o)
+	home := o.Slack.WaitHome(o.Ana.User, slackfake.Containing("Everything has a question"))
+	assert.Contains(t, harness.Only(t, o.Ana.Clicks(home, "decline")).Text, "declined to provide")
 
 	card := isAsked(o)
 	assert.Contains(t, harness.Only(t, o.PostsAfter(func() { o.Exec("UPDATE questions SET expires_at = 1") })).Text, "cancelled")
