@@ -234,7 +234,8 @@ func (a *application) owner(spec Integration, existing *models.Integration) (*mo
 	return admin, nil
 }
 
-var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{3,}$`)
+// channelID matches those of Slack and of Teams.
+var channelID = regexp.MustCompile(`^([CG][A-Z0-9]{3,}|19:[\w-]+@thread\.\w+)$`)
 
 func openChannels(given *[]string) (*[]string, error) {
 	if given == nil {

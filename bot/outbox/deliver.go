@@ -100,7 +100,7 @@ func (d *delivery) sendParts(store *models.Store, via surface.Remote) error {
 		return errors.Join(surface.ErrUndeliverable, err)
 	}
 	if whole.Files = nil; whole.File != nil {
-		if uploaded, err := d.upload(store, via, to, whole.File.ID); uploaded || err != nil {
+		if uploaded, err := d.upload(store, via, to, *whole.File); uploaded || err != nil {
 			return err
 		}
 		whole.Links = []message.Link{{Label: whole.File.Label, URL: whole.File.URL}}

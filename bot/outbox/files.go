@@ -30,19 +30,19 @@ func (o *Outbox) addFiles(tx *models.Tx, after *models.Post, all []message.File)
 }
 
 // upload reports false where a link must do.
-func (d *delivery) upload(store *models.Store, via surface.Remote, to surface.Address, id string) (bool, error) {
+func (d *delivery) upload(store *models.Store, via surface.Remote, to surface.Address, listed message.File) (bool, error) {
 	uploader, can := via.(surface.Uploader)
 	if !can {
 		return false, nil
 	}
-	file, err := files.Own(store.Read(d.held, d.post.WorkspaceID), d.post.PersonID, models.ID(id))
+	file, err := files.Own(store.Read(d.held, d.post.WorkspaceID), d.post.PersonID, models.ID(listed.ID))
 	if errors.Is(err, models.ErrNotFound) {
 		return false, errors.Join(surface.ErrUndeliverable, err)
 	} else if err != nil {
 		return false, err
 	}
-	if err = uploader.Upload(d.held, to, file.Name, file.MediaType, file.Content); errors.Is(err, surface.ErrUndeliverable) {
-		slog.Warn("attach a file", "surface", d.post.Surface, "error", err)
+	if err = uploader.Upload(d.held, to, listed, file.Content); errors.Is(err, surface.ErrUndeliverable) {
+		slog.Info("attach a file", "surface", d.post.Surface, "error", err)
 		return false, nil
 	}
 	return true, err

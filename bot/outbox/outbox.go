@@ -116,6 +116,17 @@ func (o *Outbox) Put(tx *models.Tx, letter Letter) error {
 	return models.Save(tx, post, "message", "revision", "revised_at", "state", "epoch", "lease_until")
 }
 
+// Posted returns the message of a person's whose last part has a ref, or the zero value. Only Teams asks, and has an index.
+func Posted(scope models.Scope, person models.ID, ref surface.Ref) (m message.Message, err error) {
+	end := encode(ref) + "]"
+	post, err := models.Optional[models.Post](scope.Where("surface = 'teams' AND person_id = ? AND SUBSTR(refs, LENGTH(refs) + 1 - ?) = ?", person, len(end), end))
+	if post == nil {
+		return m, err
+	}
+	err = json.Unmarshal([]byte(post.Message), &m)
+	return m, err
+}
+
 // Rescue takes up the posts whose retry is due, or whose sender died.
 func (o *Outbox) Rescue(ctx context.Context) error {
 	for _, at := range o.Places() {

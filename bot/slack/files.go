@@ -15,6 +15,7 @@ import (
 
 	slackgo "github.com/slack-go/slack"
 
+	"errand/bot/message"
 	"errand/bot/surface"
 	"errand/locales"
 )
@@ -87,14 +88,14 @@ func transfer(request *http.Request) (io.ReadCloser, error) {
 }
 
 // Upload attaches a file. Whatever Slack plainly refuses is undeliverable, so that a link goes out instead.
-func (a *App) Upload(ctx context.Context, to surface.Address, name, _ string, content []byte) error {
+func (a *App) Upload(ctx context.Context, to surface.Address, file message.File, content []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	channel, err := a.channel(ctx, to)
 	if err != nil {
 		return err
 	}
-	slot, err := a.api.GetUploadURLExternalContext(ctx, slackgo.GetUploadURLExternalParameters{FileName: name, FileSize: len(content)})
+	slot, err := a.api.GetUploadURLExternalContext(ctx, slackgo.GetUploadURLExternalParameters{FileName: file.Name, FileSize: len(content)})
 	if err != nil {
 		return uploadFailure("files.getUploadURLExternal", err)
 	}
@@ -112,7 +113,7 @@ func (a *App) Upload(ctx context.Context, to surface.Address, name, _ string, co
 	}
 	defer answer.Close()
 	_, err = a.api.CompleteUploadExternalContext(ctx, slackgo.CompleteUploadExternalParameters{
-		Files: []slackgo.FileSummary{{ID: slot.FileID, Title: name}}, Channel: channel, ThreadTimestamp: to.Thread,
+		Files: []slackgo.FileSummary{{ID: slot.FileID, Title: file.Name}}, Channel: channel, ThreadTimestamp: to.Thread,
 	})
 	return uploadFailure("files.completeUploadExternal", err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"errand/bot/message"
 	"errand/models"
 )
 
@@ -22,5 +23,11 @@ type Downloader interface {
 // with a link in place of each, so Split, Send and Update never see Message.Files.
 type Uploader interface {
 	// Upload posts a file by itself. After ErrUndeliverable, the link is sent.
-	Upload(ctx context.Context, to Address, name, mediaType string, content []byte) error
+	Upload(ctx context.Context, to Address, file message.File, content []byte) error
+}
+
+// Cabinet is an Inbox that hands out files, for a surface on which people must accept one before it is sent.
+type Cabinet interface {
+	// File returns the content of a user's own file. Any other is models.ErrNotFound.
+	File(ctx context.Context, user, id string) ([]byte, error)
 }

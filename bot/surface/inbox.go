@@ -45,6 +45,8 @@ type Click struct {
 	At     Address
 	Action message.Action
 	ID     string
+	// Post stands in for ID where a platform draws the thumbs itself, and names only the post that they are under.
+	Post Ref
 	// OnHome is set for a button on the person's home page.
 	OnHome bool
 	// Open shows a form to whoever clicked. It works once, before Click returns,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"errand/bot/surface"
+	"errand/locales"
 )
 
 // activity holds what Errand reads of an inbound one.
@@ -56,6 +57,17 @@ func (got *activity) address() surface.Address {
 	return surface.Address{User: got.user(), Channel: channel, Thread: thread, Public: got.Conversation.ConversationType != "personal"}
 }
 
+// lang is the language of the sender's client.
+func (got *activity) lang() locales.Lang {
+	lang, _ := locales.Parse(got.Locale)
+	return cmp.Or(lang, locales.English)
+}
+
+// pressed names the post that holds the control which was used.
+func (got *activity) pressed() surface.Ref {
+	return chat{got.ServiceURL, got.Conversation.ID}.ref(got.ReplyToID)
+}
+
 // outgoing is an activity that Errand sends.
 type outgoing struct {
 	Type        string       `json:"type"`
@@ -66,14 +78,20 @@ type outgoing struct {
 	ReplyToID   string       `json:"replyToId,omitempty"`
 	Attachments []attachment `json:"attachments,omitempty"`
 	Entities    []streamInfo `json:"entities,omitempty"`
+	ChannelData rated        `json:"channelData,omitzero"`
 }
 
 const cardType = "application/vnd.microsoft.card.adaptive"
 
 type attachment struct {
 	ContentType string `json:"contentType"`
-	Content     card   `json:"content"`
+	// Content is a card, a consent or a driveItem.
+	Content any    `json:"content,omitempty"`
+	Name    string `json:"name,omitempty"`
+	URL     string `json:"contentUrl,omitempty"`
 }
+
+func (a attachment) post() outgoing { return outgoing{Type: "message", Attachments: []attachment{a}} }
 
 type streamInfo struct {
 	Type     string `json:"type"`

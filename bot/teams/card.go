@@ -25,7 +25,7 @@ func newCard(body []element, actions ...action) card {
 	return c
 }
 
-func (c card) attached() attachment { return attachment{cardType, c} }
+func (c card) attached() attachment { return attachment{ContentType: cardType, Content: c} }
 
 // element has the properties of all the kinds that Errand uses.
 type element struct {
@@ -128,7 +128,7 @@ func box(items ...element) element {
 
 const noBreak = "\u00a0"
 
-var spaces = strings.NewReplacer("\t", strings.Repeat(noBreak, 4), "\n ", "\n"+noBreak, "  ", noBreak+noBreak)
+var spaces = strings.NewReplacer("\t", strings.Repeat(noBreak, 4), "\n ", "\n"+noBreak, "  ", " "+noBreak)
 
 // verbatim keeps the spaces that a client would fold.
 func verbatim(text string) run { return run{Text: spaces.Replace("\n" + text)[1:], Font: monospace} }

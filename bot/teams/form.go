@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"errand/bot/message"
+	"errand/bot/message/chars"
 	"errand/bot/surface"
 	"errand/locales"
 )
@@ -33,7 +34,7 @@ func (v formView) card(form message.Form, faults map[string]string) card {
 		l.add(line(run{Text: oneLine(form.Title), Weight: bolder, Size: "Medium"}))
 	}
 	if intro := strings.TrimSpace(form.Intro); intro != "" {
-		l.add(line(run{Text: intro}))
+		l.add(line(run{Text: chars.Reveal(intro, chars.Mark)}))
 	}
 	for _, name := range slices.Sorted(maps.Keys(faults)) {
 		if !slices.ContainsFunc(form.Inputs, func(input message.Input) bool { return input.Name == name }) {
@@ -48,7 +49,7 @@ func (v formView) card(form message.Form, faults map[string]string) card {
 			l.add(line(run{Text: fault, Color: "Attention"}).close())
 		}
 		if help := strings.TrimSpace(input.Help); help != "" {
-			l.add(line(run{Text: help, Size: "Small", Subtle: true}).close())
+			l.add(line(run{Text: chars.Reveal(help, chars.Mark), Size: "Small", Subtle: true}).close())
 		}
 	}
 	title, data := oneLine(cmp.Or(form.Submit, form.Title, string(form.Action))), &press{Action: form.Action, ID: form.ID, Form: &form}

@@ -2,7 +2,6 @@ package teams
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,9 +12,9 @@ import (
 const (
 	// inlineRunes is the longest value that shares a line with its label.
 	inlineRunes = 60
-	// Clients hide the buttons of a row past this many.
-	rowButtons    = 5
-	maxLabelRunes = 150
+	// A phone shortens the labels of a fuller row of buttons, whose edges count as letters. It never holds more than five.
+	rowRunes, buttonEdges, rowButtons = 40, 6, 5
+	maxLabelRunes                     = 150
 )
 
 var (
@@ -147,12 +146,16 @@ func linked(r run, address string) run {
 }
 
 func (l *layout) buttons(buttons []message.Button) {
-	for row := range slices.Chunk(buttons, rowButtons) {
-		set := element{Type: "ActionSet"}
-		for _, button := range row {
-			set.Actions = append(set.Actions, actionOf(button))
+	room := 0
+	for _, button := range buttons {
+		made := actionOf(button)
+		width := utf8.RuneCountInString(made.Title) + buttonEdges
+		if room -= width; room < 0 {
+			l.add(element{Type: "ActionSet"})
+			room = rowRunes - width
 		}
-		l.add(set)
+		row := &l.body[len(l.body)-1]
+		row.Actions = append(row.Actions, made)
 	}
 }
 

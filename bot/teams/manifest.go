@@ -66,7 +66,7 @@ func Package(appID, publicURL string, lang locales.Lang) ([]byte, error) {
 	m := manifest{
 		Schema: "https://developer.microsoft.com/json-schemas/teams/v1.23/MicrosoftTeams.schema.json", ManifestVersion: "1.23", Version: appVersion, ID: appID,
 		Name: wording{"Errand", lang.T("teams.full_name")}, Description: wording{lang.T("teams.about"), lang.T("teams.about_fully")},
-		AccentColor: "#1F5F4A", ValidDomains: []string{hostOf(publicURL)},
+		AccentColor: "#4353D9", ValidDomains: []string{hostOf(publicURL)},
 	}
 	m.Developer.Name, m.Developer.Website, m.Developer.Privacy, m.Developer.Terms = "Errand", publicURL, publicURL, publicURL
 	m.Icons.Color, m.Icons.Outline = "color.png", "outline.png"
@@ -85,22 +85,22 @@ func Package(appID, publicURL string, lang locales.Lang) ([]byte, error) {
 		return err
 	}
 	err = errors.Join(err, add("manifest.json", text),
-		add(m.Icons.Color, icon(192, 0.6, color.RGBA{0x1f, 0x5f, 0x4a, 0xff})), add(m.Icons.Outline, icon(32, 1, color.RGBA{})), archive.Close())
+		add(m.Icons.Color, icon(192, 0.9, color.RGBA{0x43, 0x53, 0xd9, 0xff})), add(m.Icons.Outline, icon(32, 1.8, color.RGBA{})), archive.Close())
 	return packed.Bytes(), err
 }
 
-// icon draws a white tick, which takes up a share of the square.
-func icon(side int, share float64, ground color.RGBA) []byte {
-	tick := [][2]float64{{-0.36, 0.02}, {-0.1, 0.28}, {0.36, -0.26}}
-	picture, scale := image.NewRGBA(image.Rect(0, 0, side, side)), float64(side)*share
+// icon draws Errand's mark in white, at a zoom.
+func icon(side int, zoom float64, ground color.RGBA) []byte {
+	strokes := [][4]float64{{-5, -4.5, 4, -4.5}, {-5, 0, 5.5, 0}, {-5, 4.5, 1, 4.5}, {3, -2.5, 5.5, 0}, {3, 2.5, 5.5, 0}}
+	picture, scale := image.NewRGBA(image.Rect(0, 0, side, side)), float64(side)*zoom/24
 	for i := range side * side {
-		x, y, distance := (float64(i%side-side/2)+0.5)/scale, (float64(i/side-side/2)+0.5)/scale, 1.0
-		for n, from := range tick[:2] {
-			dx, dy := tick[n+1][0]-from[0], tick[n+1][1]-from[1]
+		x, y, distance := (float64(i%side-side/2)+0.5)/scale, (float64(i/side-side/2)+0.5)/scale, 24.0
+		for _, from := range strokes {
+			dx, dy := from[2]-from[0], from[3]-from[1]
 			along := min(max(((x-from[0])*dx+(y-from[1])*dy)/(dx*dx+dy*dy), 0), 1)
 			distance = min(distance, math.Hypot(x-from[0]-along*dx, y-from[1]-along*dy))
 		}
-		cover := min(max((0.08-distance)*scale+0.5, 0), 1)
+		cover := min(max((0.9-distance)*scale+0.5, 0), 1)
 		whiten := func(c uint8) uint8 { return c + uint8(float64(0xff-c)*cover) }
 		picture.SetRGBA(i%side, i/side, color.RGBA{whiten(ground.R), whiten(ground.G), whiten(ground.B), whiten(ground.A)})
 	}

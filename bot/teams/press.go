@@ -8,8 +8,8 @@ import (
 	"net/http"
 
 	"errand/bot/message"
+	"errand/bot/message/chars"
 	"errand/bot/surface"
-	"errand/locales"
 )
 
 // The invokes that carry a press. An older client sends a message instead.
@@ -34,6 +34,10 @@ type press struct {
 
 	// data is all that came, with the values of the inputs.
 	data json.RawMessage
+	// post stands in for ID under Teams' own thumbs.
+	post surface.Ref
+	// typed goes into the first input of the form that opens.
+	typed string
 }
 
 type teamsData struct {
@@ -67,8 +71,7 @@ type reaction struct {
 }
 
 func (a *App) takePress(ctx context.Context, inbox surface.Inbox, got *activity, p press) ([]byte, error) {
-	lang, _ := locales.Parse(got.Locale)
-	view := formView{lang: cmp.Or(lang, locales.English), dialog: got.Name == fetchDialog || got.Name == submitDialog}
+	view := formView{lang: got.lang(), dialog: got.Name == fetchDialog || got.Name == submitDialog}
 	var r reaction
 	var err error
 	switch {
@@ -100,9 +103,12 @@ func (a *App) takePress(ctx context.Context, inbox surface.Inbox, got *activity,
 
 func click(ctx context.Context, inbox surface.Inbox, got *activity, p press, view formView) (r reaction, err error) {
 	err = inbox.Click(ctx, surface.Click{
-		At: got.address(), Action: p.Action, ID: p.ID,
+		At: got.address(), Action: p.Action, ID: p.ID, Post: p.post,
 		Tell: func(text string) { r.note = text },
 		Open: func(_ context.Context, form message.Form) error {
+			if p.typed != "" && len(form.Inputs) > 0 {
+				form.Inputs[0].Value = chars.Shorten(p.typed, message.InputRunes)
+			}
 			r.title, r.card = form.Title, new(view.card(form, nil))
 			return nil
 		},
@@ -138,12 +144,12 @@ func (r reaction) inDialog() []byte {
 
 // showOnCards does with posts what a dialog would do by itself. A form is only ever posted in its person's own chat.
 func (a *App) showOnCards(ctx context.Context, got *activity, p press, r reaction) error {
-	at, pressed := got.address(), chat{got.ServiceURL, got.Conversation.ID}.ref(got.ReplyToID)
+	at, pressed := got.address(), got.pressed()
 	switch {
 	case r.done && !at.Public:
 		return a.remove(ctx, pressed)
 	case r.card != nil:
-		post := outgoing{Type: "message", Attachments: []attachment{r.card.attached()}}
+		post := r.card.attached().post()
 		if p.Form != nil && !at.Public {
 			return a.replace(ctx, pressed, post)
 		}

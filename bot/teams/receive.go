@@ -50,6 +50,11 @@ func decode(payload []byte, into any) bool {
 	return err == nil || mismatch
 }
 
+// invokes are those that come from Teams' own controls.
+var invokes = map[string]func(*App, context.Context, surface.Inbox, *activity) ([]byte, error){
+	"message/fetchTask": (*App).takeThumb, "message/submitAction": (*App).takeReport, "fileConsent/invoke": (*App).takeConsent,
+}
+
 func (a *App) take(ctx context.Context, inbox surface.Inbox, got *activity) ([]byte, error) {
 	const botPrefix = "28:"
 	if got.Conversation.ID == "" || got.From.ID == "" || strings.HasPrefix(got.From.ID, botPrefix) {
@@ -66,6 +71,9 @@ func (a *App) take(ctx context.Context, inbox surface.Inbox, got *activity) ([]b
 	}
 	if err := a.routes.learn(ctx, got); err != nil {
 		return nil, err
+	}
+	if take := invokes[got.Name]; take != nil && got.Type == "invoke" {
+		return take(a, ctx, inbox, got)
 	}
 	if pressed, is := pressOf(got); is {
 		return a.takePress(ctx, inbox, got, pressed)

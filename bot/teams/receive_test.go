@@ -103,12 +103,17 @@ func TestTheBotsTokenGoesOnlyToFilesAtTheServiceURL(t *testing.T) {
 		{"contentType": "reference", "name": "plan.docx", "contentUrl": n.URL + "/sites/plan.docx"},
 	}
 	n.Deliver(a)
-	assert.True(t, strings.HasPrefix(n.last().Files[0].Ref, signedURL))
+	assert.True(t, strings.HasPrefix(n.last().Files[0].Ref, nearURL))
 	_, err := n.app.Download(t.Context(), n.last().Files[1].Ref)
 	require.Error(t, err)
 	assert.NotContains(t, err.Error(), "tempauth")
 	_, err = n.app.Download(t.Context(), n.last().Files[2].Ref)
 	assert.Equal(t, "teams.shared_file", locales.Of(err).ID)
+
+	elsewhere := &activity{ServiceURL: "https://service.example/emea"}
+	_, err = n.app.Download(t.Context(), elsewhere.signed(n.URL+"/drive/1"))
+	assert.ErrorIs(t, err, surface.ErrUndeliverable, "a destination that the operator allowed is not open to attachments")
+	assert.Equal(t, 2, n.count(teamsfake.Download))
 }
 
 func TestAThreadIsReadBetweenTwoMarks(t *testing.T) {

@@ -30,6 +30,14 @@ func size(value any) (units int) {
 
 // render makes a part a text if every client shows that faithfully, and else a card.
 func render(m message.Message) outgoing {
+	post := draw(m)
+	if len(m.Feedback) > 0 {
+		post.ChannelData.Thumbs.Type = "custom"
+	}
+	return post
+}
+
+func draw(m message.Message) outgoing {
 	if prose, suits := asText(m); suits {
 		return textPost(prose)
 	}
@@ -61,7 +69,7 @@ func cardPost(m message.Message, show func(rune) string) outgoing {
 	if len(body) == 0 {
 		body = []element{line()}
 	}
-	post := outgoing{Type: "message", Attachments: []attachment{newCard(body).attached()}}
+	post := newCard(body).attached().post()
 	// The summary is what a notification shows.
 	for _, r := range body[0].Inlines {
 		post.Summary += r.Text

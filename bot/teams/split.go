@@ -56,6 +56,7 @@ func split(m message.Message) []message.Message {
 	for row := range slices.Chunk(m.Buttons, rowButtons) {
 		p.put(func(part *message.Message) { part.Buttons = with(part.Buttons, row...) })
 	}
+	p.part.Feedback = m.Feedback // it takes no room to speak of
 	return append(p.parts, p.part)
 }
 

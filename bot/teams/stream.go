@@ -139,8 +139,10 @@ func (s *stream) reportStop(ctx context.Context) {
 	}
 }
 
-func (s *stream) close(ctx context.Context, text string) error {
-	_, err := s.app.post(ctx, s.in, s.framed(cmp.Or(text, "…"), streamInfo{Kind: "final"}))
+func (s *stream) close(ctx context.Context, text string, thumbs rated) error {
+	post := s.framed(cmp.Or(text, "…"), streamInfo{Kind: "final"})
+	post.ChannelData = thumbs
+	_, err := s.app.post(ctx, s.in, post)
 	return err
 }
 
@@ -162,7 +164,7 @@ func (s *stream) Finish(ctx context.Context, _ string, part message.Message) (su
 	if strings.HasPrefix(post.Text, last) {
 		last = post.Text
 	}
-	if err := s.close(ctx, last); err == nil && last == post.Text && last != "" {
+	if err := s.close(ctx, last, post.ChannelData); err == nil && last == post.Text && last != "" {
 		return ref, true, nil
 	}
 	err := s.app.replace(ctx, ref, post)
@@ -189,7 +191,7 @@ func (s *stream) discard() {
 		return
 	}
 	ctx := context.Background()
-	_ = s.close(ctx, s.shown) // one that has timed out is closed already
+	_ = s.close(ctx, s.shown, rated{}) // one that has timed out is closed already
 	if err := s.app.remove(ctx, s.in.ref(s.id)); err != nil {
 		slog.Warn("Teams draft left behind", "error", err)
 	}

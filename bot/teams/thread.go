@@ -25,9 +25,11 @@ type channelMessage struct {
 	ID, MessageType string
 	CreatedDateTime time.Time
 	DeletedDateTime *time.Time
-	From            struct{ User, Application struct{ ID, DisplayName string } }
-	Body            struct{ ContentType, Content string }
-	Attachments     []struct{ Name string }
+	From            struct {
+		User, Application struct{ ID, DisplayName string }
+	}
+	Body        struct{ ContentType, Content string }
+	Attachments []struct{ Name string }
 }
 
 // earlier compares ids, which are times in milliseconds.

@@ -47,7 +47,15 @@ func ownAnswer(scope models.Scope, person models.ID, id string) (*models.Entry, 
 
 func (in *Inbox) pressFeedback(ctx context.Context, view *access.View, click surface.Click) error {
 	r, lang := in.runner, view.Lang()
-	answer, err := ownAnswer(r.Store.Read(ctx, in.place.Workspace), view.Person.ID, click.ID)
+	scope := r.Store.Read(ctx, in.place.Workspace)
+	if click.Post != "" {
+		posted, err := outbox.Posted(scope, view.Person.ID, click.Post)
+		if err != nil || len(posted.Feedback) == 0 {
+			return cmp.Or(err, locales.E("feedback.not_yours"))
+		}
+		click.ID = posted.Feedback[0].ID
+	}
+	answer, err := ownAnswer(scope, view.Person.ID, click.ID)
 	switch {
 	case err != nil:
 		return err

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"errand/approvals"
 	"errand/bot/llm"
 	"errand/bot/message"
+	"errand/bot/surface"
 	"errand/integrations/access"
 	"errand/integrations/kind"
 	"errand/locales"
@@ -85,4 +87,19 @@ func (t *turn) attach(answer reply) reply {
 		answer = t.warn(answer, locales.T("files.last_only", "Limit", files.MaxCount))
 	}
 	return answer
+}
+
+var _ surface.Cabinet = (*Inbox)(nil)
+
+// File implements surface.Cabinet.
+func (in *Inbox) File(ctx context.Context, user, id string) ([]byte, error) {
+	view, err := in.identify(ctx, user)
+	if view == nil || !view.Person.Active {
+		return nil, cmp.Or(err, models.ErrNotFound)
+	}
+	file, err := files.Own(in.runner.Store.Read(ctx, in.place.Workspace), view.Person.ID, models.ID(id))
+	if err != nil {
+		return nil, err
+	}
+	return file.Content, nil
 }

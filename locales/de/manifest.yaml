@@ -13,7 +13,7 @@ manifest.expected.text: "„{{.Key}}“ erwartet einen einzelnen Wert. Setze ihn
 manifest.expected.boolean: "„{{.Key}}“ muss true oder false sein."
 manifest.missing: "„{{.Key}}“ fehlt. Ergänze es."
 manifest.twice: "„{{.Name}}“ ist doppelt angegeben. Entferne eines."
-manifest.bad_channel: "„{{.Value}}“ ist keine Channel-ID. Schreibe everywhere oder IDs wie C0123ABCD aus den Channel-Details."
+manifest.bad_channel: "„{{.Value}}“ ist keine Channel-ID. Schreibe everywhere oder IDs wie C0123ABCD (Slack) oder 19:abc@thread.tacv2 (Teams) aus dem Link des Channels."
 manifest.bad_timezone: "„{{.Value}}“ ist keine Zeitzone. Schreibe sie wie Europe/Berlin."
 manifest.no_owner: "Die Integration muss jemandem gehören, und es gibt noch keinen Admin. Gib jemandem role: admin."
 manifest.no_such_parameter: "Die Integration hat keinen Parameter „{{.Name}}“ mit from: account. Ergänze ihn unter „parameters“."

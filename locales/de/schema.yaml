@@ -42,7 +42,7 @@ schema.integration.parameters: "Werte, die jeden Aufruf begleiten, unsichtbar f�
 schema.integration.share: "Wer sie nutzen darf: everyone, group:NAME und E-Mail-Adressen."
 schema.integration.assign: "Wer sich verbinden soll und daran erinnert wird."
 schema.integration.assign_note: "Was die Personen erfahren, denen sie zugewiesen ist."
-schema.integration.open_answers: "Slack-Kanal-IDs oder everywhere, wo ihre Ergebnisse offen erscheinen d체rfen."
+schema.integration.open_answers: "Kanal-IDs aus Slack oder Teams oder everywhere, wo ihre Ergebnisse offen erscheinen d체rfen."
 schema.integration.permissions: "Was beim Aufruf eines Werkzeugs geschieht."
 schema.integration.locks: "Werkzeuge, die unab채nderlich gesperrt sind. Kein Token kann sie 채ndern."
 schema.integration.builder_limits: "Was die Arbeit eines Builders zur체ckh채lt. {} nimmt sie an."

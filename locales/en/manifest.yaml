@@ -13,7 +13,7 @@ manifest.expected.text: "“{{.Key}}” takes one value. Put it in quotes if it 
 manifest.expected.boolean: "“{{.Key}}” must be true or false."
 manifest.missing: "“{{.Key}}” is missing. Add it."
 manifest.twice: "“{{.Name}}” is given twice. Remove one."
-manifest.bad_channel: "“{{.Value}}” is not a channel id. Write everywhere, or ids like C0123ABCD from the channel's details."
+manifest.bad_channel: "“{{.Value}}” is not a channel id. Write everywhere, or ids like C0123ABCD (Slack) or 19:abc@thread.tacv2 (Teams) from the channel's link."
 manifest.bad_timezone: "“{{.Value}}” is not a time zone. Write it like Europe/Berlin."
 manifest.no_owner: "The integration needs an owner, and there is no admin yet. Give somebody role: admin."
 manifest.no_such_parameter: "The integration has no parameter “{{.Name}}” with from: account. Add it under “parameters”."

@@ -42,7 +42,7 @@ schema.integration.parameters: "Values that travel with each call, out of the mo
 schema.integration.share: "Who may use it: everyone, group:NAME and emails."
 schema.integration.assign: "Who is expected to connect, and is reminded to."
 schema.integration.assign_note: "What the people that it is assigned to are told."
-schema.integration.open_answers: "Slack channel ids, or everywhere, where its results may be shown openly."
+schema.integration.open_answers: "Channel ids of Slack or Teams, or everywhere, where its results may be shown openly."
 schema.integration.permissions: "What happens when a tool is called."
 schema.integration.locks: "Tools that are denied beyond any editor's change. No token can change them."
 schema.integration.builder_limits: "What holds a builder's work back. {} accepts it."

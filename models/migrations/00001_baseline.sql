@@ -572,6 +572,7 @@ CREATE TABLE outbox (
     refs         TEXT
 );
 CREATE INDEX outbox_due ON outbox (lease_until) WHERE state = 'due';
+CREATE INDEX outbox_teams ON outbox (workspace_id, person_id) WHERE surface = 'teams';
 
 CREATE TABLE ratings (
     id           TEXT PRIMARY KEY,

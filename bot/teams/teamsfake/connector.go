@@ -15,10 +15,11 @@ const maxUnits = 50_000
 type written struct {
 	Type, Text, TextFormat, ReplyToID string
 	Attachments                       []struct {
-		ContentType string
-		Content     json.RawMessage
+		ContentType, ContentURL, Name string
+		Content                       json.RawMessage
 	}
-	Entities []entity
+	ChannelData struct{ FeedbackLoop struct{ Type string } }
+	Entities    []entity
 }
 
 type entity struct {
@@ -88,6 +89,7 @@ func (s *Server) mountConnector(mux *http.ServeMux) {
 	}
 	s.route(mux, "GET /emea/v3/attachments/{id}/views/original", Download, connectorScope, download)
 	s.route(mux, "GET /drive/{id}", Download, "", download)
+	s.route(mux, "PUT /drive/{id}", Upload, "", s.upload)
 }
 
 var errNoActivity = failure(http.StatusNotFound, "ActivityNotFoundInConversation", "")
@@ -128,14 +130,14 @@ func (s *Server) writing(do func(r *http.Request, w written, next *Post) reply) 
 			return reply{status: http.StatusForbidden, body: object{"errorCode": 209, "message": `{"subCode":"MessageWritesBlocked"}`}}
 		case owner != nil && owner.NoApp && !owner.chatOpen:
 			return failure(http.StatusForbidden, "BotNotInConversationRoster", "")
-		case len(utf16.Encode([]rune(next.Raw))) > maxUnits:
+		case len(utf16.Encode([]rune(inlineImage.ReplaceAllString(next.Raw, "")))) > maxUnits:
 			return failure(http.StatusRequestEntityTooLarge, "MessageSizeTooBig", "")
 		case json.Unmarshal(body, &w) != nil:
 			return badRequest("not an activity")
 		case s.overRate(next.Channel):
 			return reply{status: http.StatusTooManyRequests, retryAfter: 1}
 		}
-		if err := next.read(w); err != nil {
+		if err := s.read(next, w); err != nil {
 			s.t.Errorf("the bot wrote what Teams would refuse or run: %v\n%.2000s", err, body)
 			return badRequest(err.Error())
 		}

@@ -22,10 +22,16 @@ type Post struct {
 	Links    []string
 	Edits    int
 	Streamed bool
+	// Thumbs is set if Teams draws its own below the post.
+	Thumbs bool
+	// File is an image in the post, or a file in the drive that it leads to. Offered names one that waits for consent.
+	File    File
+	Offered string
 
-	draft, canceled bool
-	sequence        int
-	content         string
+	draft, canceled   bool
+	sequence          int
+	content, reaction string
+	consent           json.RawMessage
 }
 
 // Button is an action on a card.
@@ -64,7 +70,8 @@ func (p Post) Button(action, item string) Button {
 // Teams would load or run these in a text.
 var active = regexp.MustCompile(`(?i)</?[a-z]|!\[|\]\(\s*(javascript|msteams|data|file):`)
 
-func (p *Post) read(w written) error {
+func (s *Server) read(p *Post, w written) error {
+	p.Thumbs = w.ChannelData.FeedbackLoop.Type == "custom"
 	switch p.Text = w.Text; {
 	case active.MatchString(w.Text):
 		return fmt.Errorf("live markup: %s", active.FindString(w.Text))
@@ -75,7 +82,7 @@ func (p *Post) read(w written) error {
 	case w.Text != "":
 		return nil
 	case w.Attachments[0].ContentType != "application/vnd.microsoft.card.adaptive":
-		return errors.New("an unknown attachment")
+		return s.readFile(p, w)
 	}
 	return p.readCard(w.Attachments[0].Content)
 }

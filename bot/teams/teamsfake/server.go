@@ -59,6 +59,7 @@ const (
 	CreateChat = "create chat"
 	Team       = "team"
 	Download   = "download"
+	Upload     = "upload"
 	FindUser   = "find user"
 	FindApp    = "find app"
 	Install    = "install"

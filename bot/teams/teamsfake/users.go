@@ -223,11 +223,33 @@ func (u *User) Press(post Post, button Button, values map[string]string) (answer
 	switch {
 	case button.kind == "Action.Execute":
 		a["name"], a["value"] = "adaptiveCard/action", object{"action": object{"type": button.kind, "verb": button.Action, "data": data}, "trigger": "manual"}
+	case post.reaction != "":
+		typed, _ := json.Marshal(data)
+		a["name"], a["value"] = "message/submitAction", object{"actionName": "feedback", "actionValue": object{"reaction": post.reaction, "feedback": string(typed)}}
 	case button.dialog:
 		a["name"], a["value"] = "task/fetch", object{"data": data}
 	default:
 		a["name"], a["value"] = "task/submit", object{"data": data}
 	}
+	return u.invoke(a, post)
+}
+
+// Rate presses one of Teams' own thumbs: "like" or "dislike".
+func (u *User) Rate(post Post, reaction string) Answer {
+	u.server.t.Helper()
+	a := u.Activity("invoke", post.Channel, post.Thread)
+	a["name"], a["replyToId"] = "message/fetchTask", post.ID
+	a["value"] = object{"data": object{"actionName": "feedback", "actionValue": object{"reaction": reaction}}}
+	answer := u.invoke(a, post)
+	if !post.Thumbs || answer.Dialog == nil {
+		u.server.t.Fatalf("no thumbs, or no dialog for them: %s", post.Raw)
+	}
+	answer.Dialog.ID, answer.Dialog.reaction = post.ID, reaction
+	return answer
+}
+
+func (u *User) invoke(a Activity, post Post) (answer Answer) {
+	u.server.t.Helper()
 	status, body := u.server.Deliver(a)
 	var response struct {
 		StatusCode int
@@ -238,7 +260,7 @@ func (u *User) Press(post Post, button Button, values map[string]string) (answer
 			}
 		}
 	}
-	if err := json.Unmarshal(body, &response); status == http.StatusOK && (err != nil && len(body) > 0 || button.kind == "Action.Execute" && response.StatusCode != http.StatusOK) {
+	if err := json.Unmarshal(body, &response); status == http.StatusOK && (err != nil && len(body) > 0 || a["name"] == "adaptiveCard/action" && response.StatusCode != http.StatusOK || a["name"] == "message/submitAction" && len(body) > 0) {
 		u.server.t.Errorf("Teams would show an error for this answer to a click: %s", body)
 	}
 	answer = Answer{Status: status, Note: response.Value}
