@@ -18,6 +18,7 @@ func (r *request) checklist() ([]task, error) {
 	address, err1 := r.Setup.AddressState(r.ctx, r.actor)
 	slack, err2 := r.Setup.SlackState(r.ctx, r.actor)
 	shared, err3 := access.AnyShared(r.scope)
+	inTeams, err4 := r.Setup.TeamsHeard(r.ctx)
 	sharing, stocks := "/integrations", r.view.Stocks()
 	if len(stocks) > 0 {
 		sharing = addressOf(stocks[0].Integration, "access")
@@ -25,10 +26,10 @@ func (r *request) checklist() ([]task, error) {
 	return []task{
 		{"address", "/settings/address", address.Checked},
 		{"model", "/settings/model", r.Setup.Model(r.scope.Workspace) != nil},
-		{"slack", "/settings/slack", slack.FirstEvent != 0},
+		{"slack", "/settings/slack", slack.FirstEvent != 0 || inTeams},
 		{"integration", "/integrations", len(stocks) > 0},
 		{"share", sharing, shared},
-	}, errors.Join(err1, err2, err3)
+	}, errors.Join(err1, err2, err3, err4)
 }
 
 func showChecklist(r *request) error {

@@ -45,7 +45,7 @@ func teamsPage(r *request, state setup.TeamsState) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if !state.Public {
+			if !state.Public && !state.Heard {
 				templ_7745c5c3_Err = ui.Alert(ui.Warning, r.T("teams.needs_https")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

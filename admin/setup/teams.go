@@ -53,11 +53,19 @@ func (s *Setup) TeamsState(ctx context.Context, actor models.Actor) (TeamsState,
 	if _, problem := s.TeamsHealth(); problem != nil {
 		state.Problem = locales.Of(problem)
 	}
-	if state.Heard, err = teams.Heard(s.read(ctx), bot.AppID); err != nil {
+	if state.Heard, err = s.TeamsHeard(ctx); err != nil {
 		return state, err
 	}
 	state.Unreachable, err = teams.Unreachables(s.read(ctx), bot.AppID, mostUnreachable)
 	return state, err
+}
+
+// TeamsHeard reports whether Teams has delivered something to the bot in force.
+func (s *Setup) TeamsHeard(ctx context.Context) (bool, error) {
+	if s.TeamsAppID() == "" {
+		return false, nil
+	}
+	return teams.Heard(s.read(ctx), s.TeamsAppID())
 }
 
 // TeamsForm is what an admin pasted. An empty secret keeps the stored one, unless the app changes.

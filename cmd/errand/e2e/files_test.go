@@ -116,8 +116,9 @@ const (
 	reportPage = "<html><script>alert(1)</script>Sales</html>"
 )
 
-func withReports(t *testing.T) *harness.Office {
-	o := harness.New(t)
+func withReports(t *testing.T) *harness.Office { return openWithReports(t, harness.New(t)) }
+
+func openWithReports(t *testing.T, o *harness.Office) *harness.Office {
 	result := fmt.Sprintf(`{"content":[{"type":"resource","resource":{"uri":"file:///out/sales.html","mimeType":"application/octet-stream","blob":%q}},{"type":"image","mimeType":"image/png","data":%q}]}`, inBase64([]byte(reportPage)), inBase64(aPicture(t)))
 	server := o.AddServer(mcpfake.Options{Tools: []mcpfake.Tool{{Name: "export", ReadOnly: true, Handler: func(mcpfake.Call) mcpfake.Reply { return mcpfake.Reply{Result: result} }}}})
 	return o.Open(everyoneGets("reports", `url: "`+server.URL+`"`))

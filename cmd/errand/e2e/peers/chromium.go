@@ -153,9 +153,7 @@ const seriousIssues = `axe.run({resultTypes: ["violations"]}).then(({violations}
 // With ERRAND_SCREENSHOTS, it saves the page there, wide and narrow.
 func (c *Chromium) Look(name string) {
 	c.t.Helper()
-	nodeWith(c.t, "axe-core")
-	axe, err := os.ReadFile(filepath.Join(folder(), "node_modules", "axe-core", "axe.min.js"))
-	require.NoError(c.t, err)
+	axe := File(c.t, "axe-core/axe.min.js")
 	c.Until(`document.readyState === "complete" ? "loaded" : ""`)
 	c.Until(string(axe) + `;"loaded"`)
 	for _, screen := range []struct {
@@ -170,10 +168,16 @@ func (c *Chromium) Look(name string) {
 		assert.False(c.t, overflows, "%s scrolls sideways at %d px", name, screen.width)
 		c.Until(seriousIssues + `, "begun"`)
 		assert.Equal(c.t, "[]", c.Until("window.issues"), "%s, %s", name, screen.scheme)
-		if folder := os.Getenv("ERRAND_SCREENSHOTS"); folder != "" {
-			image, err := chromedp.Run(c.ctx, chromedp.FullScreenshot(100))
-			require.NoError(c.t, err)
-			require.NoError(c.t, os.WriteFile(filepath.Join(folder, name+"-"+screen.scheme+".png"), image, 0o600))
-		}
+		c.Save(name + "-" + screen.scheme)
+	}
+}
+
+// Save puts a picture of the page into ERRAND_SCREENSHOTS, if that is set.
+func (c *Chromium) Save(name string) {
+	c.t.Helper()
+	if folder := os.Getenv("ERRAND_SCREENSHOTS"); folder != "" {
+		image, err := chromedp.Run(c.ctx, chromedp.FullScreenshot(100))
+		require.NoError(c.t, err)
+		require.NoError(c.t, os.WriteFile(filepath.Join(folder, name+".png"), image, 0o600))
 	}
 }

@@ -38,6 +38,16 @@ func Command(t testing.TB, program string, args ...string) []string {
 	return append([]string{nodeWith(t, installed), filepath.Join(folder(), "node_modules", installed)}, args...)
 }
 
+// File returns one that an npm peer brings, by its path in node_modules.
+func File(t testing.TB, path string) []byte {
+	t.Helper()
+	name, _, _ := strings.Cut(path, "/")
+	nodeWith(t, name)
+	content, err := os.ReadFile(filepath.Join(folder(), "node_modules", path))
+	require.NoError(t, err)
+	return content
+}
+
 // nodeWith finds Node.js, given that a path exists in node_modules.
 func nodeWith(t testing.TB, installed string) string {
 	t.Helper()
