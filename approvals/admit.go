@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"errand/approvals/policy"
 	"errand/integrations/access"
 	"errand/integrations/accounts"
+	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
 )
@@ -22,6 +25,8 @@ type attempt struct {
 	// hindered is set if the call lacks nothing but an account, and broke if its service refused the one it had.
 	hindered bool
 	broke    *accounts.Broken
+	// trace is set for a test.
+	trace *kind.Trace
 }
 
 // Facts returns all that the gate goes by, but for other calls.
@@ -50,7 +55,7 @@ func Rule(source *access.Source, tool *access.Tool) policy.Ruling {
 func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal locales.Text) {
 	const longestName = 100
 	name := strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.*s", longestName, request.Tool), "\x00", ""), "")
-	a = attempt{person: view.Person, call: &models.Call{
+	a = attempt{person: view.Person, trace: request.Trace, call: &models.Call{
 		Row: models.Row{ID: request.ID}, PersonID: view.Person.ID, Tool: name, Shown: models.Shown{Tool: name},
 		Surface: request.Surface, ThreadID: request.Thread, Direct: request.Direct,
 	}}
@@ -64,6 +69,7 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 		return a, locales.T("gate.unknown_tool", "Tool", name)
 	}
 	a.call.IntegrationID, a.call.Action, a.call.Shown = a.source.ID, !a.tool.ReadOnly, shown(view.Person, a.source, a.tool)
+	a.call.Shown.Provenance = models.Provenance{Method: gjson.GetBytes(a.tool.Endpoint, "method").Str, Maker: request.maker(), Turn: request.Turn}
 	if Rule(a.source, a.tool).Effect == policy.Refuse {
 		return a, locales.T("gate.denied", "Tool", name)
 	}
@@ -74,6 +80,16 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 	obstacle := a.source.ObstacleTo(a.tool)
 	a.call.Arguments, a.hindered = string(checked), !obstacle.IsZero()
 	return a, obstacle.Cause
+}
+
+func (r Request) maker() models.Maker {
+	switch {
+	case r.Trace != nil:
+		return models.ByTest
+	case r.Direct || r.Turn == "":
+		return models.ByHand
+	}
+	return models.ByAssistant
 }
 
 func shown(person *models.Person, source *access.Source, tool *access.Tool) models.Shown {

@@ -60,6 +60,10 @@ type Request struct {
 	Seat models.Seat
 	// Conversation is the one whose files the arguments may name.
 	Conversation models.ID
+	// Turn is the message behind it.
+	Turn models.ID
+	// Trace makes it a test, which prompts for no account, and is filled in with how it went.
+	Trace *kind.Trace
 	// Direct is set when the person named the tool themselves.
 	Direct bool
 	// Names, if set, labels ids on a card, by their path among the arguments.
@@ -130,7 +134,7 @@ func (g *Gate) read(ctx context.Context, request Request, a attempt) (Outcome, e
 // conclude records a call that keeps no row.
 func (g *Gate) conclude(ctx context.Context, request Request, a attempt, event string) (Outcome, error) {
 	err := g.store.Write(ctx, request.Actor, func(tx *models.Tx) error {
-		if err := record(tx, event, a.call); err != nil || !a.hindered {
+		if err := record(tx, event, a.call); err != nil || !a.hindered || a.trace != nil {
 			return err
 		}
 		if request.Prepare != nil {
@@ -152,5 +156,6 @@ func record(tx *models.Tx, event string, call *models.Call) error {
 	return tx.Audit(models.AuditEvent{
 		Event: event, Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
 		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call), Duration: int64(call.Took),
+		Provenance: call.Shown.Provenance, Status: call.Status,
 	})
 }

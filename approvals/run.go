@@ -21,6 +21,9 @@ func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Re
 	call := a.call
 	var formless, answered atomic.Bool
 	asking, began := *call, models.Now() // a question may outlast the call
+	if a.trace != nil {
+		ctx = kind.WithTracer(ctx, &kind.Tracer{})
+	}
 	result, err := g.dispatch(ctx, a, func(ctx context.Context, q kind.Question) kind.Reply {
 		if asking.ThreadID == "" || !HasForms(actor) {
 			formless.Store(true)
@@ -33,7 +36,10 @@ func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Re
 		return reply
 	})
 	call.Shown.Typed = call.Shown.Typed || answered.Load()
-	if call.Took = models.Now() - began; formless.Load() {
+	if call.Took, call.Status = models.Now()-began, result.Status; result.Trace != nil {
+		*a.trace = *result.Trace
+	}
+	if formless.Load() {
 		result.Text += "\n\n" + locales.English.T("question.no_forms", "Integration", call.Shown.Integration)
 	}
 	switch a.broke, _ = errors.AsType[*accounts.Broken](err); {
@@ -108,8 +114,8 @@ func (g *Gate) settle(tx *models.Tx, a attempt) error {
 	if stored.Epoch != call.Epoch {
 		return record(tx, "call.finished_late", call) // the person was told that the outcome is unknown
 	}
-	stored.Result, stored.Took, stored.Shown = call.Result, call.Took, call.Shown
-	if err := end(tx, stored, "call.finished", call.State, call.Problem); err != nil || !a.hindered {
+	stored.Result, stored.Took, stored.Status, stored.Shown = call.Result, call.Took, call.Status, call.Shown
+	if err := end(tx, stored, "call.finished", call.State, call.Problem); err != nil || !a.hindered || a.trace != nil {
 		return err
 	}
 	if err := g.hold(tx, a); err != nil {

@@ -27,6 +27,9 @@ type AuditEvent struct {
 	Sources string
 	// Duration is how long the service took, in microseconds.
 	Duration int64
+	// Provenance is set on the steps of a call, and Status once a REST API has answered it.
+	Provenance
+	Status int
 
 	// Position is its place in the workspace's chain, and 0 until it is sealed.
 	Position int64

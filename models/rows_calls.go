@@ -35,8 +35,9 @@ type Call struct {
 	NeedsAccount bool
 	// Edits counts how often the person has changed the arguments.
 	Edits int
-	// Took is how long the service took, for the audit.
-	Took Time `gorm:"-"`
+	// Took is how long the service took, and Status a REST API's answer, for the audit.
+	Took   Time `gorm:"-"`
+	Status int  `gorm:"-"`
 	Seat
 }
 
@@ -69,7 +70,27 @@ type Shown struct {
 	Typed bool `json:"typed,omitempty"`
 	// Caution says why a card is needed where the permission asks for none.
 	Caution locales.Text `json:"caution,omitzero"`
+	Provenance
 }
+
+// Provenance says what a call is and where it came from.
+type Provenance struct {
+	// Method is a REST API's.
+	Method string `json:"method,omitempty"`
+	Maker  Maker  `json:"maker,omitempty"`
+	// Turn is the message behind it.
+	Turn ID `json:"turn,omitempty"`
+}
+
+// Maker is what asked for a call on its person's behalf.
+type Maker string
+
+// The makers.
+const (
+	ByAssistant Maker = "assistant"
+	ByHand      Maker = "person"
+	ByTest      Maker = "test"
+)
 
 // CallState is where a call stands.
 type CallState string

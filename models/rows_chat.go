@@ -35,7 +35,9 @@ type TurnInput struct {
 	Text  string       `json:"text,omitempty"`
 	Files []Attachment `json:"attachments,omitempty"`
 	// Mark is the message's place in a thread that others write in.
-	Mark   string `json:"mark,omitempty"`
+	Mark string `json:"mark,omitempty"`
+	// Link opens the message in its chat app.
+	Link   string `json:"link,omitempty"`
 	CallID ID     `json:"call_id,omitempty"`
 	// Token names the personal token that sent the text.
 	Token string `json:"token,omitempty"`

@@ -164,6 +164,8 @@ type Connection struct {
 	Hosts []string `json:"hosts,omitempty"`
 	// Document is the address that they were last imported from, if any.
 	Document string `json:"document,omitempty"`
+	// BasePath is the path of that document's server, which URL may lack.
+	BasePath string `json:"base_path,omitempty"`
 	// PublicOnly is set while the address is one that no admin has entered or vetted.
 	PublicOnly bool `json:"public_only,omitempty"`
 }

@@ -12,11 +12,13 @@ import (
 	"errand/models"
 )
 
-// NewIntegration starts from one of a URL, a command, a template or the JSON that other clients use.
+// NewIntegration starts from one of a URL, a command, a template, an OpenAPI document or the JSON that other clients use.
 // Without auth, the server is asked how it takes a sign-in.
 type NewIntegration struct {
 	Title string `json:"title,omitempty" doc:"Without one, it derives from the address or template."`
+	Kind  string `json:"kind,omitempty" enum:"mcp,http" doc:"http makes a REST API at url, to add endpoints to. It goes without saying with openapi or document, which also propose url and auth."`
 	Connection
+	Source
 	Template   string            `json:"template,omitempty" doc:"A template's id. Give one of url, command, template and json."`
 	Settings   map[string]string `json:"settings,omitempty" doc:"The template's settings, by name."`
 	JSON       string            `json:"json,omitempty" writeOnly:"true" doc:"The mcpServers text that other clients use. A key in it becomes the caller's own account."`
@@ -68,6 +70,9 @@ func (b NewIntegration) origin(c *call) (origin, error) {
 
 // addIntegration takes the wizard's steps at once, and leaves nothing behind if one fails.
 func addIntegration(c *call, in *with[NewIntegration]) (Integration, error) {
+	if b := in.Body; b.Kind == models.HTTPKind || b.OpenAPI+b.Document != "" {
+		return b.addREST(c)
+	}
 	from, err := in.Body.origin(c)
 	if err != nil {
 		return Integration{}, err
@@ -77,20 +82,27 @@ func addIntegration(c *call, in *with[NewIntegration]) (Integration, error) {
 	if err := in.Body.apply(c, &wanted.Connection); err != nil {
 		return Integration{}, err
 	}
-	c.source, err = c.clerk().Draft(func(i *models.Integration) {
+	return in.Body.draft(c, func(i *models.Integration) {
 		from.shape(i)
-		i.Title, i.Connection = cmp.Or(strings.TrimSpace(in.Body.Title), wanted.Title, catalog.TitleFor(wanted.Connection)), wanted.Connection
+		i.Title, i.Connection = wanted.Title, wanted.Connection
+	}, func() error { return in.Body.complete(c, from) })
+}
+
+func (b NewIntegration) draft(c *call, shape func(*models.Integration), complete func() error) (_ Integration, err error) {
+	c.source, err = c.clerk().Draft(func(i *models.Integration) {
+		shape(i)
+		i.Title = cmp.Or(strings.TrimSpace(b.Title), i.Title, catalog.TitleFor(i.Connection))
 	})
 	if err != nil {
 		return Integration{}, err
 	}
-	if err := in.Body.complete(c, from); err != nil {
+	if err := complete(); err != nil {
 		return Integration{}, errors.Join(err, c.Delete(c.ctx, c.actor, c.source.ID))
 	}
 	return c.changed(nil)
 }
 
-func (b NewIntegration) complete(c *call, from origin) error {
+func (b NewIntegration) addParameters(c *call) (*models.Integration, error) {
 	secrets := map[string]string{}
 	for _, p := range b.Parameters {
 		secrets[p.Name] = p.Value
@@ -101,8 +113,13 @@ func (b NewIntegration) complete(c *call, from origin) error {
 		}
 		return err
 	})
+	return draft, at("parameters", err)
+}
+
+func (b NewIntegration) complete(c *call, from origin) error {
+	draft, err := b.addParameters(c)
 	if err != nil {
-		return at("parameters", err)
+		return err
 	}
 	e, err := c.Examine(c.ctx, c.actor, draft)
 	if err != nil || !manage.Viable(draft, e, b.Anyway) {

@@ -42,6 +42,7 @@ const bearer = "token"
 func (a API) Handler() http.Handler {
 	config := huma.DefaultConfig("Errand", "1")
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", "" // its page of docs would load scripts from elsewhere
+	config.Components.Schemas = newRegistry()
 	config.RejectUnknownQueryParameters = true
 	config.Info.Description, config.Servers = locales.English.T("api.about"), []*huma.Server{{URL: Path}}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{bearer: {Type: "http", Scheme: "bearer"}}
@@ -59,6 +60,8 @@ func (a API) Handler() http.Handler {
 		{"groups", groupRoutes},
 		{"integrations", integrationRoutes},
 		{"tools", toolRoutes},
+		{"endpoints", endpointRoutes},
+		{"tests", tryoutRoutes},
 		{"access", accessRoutes},
 		{"accounts", accountRoutes},
 		{"templates", templateRoutes},
@@ -71,6 +74,7 @@ func (a API) Handler() http.Handler {
 		config.Tags = append(config.Tags, &huma.Tag{Name: r.tag, Description: locales.English.T("api.tag." + r.tag)})
 		subject.define(r)
 	}
+	describeShared(config.Components.Schemas)
 	mux.HandleFunc("/", noRoute)
 	return mux
 }

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"errand/integrations/catalog"
+	"errand/integrations/rest"
 	"errand/locales"
 	"errand/models"
 )
 
 // Connection is where an integration is, and how people sign in. It has a URL or a command.
 type Connection struct {
-	URL       *string  `json:"url,omitempty" maxLength:"4000" doc:"The MCP server's address. It excludes command."`
+	URL       *string  `json:"url,omitempty" maxLength:"4000" doc:"The MCP server's address, or the REST API's base address. It excludes command."`
 	Command   []string `json:"command,omitempty" minItems:"1" maxItems:"200" nullable:"false" doc:"A program and its arguments. For admins."`
 	Transport *string  `json:"transport,omitempty" enum:"auto,streamable-http,sse" doc:"How a url is spoken to."`
 	Auth      *Auth    `json:"auth,omitempty" doc:"How people sign in. For a new integration without it, the server is asked."`
@@ -19,16 +20,28 @@ type Connection struct {
 
 // Auth says how an account's secret is presented.
 type Auth struct {
-	Type   models.AuthType `json:"type" enum:"none,token,basic,oauth" doc:"How an account's secret is presented."`
-	Header string          `json:"header,omitempty" maxLength:"200" doc:"The header that carries a token."`
-	Prefix *string         `json:"prefix,omitempty" maxLength:"200" doc:"What stands before a token, such as Bearer. It may be empty."`
+	Type         models.AuthType `json:"type" enum:"none,token,basic,oauth,client-credentials,login" doc:"How an account's secret is presented. The last two, like the fields after prefix, are for REST APIs."`
+	Header       string          `json:"header,omitempty" maxLength:"200" doc:"The header that carries a token."`
+	Prefix       *string         `json:"prefix,omitempty" maxLength:"200" doc:"What stands before a token, such as Bearer. It may be empty."`
+	Query        string          `json:"query,omitempty" maxLength:"200" doc:"The query parameter that carries a token, in place of a header."`
+	AuthorizeURL string          `json:"authorize_url,omitempty" maxLength:"4000" doc:"The page at which people sign in with OAuth."`
+	TokenURL     string          `json:"token_url,omitempty" maxLength:"4000" doc:"Where OAuth tokens come from."`
+	Scopes       []string        `json:"scopes,omitempty" maxItems:"200" nullable:"false" doc:"The scopes to ask token_url for."`
+	Login        *rest.Login     `json:"login,omitempty" doc:"The call that gives a token. With token or basic, the fallback after a 401 or 403."`
 }
 
 func authOf(auth models.Auth) Auth {
-	if auth.Type != models.TokenAuth {
-		return Auth{Type: auth.Type}
+	a := rest.AuthOf(auth)
+	if a.TokenURL == "" { // they are the app's
+		a.Scopes = nil
 	}
-	return Auth{auth.Type, auth.Header, &auth.Prefix}
+	return Auth{auth.Type, a.Header, a.Prefix, a.Query, a.AuthorizeURL, a.TokenURL, a.Scopes, a.Login}
+}
+
+func (a Auth) stored() models.Auth {
+	return rest.Auth{
+		Type: rest.AuthType(a.Type), Header: a.Header, Prefix: a.Prefix, Query: a.Query, AuthorizeURL: a.AuthorizeURL, TokenURL: a.TokenURL, Scopes: a.Scopes, Login: a.Login,
+	}.Stored()
 }
 
 func signsIn(of *models.Integration) bool { return of.Connection.Auth.Type == models.OAuth }
@@ -53,7 +66,7 @@ func (b Connection) apply(c *call, to *models.Connection) error {
 		to.Transport = ""
 	}
 	if b.Auth != nil {
-		catalog.UseAuth(to, models.NewAuth(b.Auth.Type, b.Auth.Header, b.Auth.Prefix))
+		catalog.UseAuth(to, b.Auth.stored())
 	}
 	return nil
 }
@@ -73,7 +86,7 @@ func (c *call) reconfigure(asked Confirming, secrets map[string]string, edit fun
 // Parameter travels with each call, out of the model's sight. A secret's value is never returned.
 type Parameter struct {
 	Name   string               `json:"name" maxLength:"200"`
-	In     models.Place         `json:"in" enum:"header,query,argument,env,address" doc:"Where it travels with each call, out of the model's sight."`
+	In     models.Place         `json:"in" enum:"header,query,argument,env,address,login" doc:"Where it travels with each call, out of the model's sight."`
 	Type   models.ParameterType `json:"type,omitempty" enum:"text,number,boolean" default:"text" doc:"The type of its value."`
 	From   models.Origin        `json:"from,omitempty" enum:"integration,account,email" default:"integration" doc:"Whether the value is this one, each account's own, or the caller's email."`
 	Secret bool                 `json:"secret,omitempty" doc:"The value is sealed, and never returned."`

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"regexp"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -13,8 +14,10 @@ import (
 // UploadLimit is the most bytes in a question, whose files are in Base64.
 const UploadLimit = files.MaxBytes*4/3 + 1<<20
 
-// TakesFiles reports whether a path is one that a question is posted to.
-func TakesFiles(path string) bool { return path == Path+"/messages" || path == Path+"/messages/stream" }
+// TakesFiles reports whether a path is one that a question or an OpenAPI document is posted to.
+func TakesFiles(path string) bool { return takesFiles.MatchString(path) }
+
+var takesFiles = regexp.MustCompile(`^` + Path + `/(messages(/stream)?|integrations(/[^/]+/import)?)$`)
 
 // Upload is a file that comes with a question.
 type Upload struct {

@@ -36,6 +36,7 @@ type Integration struct {
 	Name        string    `json:"name" doc:"The short name, which starts its tools' handles."`
 	Title       string    `json:"title"`
 	Description string    `json:"description"`
+	Kind        string    `json:"kind" enum:"mcp,http" doc:"An MCP server, or a REST API."`
 	Template    string    `json:"template,omitempty" doc:"The id of the one that it was made from."`
 	OwnerID     models.ID `json:"owner_id"`
 	Enabled     bool      `json:"enabled" doc:"Switched off, it offers no tools."`
@@ -62,7 +63,8 @@ func (c *call) stateOf(s access.Standing) State { return State{moods[s.Mood], s.
 // Setup is what an integration's editors see of it.
 type Setup struct {
 	Notes      string      `json:"notes" doc:"What the model is told about it."`
-	URL        string      `json:"url,omitempty" doc:"The MCP server's address."`
+	URL        string      `json:"url,omitempty" doc:"The MCP server's address, or the REST API's base address."`
+	OpenAPI    string      `json:"openapi,omitempty" doc:"The address that its endpoints were last imported from."`
 	Command    []string    `json:"command,omitempty" nullable:"false" doc:"The program and its arguments."`
 	Transport  string      `json:"transport,omitempty" doc:"Missing if it is detected."`
 	Auth       Auth        `json:"auth" doc:"How people sign in."`
@@ -83,7 +85,7 @@ type Check struct {
 
 func (c *call) integrationOf(s *access.Source) Integration {
 	shown := Integration{
-		ID: s.ID, Name: s.Name, Title: s.Title, Description: c.Describe(s.Integration, c.lang), Template: s.Template, OwnerID: s.OwnerID,
+		ID: s.ID, Name: s.Name, Title: s.Title, Kind: s.Kind, Description: c.Describe(s.Integration, c.lang), Template: s.Template, OwnerID: s.OwnerID,
 		Enabled: s.Enabled, Vetted: !s.Unvetted, State: c.stateOf(s.Overall(c.view.Person.ID)), Assigned: s.Assigned,
 	}
 	edits := s.EditableBy(c.actor)
@@ -108,7 +110,7 @@ func (c *call) integrationOf(s *access.Source) Integration {
 func (c *call) setupOf(of *models.Integration) *Setup {
 	to := of.Connection
 	setup := &Setup{
-		Notes: of.Notes, URL: to.URL, Command: to.Command, Transport: to.Transport, Auth: authOf(to.Auth), App: c.appOf(of), HealthURL: of.HealthURL,
+		Notes: of.Notes, URL: to.URL, OpenAPI: to.Document, Command: to.Command, Transport: to.Transport, Auth: authOf(to.Auth), App: c.appOf(of), HealthURL: of.HealthURL,
 		Parameters: each(to.Parameters, func(p models.Parameter) Parameter { return Parameter(p) }),
 	}
 	if last := of.Condition(); last.State != "" {

@@ -53,6 +53,7 @@ type Application struct {
 	File        string            `json:"file" doc:"The text of the YAML file."`
 	Name        string            `json:"name,omitempty" maxLength:"4096" doc:"What errors call the file."`
 	Variables   map[string]string `json:"variables,omitempty" doc:"The value of each ${NAME}. The server's own environment is never asked."`
+	Documents   map[string][]byte `json:"documents,omitempty" doc:"What is at each path that the file gives as openapi, in Base64. The server's own files are never read."`
 	DryRun      bool              `json:"dry_run,omitempty" doc:"Reports the changes, and makes none."`
 	AcceptTools bool              `json:"accept_tools,omitempty" doc:"Also accepts tools that are new or changed since the first discovery."`
 	Ask         bool              `json:"ask,omitempty" doc:"Holds the file back if it has a consequence that is not among agreed."`
@@ -78,7 +79,7 @@ func applyFile(c *call, in Application) (Applied, error) {
 	}
 	var foreseen []locales.Text
 	report, err := manifest.Apply(c.ctx, file, manifest.Options{
-		Actor: c.actor, Discoverer: c.Discoverer, Templates: c.Templates, MayRun: c.MayRun, DryRun: in.DryRun, AcceptTools: in.AcceptTools,
+		Actor: c.actor, Discoverer: c.Discoverer, Templates: c.Templates, MayRun: c.MayRun, Documents: in.Documents, DryRun: in.DryRun, AcceptTools: in.AcceptTools,
 		Variable: func(name string) string { return in.Variables[name] },
 		Proceed: func(consequences []locales.Text) error {
 			if foreseen = consequences; in.Ask && slices.ContainsFunc(consequences, func(t locales.Text) bool { return !slices.Contains(in.Agreed, t.In(c.lang)) }) {
@@ -87,10 +88,7 @@ func applyFile(c *call, in Application) (Applied, error) {
 			return nil
 		},
 	})
-	lines := func(texts []locales.Text) []string {
-		return each(texts, func(t locales.Text) string { return t.In(c.lang) })
-	}
-	applied := Applied{errors.Is(err, errNotAgreed), lines(report.Changes), lines(report.Warnings), lines(foreseen)}
+	applied := Applied{errors.Is(err, errNotAgreed), c.texts(report.Changes), c.texts(report.Warnings), c.texts(foreseen)}
 	if err == nil || applied.Waiting {
 		return applied, nil
 	}

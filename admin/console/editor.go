@@ -38,7 +38,7 @@ func editorsOnly(acts map[string]handler) map[string]handler {
 func (r *request) editorHeading(narrow bool) ui.Heading {
 	of := r.source.Integration
 	heading := ui.Heading{Up: ui.Link{Address: "/integrations", Label: r.T("nav.integrations")}, Purpose: r.describe(of), Actions: editorActions(r), Narrow: narrow}
-	for _, tab := range []string{"general", "access", "guide", "tools", "audit"} {
+	for _, tab := range []string{"general", "access", "guide", "tools", "history", "audit"} {
 		if r.edits() && (tab != "guide" || r.guide(r.Templates.Find(of.Template)) != nil) {
 			heading.Tabs = append(heading.Tabs, ui.Link{Address: addressOf(of, tab), Label: r.T("editor.tab." + tab)})
 		}

@@ -24,8 +24,10 @@ type Options struct {
 	Actor      models.Actor
 	Discoverer catalog.Discoverer
 	Templates  templates.Shelf
-	// Variable resolves ${NAME} in secrets. It is all that a file reads outside the store.
-	Variable func(name string) string
+	// Variable resolves ${NAME} in secrets, and Documents holds what is at each of the file's Paths.
+	// They are all that a file reads of its sender's machine.
+	Variable  func(name string) string
+	Documents map[string][]byte
 	// MayRun says why a program is not allowed.
 	MayRun func(command []string) error
 	DryRun bool
@@ -47,6 +49,7 @@ type application struct {
 	Options
 	Report
 	tx           *models.Tx
+	documents    map[string]document
 	integrations []*models.Integration
 	passings     []passing
 	choices      []choice
@@ -71,8 +74,12 @@ var errRehearsed = errors.New("rehearsed")
 // Apply makes the workspace match a file, all or nothing. It rehearses the
 // changes, discovers tools outside any transaction, and then stores both at once.
 func Apply(ctx context.Context, file *File, options Options) (Report, error) {
+	documents, err := readDocuments(ctx, file, options)
+	if err != nil {
+		return Report{}, err
+	}
 	discoveries := map[string]*discovery{}
-	rehearsal, err := pass(ctx, file, options, func(a *application) (err error) {
+	rehearsal, err := pass(ctx, file, options, documents, func(a *application) (err error) {
 		for _, integration := range a.integrations {
 			if integration.Enabled {
 				d := &discovery{}
@@ -94,7 +101,7 @@ func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 		return Report{}, err
 	}
 	discover(ctx, options.Discoverer, discoveries)
-	a, err := pass(ctx, file, options, func(a *application) error {
+	a, err := pass(ctx, file, options, documents, func(a *application) error {
 		for _, integration := range a.integrations {
 			if d := discoveries[integration.Name]; d != nil && integration.Enabled {
 				if err := errors.Join(a.recordSignIn(integration, d.finding), a.recordTools(integration, d)); err != nil {
@@ -115,8 +122,8 @@ func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 	return a.Report, err
 }
 
-func pass(ctx context.Context, file *File, options Options, then func(*application) error) (*application, error) {
-	a := &application{Options: options}
+func pass(ctx context.Context, file *File, options Options, documents map[string]document, then func(*application) error) (*application, error) {
+	a := &application{Options: options, documents: documents}
 	err := options.Discoverer.Store.Write(ctx, options.Actor, func(tx *models.Tx) error {
 		a.tx = tx
 		if err := tx.LockSetUp(); err != nil { // two files apply one after the other

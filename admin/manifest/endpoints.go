@@ -16,9 +16,9 @@ import (
 
 // restKey returns the first key that only a REST API has, if the file gives any.
 func (spec Integration) restKey() string {
-	given := []bool{spec.Endpoints != nil, spec.RemoveEndpoints != nil, spec.ImportedFrom != nil}
+	given := []bool{spec.OpenAPI != "", spec.Endpoints != nil, spec.RemoveEndpoints != nil, spec.ImportedFrom != nil}
 	if at := slices.Index(given, true); at >= 0 {
-		return []string{"endpoints", "remove_endpoints", "imported_from"}[at]
+		return []string{"openapi", "endpoints", "remove_endpoints", "imported_from"}[at]
 	}
 	return ""
 }
@@ -28,7 +28,10 @@ func (a *application) applyEndpoints(of *models.Integration, spec Integration, a
 	var changes endpoints.Changes
 	_, err = endpoints.Edit(a.tx, of, func(s *endpoints.Set) error {
 		if spec.ImportedFrom != nil {
-			s.NoteDocument(*spec.ImportedFrom)
+			s.NoteDocument(spec.ImportedFrom.URL, spec.ImportedFrom.BasePath)
+		}
+		if err := a.importDocument(s, of, spec, at); err != nil {
+			return err
 		}
 		for index, e := range spec.Endpoints {
 			here := at.Key("endpoints").Item(index)

@@ -208,7 +208,7 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[i.ID], OpenAnswers: listed(i.OpenAnswers),
 		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
 		Description: given(i.Description), Template: i.Template, HealthURL: given(i.HealthURL), Locks: listed(i.Locks),
-		Personal: e.personal[i.ID], Accounts: kept, ImportedFrom: given(c.Document),
+		Personal: e.personal[i.ID], Accounts: kept, ImportedFrom: given(Document{c.Document, c.BasePath}),
 	}
 	if e.actor.IsAdmin() {
 		spec.Limits = limitsOf(i)
@@ -236,4 +236,13 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 	}
 	spec.Parameters = listed(parameters)
 	return spec
+}
+
+// inOneLine writes a value as it would stand after a key.
+func inOneLine(value any) string {
+	var node yaml.Node
+	_ = node.Encode(value) // plain data always encodes
+	node.Style = yaml.FlowStyle
+	text, _ := yaml.Marshal(&node)
+	return strings.Join(strings.Fields(string(text)), " ")
 }

@@ -96,7 +96,9 @@ type Integration struct {
 	Notes        *string                      `yaml:"notes,omitempty"`
 	Auth         *Auth                        `yaml:"auth,omitempty,flow"`
 	Parameters   *[]Parameter                 `yaml:"parameters,omitempty"`
-	ImportedFrom *string                      `yaml:"imported_from,omitempty"`
+	OpenAPI      string                       `yaml:"openapi,omitempty"`
+	Operations   []string                     `yaml:"operations,omitempty,flow"`
+	ImportedFrom *Document                    `yaml:"imported_from,omitempty,flow"`
 	Share        []string                     `yaml:"share,omitempty,flow"`
 	Assign       []string                     `yaml:"assign,omitempty,flow"`
 	AssignNote   *string                      `yaml:"assign_note,omitempty"`
@@ -111,6 +113,15 @@ type Integration struct {
 	Endpoints       []rest.Endpoint `yaml:"endpoints,omitempty"`
 	RemoveEndpoints []string        `yaml:"remove_endpoints,omitempty,flow"`
 }
+
+// Document is the one that a REST API's endpoints came from.
+type Document struct {
+	URL      string `yaml:"url,omitempty"`
+	BasePath string `yaml:"base_path,omitempty"`
+}
+
+// ShortKey implements yamlfile.Shorthand.
+func (Document) ShortKey() string { return "url" }
 
 // Limits hold a builder's work back until an admin answers for it.
 type Limits struct {

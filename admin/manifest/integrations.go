@@ -88,6 +88,9 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 		set(&i.Connection.Parameters, parameters)
 		set(&i.OpenAnswers, channels)
 	}
+	if err := a.useDocument(&spec, existing, at); err != nil {
+		return err
+	}
 	integration, change, err := catalog.Put(a.tx, spec.Name, secrets, edit)
 	var ofEndpoints []locales.Text
 	if err == nil && (integration.Kind == models.HTTPKind || spec.restKey() != "") {

@@ -68,7 +68,7 @@ integrations:
     auth: {type: oauth, client_id: app, client_secret: hunter-6, scopes: [read], no_resource: true, skip_pkce_check: true, authorize_params: {audience: api}}
   - name: shop
     url: DESK
-    imported_from: https://shop.test/openapi.json
+    imported_from: {url: "https://shop.test/openapi.json", base_path: /v1}
     auth:
       query: key
       login: {url: "https://login.test/session", form: true, arguments: {key: "{secret}"}, token: data.jwt, expiry: data.ttl, seconds: 60, header: X-Session, prefix: S}

@@ -78,6 +78,7 @@ func (a *App) hear(ctx context.Context, inbox surface.Inbox, e event) error {
 		Text:    typedText(e.Text, self.UserID, self.User),
 		Files:   attachments(e.Files),
 		Profile: a.profileOf(e.User),
+		Link:    e.permalink(self.URL),
 	}
 	said.Overheard = said.At.Public && !e.mentions(self)
 	if said.Overheard && (e.ThreadTS == "" || said.Text == "" && len(said.Files) == 0) {
@@ -90,6 +91,15 @@ func (a *App) hear(ctx context.Context, inbox surface.Inbox, e event) error {
 		said.At.Thread = cmp.Or(e.ThreadTS, e.TS)
 	}
 	return inbox.Hear(ctx, said)
+}
+
+// permalink is what chat.getPermalink would answer, without the call.
+func (e event) permalink(team string) string {
+	link := strings.TrimSuffix(cmp.Or(team, "https://slack.com"), "/") + "/archives/" + e.Channel + "/p" + strings.Replace(e.TS, ".", "", 1)
+	if e.ThreadTS != "" {
+		link += "?thread_ts=" + e.ThreadTS + "&cid=" + e.Channel
+	}
+	return link
 }
 
 func (e event) mentions(self *slackgo.AuthTestResponse) bool {

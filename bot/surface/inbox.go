@@ -28,6 +28,8 @@ type Said struct {
 	// Mark is the message's place in its thread, for the surface's ThreadReader.
 	// It is empty where there is nothing to read: in a private chat, and at a thread's start.
 	Mark string
+	// Link opens the message, if the platform has addresses for them.
+	Link string
 	// Overheard marks a reply in a thread that does not address Errand. It
 	// counts only if this person already talks to Errand there.
 	Overheard bool

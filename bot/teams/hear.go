@@ -2,6 +2,7 @@ package teams
 
 import (
 	"context"
+	"net/url"
 	"strings"
 
 	"errand/bot/surface"
@@ -31,6 +32,9 @@ func (a *App) hear(ctx context.Context, inbox surface.Inbox, got *activity) erro
 		a.questions.Set(at.User, question{got.ID, inbox})
 	case at.Thread != "" && at.Thread != got.ID:
 		said.Mark = got.ID
+	}
+	if at.Thread != "" { // only a channel's messages have an address that a bot can know
+		said.Link = "https://teams.microsoft.com/l/message/" + url.PathEscape(at.Channel) + "/" + url.PathEscape(got.ID) + "?parentMessageId=" + url.QueryEscape(at.Thread)
 	}
 	return inbox.Hear(ctx, said)
 }

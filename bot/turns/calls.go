@@ -95,7 +95,7 @@ func (t *turn) runCall(ctx context.Context, box toolbox, index int, seat models.
 	}
 	went, err := t.Gate.Submit(ctx, approvals.Request{
 		ID: t.callID(index), Actor: t.actor, Tool: call.Name, Arguments: json.RawMessage(call.Arguments),
-		Surface: t.thread.Surface, Thread: t.thread.ID, Seat: seat, Conversation: t.thread.ConversationID, Direct: box.direct, Prepare: t.checkpoint,
+		Surface: t.thread.Surface, Thread: t.thread.ID, Seat: seat, Conversation: t.thread.ConversationID, Turn: t.row.ID, Direct: box.direct, Prepare: t.checkpoint,
 		Names: func(source *access.Source, tool *access.Tool, checked json.RawMessage) map[string]string {
 			return cards.Names(tool.Name, checked, t.seen(ctx, source.ID))
 		},

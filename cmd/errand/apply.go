@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 
 	"errand/admin/manifest"
 	"errand/bot/terminal"
+	"errand/integrations/rest/openapi"
 	"errand/locales"
 )
 
@@ -22,6 +24,8 @@ type application struct {
 	name string
 	text []byte
 	file *manifest.File
+	// documents are those that it names by a path.
+	documents map[string][]byte
 
 	dryRun, acceptTools, yes bool
 }
@@ -47,7 +51,7 @@ func applyCommand() *cobra.Command {
 	}
 	return hereOrThere(command, func(ctx context.Context, e *errand, _ []string) error {
 		options := e.applying()
-		options.DryRun, options.AcceptTools = a.dryRun, a.acceptTools
+		options.DryRun, options.AcceptTools, options.Documents = a.dryRun, a.acceptTools, a.documents
 		options.Proceed = func(consequences []locales.Text) error { return announce(consequences, a.asks()) }
 		return finish(manifest.Apply(ctx, a.file, options))
 	}, func(ctx context.Context, server remote) error { return finish(server.apply(ctx, a)) })
@@ -80,8 +84,28 @@ func (a *application) read(path string) (err error) {
 	}
 	var text bytes.Buffer
 	a.file, err = manifest.Read(a.name, io.TeeReader(from, &text))
-	a.text = text.Bytes()
-	return err
+	if a.text, a.documents = text.Bytes(), map[string][]byte{}; err != nil {
+		return err
+	}
+	for _, named := range a.file.Paths() {
+		if a.documents[named], err = readBeside(path, named); err != nil {
+			return locales.E("manifest.unreadable_document", "Cause", err)
+		}
+	}
+	return nil
+}
+
+// readBeside reads no more than it takes to see that a document is too large.
+func readBeside(file, path string) ([]byte, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	from, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer from.Close()
+	return io.ReadAll(io.LimitReader(from, openapi.MaxBytes+1))
 }
 
 func printReport(report manifest.Report, dryRun bool) {

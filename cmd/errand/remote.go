@@ -88,7 +88,7 @@ func (r remote) apply(ctx context.Context, a application) (report manifest.Repor
 		return report, locales.E("manifest.unreadable", "Cause", err)
 	}
 	request := api.Application{
-		File: string(text), Name: a.name, Variables: a.file.Variables(os.Getenv), DryRun: a.dryRun, AcceptTools: a.acceptTools, Ask: a.asks(), Language: lang,
+		File: string(text), Name: a.name, Variables: a.file.Variables(os.Getenv), Documents: a.documents, DryRun: a.dryRun, AcceptTools: a.acceptTools, Ask: a.asks(), Language: lang,
 	}
 	for {
 		body, _ := json.Marshal(request) // plain data always encodes

@@ -83,3 +83,14 @@ func With(checked json.RawMessage, names []string, values map[string]json.RawMes
 	}
 	return object(all)
 }
+
+// Filled returns given arguments with those of others that they lack.
+func Filled(given, others json.RawMessage) json.RawMessage {
+	all := members(gjson.ParseBytes(given))
+	for _, other := range members(gjson.ParseBytes(others)) {
+		if !slices.ContainsFunc(all, func(m member) bool { return m.key == other.key }) {
+			all = append(all, other)
+		}
+	}
+	return object(all)
+}

@@ -65,6 +65,12 @@ func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *ac
 	if err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		err = fmt.Errorf("%w: %w", locales.E("dispatch.too_slow", "Limit", d.Timeout), err)
 	}
+	if tracer := kind.TracerOf(ctx); tracer != nil {
+		result.Trace = new(tracer.Seal(line.Mask))
+		if answered, ok := errors.AsType[kind.Answered](err); ok {
+			result.Trace.Said = answered.Answer()
+		}
+	}
 	result.Text = line.Mask(result.Text)
 	for i, file := range result.Files {
 		result.Files[i] = kind.File{Name: line.Mask(file.Name), Data: []byte(line.Mask(string(file.Data)))}

@@ -61,7 +61,7 @@ func Remove(tx *models.Tx, of *models.Integration, names ...string) (effects []l
 // Import lets an editor take over a document's operations; see Set.Import. Address is where it came from, if that is known.
 func Import(tx *models.Tx, of *models.Integration, address string, offered []rest.Endpoint, wanted func(rest.Endpoint) bool) (found Differences, effects []locales.Text, err error) {
 	effects, err = Edit(tx, of, func(s *Set) (err error) {
-		s.NoteDocument(address)
+		s.NoteDocument(address, s.basePath)
 		found, err = s.Import(offered, wanted)
 		return err
 	})

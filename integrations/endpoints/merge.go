@@ -30,7 +30,20 @@ type Difference struct {
 
 // None reports whether no endpoint changes.
 func (d Differences) None() bool {
-	return len(d.Added)+len(d.Removed) == 0 && !slices.ContainsFunc(d.Changed, func(c Difference) bool { return c.Taken != nil })
+	return d.Names() == nil
+}
+
+// Names returns the endpoints that change.
+func (d Differences) Names() (names []string) {
+	for _, e := range d.Added {
+		names = append(names, e.Name)
+	}
+	for _, c := range d.Changed {
+		if c.Taken != nil {
+			names = append(names, c.Before.Name)
+		}
+	}
+	return append(names, d.Removed...)
 }
 
 // Import makes the imported endpoints match a whole document, but for what people have edited.

@@ -10,6 +10,7 @@ import (
 	"errand/integrations/catalog"
 	"errand/integrations/kind"
 	"errand/integrations/rest"
+	"errand/integrations/rest/openapi"
 	"errand/locales"
 	"errand/models"
 )
@@ -21,15 +22,15 @@ type Set struct {
 	// secrets are those that were given, by kind.ToolSecret.
 	secrets map[string]string
 	// renamed maps new names to old ones.
-	renamed  map[string]string
-	document string
+	renamed            map[string]string
+	document, basePath string
 	// complete names an endpoint that must have all its secrets in the end.
 	complete string
 }
 
 func load(scope models.Scope, of *models.Integration) (*Set, error) {
 	all, err := List(scope, of)
-	s := &Set{of: of, before: map[string]rest.Endpoint{}, secrets: map[string]string{}, renamed: map[string]string{}, document: of.Connection.Document}
+	s := &Set{of: of, before: map[string]rest.Endpoint{}, secrets: map[string]string{}, renamed: map[string]string{}, document: of.Connection.Document, basePath: of.Connection.BasePath}
 	for _, e := range all {
 		s.before[e.Name] = e
 	}
@@ -40,11 +41,16 @@ func load(scope models.Scope, of *models.Integration) (*Set, error) {
 // Has reports whether an endpoint has the name.
 func (s *Set) Has(name string) bool { return s.now[name].Name != "" }
 
-// NoteDocument keeps the address to import from again, unless it holds a key.
-func (s *Set) NoteDocument(address string) {
-	if s.document = address; catalog.HoldsSecret(address) {
+// NoteDocument keeps the address to import from again, unless it holds a key, and the path of the document's server.
+func (s *Set) NoteDocument(address, basePath string) {
+	if s.document, s.basePath = address, basePath; catalog.HoldsSecret(address) {
 		s.document = ""
 	}
+}
+
+// IsFrom reports whether there has been an import from a document's address, as far as that can be known.
+func (s *Set) IsFrom(d *openapi.Document) bool {
+	return len(s.before) > 0 && (s.document == d.Address || s.document == "" && catalog.HoldsSecret(d.Address))
 }
 
 // Put adds an endpoint or, given the name that it has, replaces one, and notes what differs from its document.

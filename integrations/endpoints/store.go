@@ -55,7 +55,7 @@ func (s *Set) store(tx *models.Tx) (effects []locales.Text, err error) {
 		return nil, err
 	}
 	more, err := catalog.Reconfigure(tx, s.of, secrets, func(_ *models.Tx, i *models.Integration) error {
-		i.Connection.Hosts, i.Connection.Document = sortedOnce(hosts), s.document
+		i.Connection.Hosts, i.Connection.Document, i.Connection.BasePath = sortedOnce(hosts), s.document, s.basePath
 		return nil
 	})
 	if err != nil {

@@ -79,7 +79,9 @@ type Result struct {
 	// IsError is set when the source answered, and says that the call failed.
 	IsError bool `json:"is_error,omitempty"`
 	// Status is a REST API's. It also comes along with an error.
-	Status int     `json:"status,omitempty"`
+	Status int `json:"status,omitempty"`
+	// Trace is set by the dispatcher, for a test.
+	Trace  *Trace  `json:"-"`
 	Links  []Link  `json:"links,omitempty"`
 	Images []Image `json:"images,omitempty"`
 	// Files holds all other content that came as bytes.

@@ -19,6 +19,8 @@ type Trace struct {
 	URL, Curl string
 	// Answer is nil unless an HTTP answer came to that request.
 	Answer *Answer
+	// Said is what a service that gave no such answer said to its refusal.
+	Said string
 }
 
 // Step is one part of a call.

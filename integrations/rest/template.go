@@ -109,3 +109,15 @@ func Quote(text string) json.RawMessage {
 	_ = encoder.Encode(text) // strings always encode
 	return json.RawMessage(strings.TrimSuffix(quoted.String(), "\n"))
 }
+
+// With adds a member for an argument to a template that is an object.
+func (t Template) With(key, argument string) Template {
+	inside, isObject := strings.CutPrefix(strings.TrimSpace(t.JSON()), "{")
+	if !isObject {
+		return t
+	}
+	if strings.TrimSpace(inside) != "}" {
+		inside = ", " + inside
+	}
+	return Template("{" + string(Quote(key)) + `: "{` + argument + `}"` + inside)
+}

@@ -59,3 +59,4 @@ catalog.login_arguments: "Die Argumente des Logins müssen ein kurzes JSON-Objek
 catalog.login_secret: "„{{.Name}}“ in den Argumenten des Logins würde im Klartext gespeichert. Schreib dort {secret} und gib den Wert in einem Konto ein."
 catalog.needs_base: "Eine REST-API braucht eine Basisadresse wie https://api.example.com/v1 und keinen Befehl."
 catalog.other_kind: "{{.Name}} ist von anderer Art, und die lässt sich nicht ändern. Gib der neuen Integration einen anderen Namen."
+endpoints.no_such_operation: "Das Dokument hat keinen Tag und keine Operation „{{.Name}}“. Prüfe die Schreibweise."

@@ -59,3 +59,4 @@ catalog.login_arguments: "The login's arguments must be a short JSON object, suc
 catalog.login_secret: "\"{{.Name}}\" among the login's arguments would be stored as plain text. Write {secret} there, and enter the value in an account."
 catalog.needs_base: "A REST API needs a base address, such as https://api.example.com/v1, and no command."
 catalog.other_kind: "{{.Name}} is of another kind, which cannot be changed. Give the new integration another name."
+endpoints.no_such_operation: "The document has no tag or operation “{{.Name}}”. Check its spelling."

@@ -20,6 +20,8 @@ type Filter struct {
 	Outcome       string
 	Search        string
 	Since, Until  time.Time
+	// Calls leaves out all but the steps of calls.
+	Calls bool
 }
 
 // For limits somebody who is no admin to their own records.
@@ -66,6 +68,9 @@ func (f Filter) apply(scope models.Scope) *gorm.DB {
 
 // search adds the conditions that no index serves.
 func (f Filter) search(query *gorm.DB) *gorm.DB {
+	if f.Calls {
+		query = query.Where("maker <> ''")
+	}
 	if f.AnyTool != "" {
 		query = query.Where("tool = ? OR tool = subject || ?", f.AnyTool, "_"+f.AnyTool)
 	}
@@ -106,7 +111,7 @@ func Browse(scope models.Scope, filter Filter, before models.ID) (page Page, err
 		before = min(before, models.IDAt(filter.Until))
 	}
 	indexed, others := filter.keys()
-	if len(others) > 0 || filter.Search+filter.AnyTool != "" {
+	if len(others) > 0 || filter.Calls || filter.Search+filter.AnyTool != "" {
 		last, err := models.Optional[models.AuditEvent](indexed.walk(scope, from, before).Select("id", "created_at").Offset(filter.stretch()))
 		if err != nil {
 			return page, err

@@ -444,6 +444,10 @@ CREATE TABLE audit_events (
     rule         TEXT NOT NULL,
     sources      TEXT NOT NULL,
     duration     BIGINT NOT NULL,
+    method       TEXT NOT NULL DEFAULT '',
+    maker        TEXT NOT NULL DEFAULT '',
+    turn         TEXT NOT NULL DEFAULT '',
+    status       BIGINT NOT NULL DEFAULT 0,
     position     BIGINT NOT NULL,
     link         TEXT NOT NULL,
     erased       TEXT NOT NULL

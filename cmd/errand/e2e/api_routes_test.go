@@ -37,7 +37,9 @@ var apiDoors = []struct{ who, scope, ids string }{
 	{editing, "read", "get-permissions list-pending-tools list-roster-groups list-shares get-progress"},
 	{editing, "write", "change-integration delete-integration check-integration add-parameter change-parameter delete-parameter set-app register-app"},
 	{editing, "write", "change-permissions reclassify-tool accept-tool share-integration unshare-integration"},
-	{editing, "chat", "list-resources list-prompts"},
+	{editing, "chat", "list-resources list-prompts make-example test-tool"},
+	{editing, "read", "list-endpoints get-endpoint list-calls"},
+	{editing, "write", "add-endpoint set-endpoint delete-endpoint read-curl import-endpoints apply-fix"},
 	{onlyAdmins, "read", "list-people get-person list-person-accounts list-person-tokens list-identities list-pending-links list-groups get-group list-members"},
 	{onlyAdmins, "read", "count-ratings list-reports read-report"},
 	{onlyAdmins, "write", "close-report"},
@@ -55,7 +57,7 @@ func TestEveryOperationChecksTheRoleTheScopeAndTheWorkspace(t *testing.T) {
 	o, ids := roleOffice(t, func(o *harness.Office, name string) { clients[name] = o.ClientOf(name + "@example.com") })
 	lacking := map[string]harness.Client{"read": o.ClientOf("olga@example.com", "--scopes", "chat"), "write": o.ClientOf("olga@example.com", "--scopes", "read,chat"), "chat": o.ClientOf("olga@example.com", "--scopes", "write")}
 	fill := strings.NewReplacer(
-		"{integration}", "helpdesk", "{account}", ids["accounts"], "{person}", ids["people"], "{group}", ids["groups"], "{template}", "desk", "{message}", ids["line"], "{step}", "0",
+		"{integration}/endpoints/{name}", "shop/endpoints/find", "{integration}", "helpdesk", "{account}", ids["accounts"], "{person}", ids["people"], "{group}", ids["groups"], "{template}", "desk", "{message}", ids["line"], "{step}", "0",
 		"reports/{id}", "reports/"+ids["reports"], "files/{id}", "files/"+ids["files"], "audit/{id}", "audit/"+ids["audit"], "conversations/{id}", "conversations/"+ids["chat"], "tokens/{id}", "tokens/"+clients["ana"].Must("GET /tokens").Get("items.0.id"),
 	)
 	owned := regexp.MustCompile(`{(integration|account|person|group|id)}`)

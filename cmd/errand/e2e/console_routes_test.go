@@ -41,6 +41,8 @@ var doors = map[string]string{
 	"/integrations/:id/access/ role owner app register":                  editing,
 	"/integrations/:id/access/ nudge assign_note":                        onlyAdmins,
 	"/integrations/:id/people role":                                      editing,
+	"/integrations/:id/test run example fix":                             editing,
+	"/integrations/:id/history":                                          editing,
 	"/integrations/:id/guide":                                            editing,
 	"/integrations/:id/tools permit reclassify discover accept list":     editing,
 	"/integrations/:id/audit export":                                     editing,

@@ -28,7 +28,7 @@ func roleOffice(t *testing.T, enrol func(o *harness.Office, name string)) (*harn
 	withTemplate(t, o, o.Desk.URL)
 	o.Open(`
 people: [{email: bea@example.com, role: builder}, {email: dan@example.com, role: builder}, {email: eve@example.com, role: admin}]
-integrations: [{name: helpdesk, owner: bea@example.com}, {name: draft, url: "` + o.Desk.URL + `", auth: {type: token}, owner: bea@example.com}]`)
+integrations: [{name: helpdesk, owner: bea@example.com}, {name: shop, url: "https://shop.test", owner: bea@example.com, endpoints: [{name: find, path: /}]}, {name: draft, url: "` + o.Desk.URL + `", auth: {type: token}, owner: bea@example.com}]`)
 	chat := o.ClientOf("ana@example.com").Must("POST /messages", withFile(readTicket, "a.txt", "hello"))
 	o.BrowserOf("ana@example.com").Open(o.URL + "/chat/" + chat.Get("conversation")).Follow("Report this answer").Press("Send to the admins")
 	o.Exec("UPDATE integrations SET template = 'desk' WHERE name = 'helpdesk'")
