@@ -156,6 +156,6 @@ func record(tx *models.Tx, event string, call *models.Call) error {
 	return tx.Audit(models.AuditEvent{
 		Event: event, Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
 		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call), Duration: int64(call.Took),
-		Provenance: call.Shown.Provenance, Status: call.Status,
+		Provenance: call.Shown.Provenance, Status: int64(call.Status),
 	})
 }

@@ -29,7 +29,7 @@ type AuditEvent struct {
 	Duration int64
 	// Provenance is set on the steps of a call, and Status once a REST API has answered it.
 	Provenance
-	Status int
+	Status int64
 
 	// Position is its place in the workspace's chain, and 0 until it is sealed.
 	Position int64

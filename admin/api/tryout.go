@@ -147,7 +147,7 @@ type PastCall struct {
 	By          models.Maker `json:"by,omitempty" enum:"assistant,person,test" doc:"What asked for it on the person's behalf."`
 	Via         string       `json:"via,omitempty" doc:"The surface or the token."`
 	Outcome     string       `json:"outcome" doc:"How it stands or ended."`
-	Status      int          `json:"status,omitempty" doc:"A REST API's HTTP status."`
+	Status      int64        `json:"status,omitempty" doc:"A REST API's HTTP status."`
 	Millis      *int64       `json:"millis,omitempty" nullable:"false" doc:"How long it took, if it was sent."`
 	Explanation string       `json:"explanation,omitempty" doc:"Why it failed, and what to do."`
 	Link        string       `json:"link,omitempty" doc:"Opens the message behind it. Only its own person gets one."`

@@ -40,7 +40,7 @@ func (k Clerk) History(of *models.Integration, filter audit.Filter, before model
 func explanation(event *models.AuditEvent) locales.Text {
 	switch state := models.CallState(event.Outcome); {
 	case state == models.Failed && event.Status >= http.StatusMultipleChoices:
-		return rest.Remedy(event.Status)
+		return rest.Remedy(int(event.Status))
 	case state == models.Failed && event.Detail == "":
 		return locales.T("history.tool_error")
 	case state == models.Failed, state == models.Unknown, state == models.Refused, state == models.Void:

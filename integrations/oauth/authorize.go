@@ -105,7 +105,11 @@ func (r refusal) inCallback(secrets ...string) error {
 }
 
 // isIssuer compares byte for byte, but for the tenant of a multi-tenant Entra app.
+// A written provider's name is not known, so that any beside its own endpoints will do.
 func (p Provider) isIssuer(iss string) bool {
+	if p.Written {
+		return sameOrigin(webURL(iss), webURL(p.AuthorizeURL)) || sameOrigin(webURL(iss), webURL(p.TokenURL))
+	}
 	before, after, templated := strings.Cut(p.Issuer, "{tenantid}")
 	if !templated || p.vendor() != Entra {
 		return iss == p.Issuer

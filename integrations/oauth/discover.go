@@ -43,7 +43,7 @@ func (c Client) Discover(ctx context.Context, serverURL string, challenge Challe
 
 // Written is a provider that publishes nothing, so that an editor has entered its addresses.
 func Written(authorizeURL, tokenURL string) (Provider, error) {
-	p := Provider{Issuer: tokenURL, AuthorizeURL: authorizeURL, TokenURL: tokenURL}
+	p := Provider{Issuer: tokenURL, AuthorizeURL: authorizeURL, TokenURL: tokenURL, Written: true}
 	return p, p.checkEndpoints()
 }
 

@@ -31,6 +31,8 @@ type Provider struct {
 	Scopes []string `json:"scopes,omitempty"`
 	// Guessed is set if there was no metadata, and the endpoints are the default ones.
 	Guessed bool `json:"guessed,omitempty"`
+	// Written is set if an editor entered the endpoints. Issuer is then the token endpoint.
+	Written bool `json:"written,omitempty"`
 
 	// ServerScopes are all that the server lists; it may ask for them later.
 	ServerScopes []string `json:"server_scopes,omitempty"`
