@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -58,9 +59,7 @@ func TestUnknownActivitiesAreAcknowledgedAndBrokenOnesRefused(t *testing.T) {
 		{"type": "conversationUpdate"}, {"value": object{"somebody": "else's card"}}, {"text": "beep", "from": object{"id": "28:another-bot"}},
 	} {
 		a := n.ana.Activity("message", n.ana.Channel, "")
-		for key, value := range change {
-			a[key] = value
-		}
+		maps.Copy(a, change)
 		status, _ := n.Deliver(a)
 		assert.Equal(t, http.StatusOK, status, change)
 	}

@@ -2,6 +2,7 @@ package teams
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -93,9 +94,7 @@ func TestEachCheckOfATokenRefusesByItself(t *testing.T) {
 		"no tenant":               {good, object{"channelData": nil, "conversation": object{"id": "a:1", "conversationType": "personal"}}, 403},
 	} {
 		a := n.ana.Activity("message", n.ana.Channel, "")
-		for key, value := range c.change {
-			a[key] = value
-		}
+		maps.Copy(a, c.change)
 		assert.Equal(t, c.status, n.deliver(c.token, a), name)
 	}
 	assert.Empty(t, n.heard())
