@@ -86,9 +86,13 @@ func (a *application) putEndpoint(s *endpoints.Set, e rest.Endpoint, at yamlfile
 			}
 		}
 	}
-	switch {
-	case variable.MatchString(e.Path):
-		return at.Key("path").Blame(locales.E("catalog.variable", "Variable", variable.FindString(e.Path)))
+	unresolved := e.Path
+	for _, p := range e.Parameters {
+		unresolved += " " + p.Value
+	}
+	switch found := variable.FindString(unresolved); {
+	case found != "":
+		return at.Blame(locales.E("catalog.variable", "Variable", found))
 	case e.Operation != "":
 		err = s.Restore(e)
 	case s.Has(e.Name):

@@ -149,6 +149,11 @@ func TestEveryWayOfSigningInToARESTAPI(t *testing.T) {
 		assert.Contains(t, ask("login_list"), "HTTP 403")
 		assert.Equal(t, []string{list}, s.Take(), "only a fallback takes a 403 for a reason to log in")
 	})
+	o.Case(t, "a test of an account logs in anew", func(t *testing.T) {
+		olga := o.ClientOf("olga@example.com")
+		assert.Contains(t, olga.Must("POST /accounts/"+olga.Must("GET /integrations/login").Get("account_id")+"/test").Body, "The login worked")
+		assert.Equal(t, []string{login}, s.Take())
+	})
 	o.Case(t, "a refused login is the account's fault", func(t *testing.T) {
 		o.Apply("integrations: [{name: client, accounts: [{owner: company, secret: hunter-wrong}]}]")
 		assert.Contains(t, o.Try("", "call", "--as", "ana@example.com", "client_list").Stderr, "refuse")

@@ -64,7 +64,10 @@ func (k Kind) Discover(ctx context.Context, conn kind.Conn) (kind.Offer, error) 
 		return kind.Offer{}, err
 	}
 	if signer.logsIn() {
-		_, err := signer.token(ctx, "")
+		kept, err := conn.Keys.Token(ctx, signer.ticket(""))
+		if err == nil { // a kept token says nothing about the credentials
+			_, err = signer.token(ctx, kept)
+		}
 		return kind.Offer{Remark: locales.T("http.logged_in")}, err
 	}
 	x.Header, x.Query = nil, nil
