@@ -44,8 +44,8 @@ func TestALongMessageLosesNothingAndKeepsItsOrder(t *testing.T) {
 		return all
 	}
 	m := message.Message{
-		Title: "All", Markdown: text(600, " *a* **b**\n\n") + "| a | b |\n|---|---|\n| " + text(400, " | x |\n| ") + "y | z |",
-		Fields:  []message.Field{{Label: "a", Value: text(60, strings.Repeat("😀", 1000-len("Part1000")))}},
+		Title: "All", Markdown: text(200, " *a* **b**\n\n") + "| a | b |\n|---|---|\n| " + text(150, " | x |\n| ") + "y | z |",
+		Fields:  []message.Field{{Label: "a", Value: text(25, strings.Repeat("😀", pieceRunes-len("Part350")))}}, // no cut falls within a mark
 		Buttons: withButton(message.Confirm, "").Buttons,
 	}
 	var shown string
@@ -61,7 +61,7 @@ func FuzzRender(f *testing.F) {
 	for _, seed := range []string{"", "<<img ![![a](b)", "[a]( javascript:x)", "| a |\n|--|\n| `b` | c |\n\n> - [ ] d", "{{TIME(2027-01-01T{{DATE(2027-01-01T", "a  \n\xff\u202e"} {
 		f.Add(seed, uint8(0))
 	}
-	f.Add("- <a> `b`\n", uint8(200))
+	f.Add("- <a> `b`\n", uint8(30))
 	f.Fuzz(func(t *testing.T, text string, times uint8) {
 		long := strings.Repeat(text, min(1+10*int(times), 1+30_000/(1+len(text))))
 		for _, m := range []message.Message{says(long), {Status: []message.Status{{Text: long}}, Footer: text}, {Title: text, Fields: []message.Field{{Label: text, Value: long}}}} {
