@@ -23,7 +23,6 @@ import (
 	"errand/admin/ui"
 	"errand/bot/slack"
 	"errand/bot/teams"
-	"errand/bot/web"
 	"errand/integrations/connect"
 	"errand/integrations/oauth"
 	"errand/locales"
@@ -75,14 +74,21 @@ func New(options Options) *fiber.App {
 // allowUploads gives more room and time to the routes that take files.
 func allowUploads(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	const patience = 5 * time.Minute
-	switch path, _, _ := bytes.Cut(header.RequestURI(), []byte("?")); {
+	switch path := pathOf(header); {
 	case !header.IsPost():
 	case api.TakesFiles(string(path)):
 		return fasthttp.RequestConfig{MaxRequestBodySize: api.UploadLimit, ReadTimeout: patience}
-	case console.UploadPath.Match(path):
-		return fasthttp.RequestConfig{MaxRequestBodySize: console.UploadLimit, ReadTimeout: patience}
+	default:
+		if limit, _ := console.UploadLimit(path); limit > 0 {
+			return fasthttp.RequestConfig{MaxRequestBodySize: limit, ReadTimeout: patience}
+		}
 	}
 	return fasthttp.RequestConfig{}
+}
+
+func pathOf(header *fasthttp.RequestHeader) []byte {
+	path, _, _ := bytes.Cut(header.RequestURI(), []byte("?"))
+	return path
 }
 
 // admitted puts the door before each route, so that an unknown address is a plain 404 with any method.
@@ -103,8 +109,8 @@ func explain(c *fiber.Ctx, err error) error {
 	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && bytes.HasPrefix(c.Request().Header.RequestURI(), []byte(api.Path)) {
 		return api.TooLarge(c)
 	}
-	if errors.Is(err, fiber.ErrRequestEntityTooLarge) && allowUploads(&c.Request().Header).MaxRequestBodySize > 0 {
-		return signin.Refuse(c, fiber.StatusRequestEntityTooLarge, locales.Of(web.ErrTooManyFiles))
+	if _, tooMuch := console.UploadLimit(pathOf(&c.Request().Header)); errors.Is(err, fiber.ErrRequestEntityTooLarge) && tooMuch != nil {
+		return signin.Refuse(c, fiber.StatusRequestEntityTooLarge, locales.Of(tooMuch))
 	}
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return signin.Refuse(c, fiber.StatusBadRequest, refusal.Text)

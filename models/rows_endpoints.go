@@ -15,6 +15,16 @@ type Endpoint struct {
 	Definition string
 }
 
+// Import is an OpenAPI document that was read, while its person chooses from it.
+type Import struct {
+	Row
+	// IntegrationID is empty until there is a draft.
+	PersonID, IntegrationID ID
+	// Summary is JSON, and Packed the operations as compressed JSON.
+	Summary string
+	Packed  []byte
+}
+
 // Login is a call whose answer holds a token.
 type Login struct {
 	// Tool names the endpoint that is the call. Without one, it is a POST to URL.

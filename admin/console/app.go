@@ -21,9 +21,7 @@ func saveApp(r *request) error {
 			return err
 		}
 		quirks := models.Quirks{NoResource: r.form.Has("no_resource"), SkipPKCECheck: r.form.Has("skip_pkce_check")}
-		if scopes := strings.Fields(strings.ReplaceAll(r.value("scopes"), ",", " ")); len(scopes) > 0 {
-			quirks.Scopes = scopes
-		}
+		quirks.Scopes = words(r.value("scopes"))
 		for line := range strings.Lines(r.value("authorize_params")) {
 			name, value, paired := strings.Cut(line, "=")
 			if !paired && strings.TrimSpace(line) != "" {

@@ -29,6 +29,11 @@ func (r *request) readAddress(c *models.Connection) error {
 }
 
 func (r *request) readAuth(c *models.Connection) error {
+	if isREST(r.source.Integration) {
+		auth, err := r.readRESTAuth()
+		catalog.UseAuth(c, auth.Stored())
+		return err
+	}
 	kind := models.AuthType(r.value("auth"))
 	if !slices.Contains(authTypes, kind) {
 		return at("auth", locales.E("connect.field_empty"))

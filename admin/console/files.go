@@ -7,16 +7,29 @@ import (
 	"regexp"
 	"strings"
 
+	"errand/bot/web"
+	"errand/integrations/rest/openapi"
 	"errand/locales"
 	"errand/models"
 	"errand/models/files"
 )
 
-// UploadLimit is the most bytes in a message with files, which is posted to an address that matches UploadPath.
-const UploadLimit = files.MaxBytes + 1<<20
+var (
+	messagePath  = regexp.MustCompile(`^/chat(/[0-9a-z]+)?/say$`)
+	documentPath = regexp.MustCompile(`^/(add/api|integrations/[0-9a-z]+/import)/read$`)
+)
 
-// UploadPath matches the only forms that take files.
-var UploadPath = regexp.MustCompile(`^/chat(/[0-9a-z]+)?/say$`)
+// UploadLimit returns the most bytes in a form that takes files, and the refusal of more. For other forms it is 0.
+func UploadLimit(path []byte) (int, error) {
+	const otherFields = 1 << 20
+	switch {
+	case messagePath.Match(path):
+		return files.MaxBytes + otherFields, web.ErrTooManyFiles
+	case documentPath.Match(path):
+		return openapi.MaxBytes + otherFields, openapi.ErrTooLarge
+	}
+	return 0, nil
+}
 
 // readForm reads a form's text, however it was encoded.
 func (r *request) readForm() url.Values {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -37,11 +38,12 @@ func toolsTab(r *request) error { return r.showTools(nil) }
 
 func (r *request) showTools(offers []manage.Offer) error {
 	pending, _, err := catalog.Revisions(r.scope, r.source.Integration, models.Paging{})
-	if err != nil {
+	logins, failure := r.hiddenEndpoints()
+	if err = cmp.Or(err, failure); err != nil {
 		return err
 	}
 	listings := slices.DeleteFunc(slices.Clone(r.source.Tools), func(t *access.Tool) bool { return !t.Role.Lists() })
-	return r.render(r.source.Title, func() templ.Component { return toolsPage(r, pending, listings, offers) })
+	return r.render(r.source.Title, func() templ.Component { return toolsPage(r, pending, listings, offers, logins) })
 }
 
 func acceptTool(r *request) error {

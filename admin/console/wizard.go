@@ -45,6 +45,9 @@ func (r *request) showServer(title string, c models.Connection) error {
 // startOver drops the draft, and shows the first step as it was filled in.
 func (r *request) startOver() error {
 	draft, typed := r.source.Integration, r.source.Connection
+	if isREST(draft) {
+		return r.startAPIOver()
+	}
 	if err := r.Delete(r.ctx, r.actor, draft.ID); err != nil || draft.Template != "" {
 		r.next = "/add/template/" + draft.Template
 		return err
@@ -152,13 +155,13 @@ func addPasted(r *request) error {
 	if err := r.afterCheck(e); err != nil || server.Key == "" && len(server.Values) == 0 {
 		return err
 	}
-	return r.connectPasted(server)
+	return r.connectPasted(accounts.Credentials{Secret: server.Key, Values: server.Values})
 }
 
 // connectPasted makes the pasted credentials the person's own account, as sharing the integration must not share them.
-func (r *request) connectPasted(server catalog.Pasted) error {
+func (r *request) connectPasted(given accounts.Credentials) error {
 	r.form.Set(backField, r.next)
-	for field, value := range connect.Typed(server.Connection, accounts.Credentials{Secret: server.Key, Values: server.Values}) {
+	for field, value := range connect.Typed(r.source.Connection, given) {
 		r.form.Set(field, value)
 	}
 	err := addAccount(r)
@@ -197,6 +200,9 @@ func addFromTemplate(r *request) error {
 }
 
 func signInStep(r *request) error {
+	if isREST(r.source.Integration) {
+		return apiSignInStep(r)
+	}
 	auth := r.source.Connection.Auth
 	if detected := models.AuthType(r.Query.Get("detected")); auth.Type == models.NoAuth && slices.Contains(authTypes, detected) {
 		auth = models.NewAuth(detected, "", nil)
@@ -207,7 +213,7 @@ func signInStep(r *request) error {
 func chooseSignIn(r *request) error {
 	err := r.change(func(tx *models.Tx, of *models.Integration) error {
 		c := of.Connection
-		if err := r.readAuth(&c); err != nil {
+		if err := cmp.Or(r.readAuth(&c), r.addFurtherKeys(&c)); err != nil {
 			return err
 		}
 		after, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { i.Connection = c })
@@ -241,6 +247,10 @@ func finish(r *request) error {
 	added, err := r.clerk().Finish(r.source.Integration)
 	if err == nil {
 		r.say(ui.Good, locales.T("wizard.added", "Title", added.Title))
+	}
+	if err == nil && isREST(added) && len(r.source.Tools) == 0 {
+		r.next = addressOf(added, "endpoint")
+		r.say(ui.Good, locales.T("wizard.added_empty", "Title", added.Title))
 	}
 	return err
 }

@@ -67,7 +67,7 @@ var tablesLeftOut = map[string]string{
 	"calls": private, "questions": private, "decisions": private, "outbox": private,
 	"audit_events": history, "usage_hours": history, "ratings": history, "reports": private, "listings": runtime,
 	"pending_links": runtime, "template_requests": runtime, "prompts": runtime, "waiters": runtime, "attempts": runtime, "assignees": runtime, "notices": runtime,
-	"teams_routes": runtime, "audit_chains": history, "audit_webhooks": secret,
+	"teams_routes": runtime, "audit_chains": history, "audit_webhooks": secret, "imports": runtime,
 }
 
 func TestEveryTableAndColumnIsDecidedOn(t *testing.T) {

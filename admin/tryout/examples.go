@@ -8,19 +8,14 @@ import (
 	"errand/bot/llm"
 	"errand/bot/llm/portable"
 	"errand/integrations/arguments"
-	"errand/integrations/rest"
 	"errand/locales"
 )
 
 // Example makes up arguments by rule. Each round gives others.
 func (b *Bench) Example(round int) json.RawMessage {
-	known := map[string]json.RawMessage{}
+	var known map[string]json.RawMessage
 	if b.Endpoint != nil {
-		for _, p := range b.Endpoint.Parameters {
-			if known[p.Name] = p.ExampleJSON(); p.Type == rest.File {
-				known[p.Name] = json.RawMessage(`{"name":"example.txt","text":"example"}`)
-			}
-		}
+		known = b.Endpoint.Examples()
 	}
 	return arguments.Example(b.Tool.Schema, known, round)
 }

@@ -131,6 +131,7 @@ var errPublished = errors.New("no draft any more")
 
 func (d Discoverer) dropDrafts(ctx context.Context) error {
 	lapsed, err := models.List[models.Integration](d.Store.Everywhere(ctx).Where("draft_until > 0 AND draft_until < ?", models.Now()))
+	err = errors.Join(err, d.dropImports(ctx))
 	for _, draft := range lapsed {
 		failure := d.delete(ctx, models.Actor{Workspace: draft.WorkspaceID}, draft.ID, func(of *models.Integration) error {
 			if of.DraftUntil == 0 {
@@ -141,6 +142,14 @@ func (d Discoverer) dropDrafts(ctx context.Context) error {
 		if !errors.Is(failure, errPublished) && !errors.Is(failure, models.ErrNotFound) {
 			err = errors.Join(err, failure)
 		}
+	}
+	return err
+}
+
+func (d Discoverer) dropImports(ctx context.Context) error {
+	lapsed, err := models.List[models.Import](d.Store.Everywhere(ctx).Where("created_at < ?", models.Now().Add(-draftLife)).Select("id", "workspace_id"))
+	for _, row := range lapsed {
+		err = errors.Join(err, d.Store.Write(ctx, models.Actor{Workspace: row.WorkspaceID}, func(tx *models.Tx) error { return tx.All().Delete(row).Error }))
 	}
 	return err
 }

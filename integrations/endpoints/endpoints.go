@@ -28,6 +28,12 @@ func List(scope models.Scope, of *models.Integration) ([]rest.Endpoint, error) {
 	return all, err
 }
 
+// Names returns those of an integration's endpoints.
+func Names(scope models.Scope, of *models.Integration) (names []string, err error) {
+	err = scope.Where("integration_id = ?", of.ID).Model(&models.Endpoint{}).Order("name").Pluck("name", &names).Error
+	return names, err
+}
+
 // Get returns the endpoint with a name, or models.ErrNotFound.
 func Get(scope models.Scope, of *models.Integration, name string) (e rest.Endpoint, err error) {
 	row, err := models.One[models.Endpoint](scope.Where("integration_id = ? AND name = ?", of.ID, name))
@@ -56,16 +62,6 @@ func Remove(tx *models.Tx, of *models.Integration, names ...string) (effects []l
 		}
 		return nil
 	})
-}
-
-// Import lets an editor take over a document's operations; see Set.Import. Address is where it came from, if that is known.
-func Import(tx *models.Tx, of *models.Integration, address string, offered []rest.Endpoint, wanted func(rest.Endpoint) bool) (found Differences, effects []locales.Text, err error) {
-	effects, err = Edit(tx, of, func(s *Set) (err error) {
-		s.NoteDocument(address, s.basePath)
-		found, err = s.Import(offered, wanted)
-		return err
-	})
-	return found, effects, err
 }
 
 // Compare says what Import would do if all were wanted, and stores nothing.

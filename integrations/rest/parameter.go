@@ -96,6 +96,9 @@ const (
 	AsJSON         Style = "json" // the value's JSON text
 )
 
+// Styles lists them all.
+var Styles = []Style{Simple, Label, Matrix, Form, SpaceDelimited, PipeDelimited, TabDelimited, DeepObject, AsJSON}
+
 var stylesIn = map[Place][]Style{
 	InPath:   {Simple, Label, Matrix, SpaceDelimited, PipeDelimited, TabDelimited, AsJSON},
 	InHeader: {Simple, SpaceDelimited, PipeDelimited, TabDelimited, AsJSON},

@@ -54,6 +54,17 @@ func (p Parameter) schema() string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
+// Examples returns the arguments that its parameters suggest, by name.
+func (e *Endpoint) Examples() map[string]json.RawMessage {
+	known := map[string]json.RawMessage{}
+	for _, p := range e.Parameters {
+		if known[p.Name] = p.ExampleJSON(); p.Type == File {
+			known[p.Name] = json.RawMessage(`{"name":"example.txt","text":"example"}`)
+		}
+	}
+	return known
+}
+
 // ExampleJSON returns the example as an argument, or nil.
 func (p Parameter) ExampleJSON() json.RawMessage {
 	isText := p.Type == String || gjson.Get(string(p.Schema), "type").Str == string(String)

@@ -24,7 +24,7 @@ openapi.viewer: "Diese Seite zeigt ein OpenAPI-Dokument, verrät aber nicht, wo 
 openapi.viewer_failed: "Diese Seite zeigt ein OpenAPI-Dokument, das sich nicht laden ließ. {{.Cause}}"
 openapi.method: "Errand sendet keine {{.Method}}-Anfragen."
 openapi.too_many_parameters: "Sie hat mehr als {{.Limit}} Parameter. Lege sie von Hand mit denen an, die du brauchst."
-openapi.place: "Ihr Pflichtparameter „{{.Name}}“ steht in „{{.Place}}“, was Errand nicht kennt. Korrigiere das Dokument oder lege das Tool von Hand an."
+openapi.place: "Ihr Pflichtparameter „{{.Name}}“ steht in „{{.Place}}“, was Errand nicht kennt. Korrigiere das Dokument oder lege das Werkzeug von Hand an."
 openapi.media_type: "Ihr Body muss {{.Type}} sein, was Errand nicht schreiben kann."
 curl.no_command: "Das ist kein curl-Befehl. Füge einen ein, der mit curl beginnt; wähle im Netzwerk-Tab des Browsers „Als cURL kopieren“."
 curl.quotes: "Die Anführungszeichen oder Klammern des Befehls passen nicht zusammen. Kopiere ihn noch einmal ganz."

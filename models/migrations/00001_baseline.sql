@@ -163,6 +163,16 @@ CREATE TABLE endpoints (
     UNIQUE (integration_id, name)
 );
 
+CREATE TABLE imports (
+    id             TEXT PRIMARY KEY,
+    workspace_id   TEXT NOT NULL REFERENCES workspaces (id),
+    created_at     BIGINT NOT NULL,
+    person_id      TEXT NOT NULL,
+    integration_id TEXT NOT NULL,
+    summary        TEXT NOT NULL,
+    packed         BYTEA NOT NULL
+);
+
 CREATE TABLE login_tokens (
     id             TEXT PRIMARY KEY,
     workspace_id   TEXT NOT NULL REFERENCES workspaces (id),

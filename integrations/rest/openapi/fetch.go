@@ -53,7 +53,7 @@ func get(ctx context.Context, client *http.Client, address string, limit int) (t
 	case status/100 != 2:
 		return nil, nil, locales.E("openapi.status", "Address", shown(request.URL), "Status", status)
 	case response.ContentLength > int64(limit):
-		return nil, nil, tooLarge()
+		return nil, nil, ErrTooLarge
 	}
 	if text, err = io.ReadAll(io.LimitReader(response.Body, int64(limit)+1)); err != nil {
 		return nil, nil, unreachable(request.URL, err)
@@ -76,4 +76,5 @@ func shown(address *url.URL) string {
 	return clip(address.Scheme+"://"+address.Host+address.EscapedPath(), 200)
 }
 
-func tooLarge() error { return locales.E("openapi.too_large", "Limit", MaxBytes>>20) }
+// ErrTooLarge refuses more than MaxBytes.
+var ErrTooLarge = locales.E("openapi.too_large", "Limit", MaxBytes>>20)

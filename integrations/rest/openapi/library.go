@@ -36,7 +36,7 @@ func (l *library) download(address *url.URL) ([]byte, *url.URL, error) {
 		return nil, nil, locales.E("openapi.too_many_files", "Limit", maxFetches)
 	}
 	if l.bytes > MaxBytes {
-		return nil, nil, tooLarge()
+		return nil, nil, ErrTooLarge
 	}
 	text, from, err := l.fetch(l.ctx, address.String(), MaxBytes-l.bytes)
 	if err != nil {
@@ -48,7 +48,7 @@ func (l *library) download(address *url.URL) ([]byte, *url.URL, error) {
 
 func (l *library) admit(text []byte) ([]byte, error) {
 	if l.bytes += len(text); l.bytes > MaxBytes {
-		return nil, tooLarge()
+		return nil, ErrTooLarge
 	}
 	return decode(text), nil
 }

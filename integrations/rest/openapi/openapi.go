@@ -62,6 +62,8 @@ type Document struct {
 type Operation struct {
 	rest.Endpoint
 	Deprecated bool
+	// Server is what Path starts with, if the operation has a server of its own.
+	Server string
 	// Scopes are those that it needs of an OAuth token.
 	Scopes []string
 	// Caveat says what part of it could not be read.
@@ -90,9 +92,8 @@ type reader struct {
 	root *node
 	// swagger is set for version 2.0.
 	swagger bool
-	// base is the server that paths follow. If it is overridden, so are the operations' own.
+	// base is the server that paths follow.
 	base        string
-	overridden  bool
 	credentials map[spot]bool
 	// schemas keeps what many operations share.
 	schemas map[schemaKey]*fitted
@@ -119,7 +120,7 @@ func Read(ctx context.Context, from Source) (*Document, error) {
 	if r.root.file.address != nil {
 		d.Address = r.root.file.address.String()
 	}
-	r.readServers(d, from.BaseURL)
+	r.readServers(d)
 	entries := r.entries(d)
 	if len(entries)+len(d.Skipped) > maxOperations {
 		return nil, locales.E("openapi.too_many", "Limit", maxOperations)
@@ -135,6 +136,7 @@ func Read(ctx context.Context, from Source) (*Document, error) {
 			return nil, err
 		}
 	}
+	d.Rebase(from.BaseURL)
 	return d, r.withinLimits()
 }
 

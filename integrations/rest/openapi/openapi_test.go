@@ -158,7 +158,7 @@ const swagger = `{"swagger": "2.0", "host": "pets.example", "basePath": "/v2/", 
 func TestSwagger(t *testing.T) {
 	d := read(t, swagger)
 	assert.Equal(t, "https://pets.example/v2", d.BaseURL)
-	assert.Equal(t, rest.Auth{Type: rest.ClientCredentials, TokenURL: "https://pets.example/token", Scopes: []string{"read"}}, d.Auth[1].Auth)
+	assert.Equal(t, rest.Auth{Type: rest.ClientCredentials, TokenURL: "https://pets.example/token", Scopes: []string{"read"}}, d.Auth[0].Auth)
 	expect(t, d, "GET /pets", `{path: /pets, parameters: [
 		{name: tags, in: query, explode: false, schema: '{"type":"array","items":{"type":"string","enum":["1","2"]}}'}, {name: ids, in: query, type: array},
 		{name: at, in: query, type: array, style: pipe-delimited, required: true}]}`)
@@ -320,6 +320,9 @@ components:
 	d = read(t, `{openapi: 3.0.0, paths: {/a: {get: {parameters: [{name: api_key, in: query}]}}}}`)
 	assert.Equal(t, rest.Auth{Type: rest.TokenAuth, Query: "api_key"}, d.Auth[0].Auth, "declared as a parameter alone")
 	assert.Empty(t, d.Operations[0].Parameters)
+
+	d = read(t, `{openapi: 3.0.0, components: {securitySchemes: {s: {type: apiKey, in: cookie, name: sid}}}}`)
+	assert.Equal(t, rest.Auth{Type: rest.TokenAuth, Header: "Cookie", Prefix: new("sid=")}, d.Proposed())
 }
 
 func FuzzRead(f *testing.F) {

@@ -33,7 +33,8 @@ func (r *reader) operation(e entry, name string) (Operation, error) {
 		return Operation{}, err
 	}
 	d := &draft{reader: r, entry: e, names: rest.Names{}}
-	d.Endpoint = rest.Endpoint{Name: name, Method: e.method, Path: r.prefix(e) + cleanPath(e.path, declared), Operation: e.key()}
+	d.Server = r.prefix(e)
+	d.Endpoint = rest.Endpoint{Name: name, Method: e.method, Path: d.Server + cleanPath(e.path, declared), Operation: e.key()}
 	d.describe()
 	d.readNeeds()
 	d.readAccept()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"errand/integrations/rest"
 	"errand/models"
 )
@@ -15,16 +17,6 @@ const (
 	maxSchemes = 50
 	maxScopes  = 200
 )
-
-// Proposal is a way of authentication that a document suggests.
-type Proposal struct {
-	rest.Auth
-	// Scheme is the document's name for it, and Help what the document says about it.
-	Scheme, Help string
-	// Also are further keys that must travel with it, for each account to give.
-	Also []models.Parameter
-	uses int
-}
 
 var (
 	credentialName = regexp.MustCompile(`(?i)^(?:x-)?(?:(?:api|access|auth|oauth|private)[-_]?(?:key|token)|token|authorization)$`)
@@ -48,7 +40,7 @@ func (r *reader) readSecurity(d *Document, entries []entry) {
 			d.Unsupported = append(d.Unsupported, clip(named.key, 100))
 		}
 		for _, way := range ways {
-			d.Auth = append(d.Auth, Proposal{Auth: way, Scheme: named.key, Help: clip(oneLine(prose(scheme.get("description").text())), 300)})
+			d.Auth = append(d.Auth, Proposal{Auth: way, Scheme: named.key, Help: clip(oneLine(prose(scheme.get("description").text())), 300), guessed: len(ways) > 1 && way.Type == rest.TokenAuth})
 		}
 	}
 	for i := range d.Auth {
@@ -85,6 +77,8 @@ func (r *reader) ways(name string, scheme *node) []rest.Auth {
 	case kind == "apikey" && scheme.get("x-amazon-apigateway-authtype").text() == "awsSigv4":
 	case kind == "apikey" && (at.in == "query" && at.name != "" || at.in == "header" && rest.IsFreeHeader(at.name)):
 		return []rest.Auth{key(at, prefixIn(rest.SnakeCase(clip(name, 100)), clip(scheme.get("description").text(), 2000)))}
+	case kind == "apikey" && at.in == "cookie" && httpguts.ValidHeaderFieldName(at.name):
+		return []rest.Auth{{Type: rest.TokenAuth, Header: "Cookie", Prefix: new(at.name + "=")}}
 	case kind == "oauth2":
 		return append(r.flows(scheme), bearer) // most such services also hand out tokens
 	}
@@ -159,7 +153,7 @@ func (r *reader) weigh(p *Proposal, all []Proposal, entries []entry) {
 		}
 	}
 	for _, other := range all {
-		if at := other.spot(); other.Scheme != p.Scheme && 2*partners[other.Scheme] > p.uses && at.folded().name != "authorization" && at != p.spot() {
+		if at := other.spot(); other.Scheme != p.Scheme && 2*partners[other.Scheme] > p.uses && at.folded().name != "authorization" && at.in != "cookie" && at != p.spot() {
 			p.Also = append(p.Also, models.Parameter{Name: at.name, In: models.Place(at.in), Type: models.TextParameter, From: models.FromAccount, Secret: true})
 		}
 	}
@@ -178,14 +172,17 @@ func (p Proposal) spot() spot {
 	if p.Query != "" {
 		return spot{"query", p.Query}
 	}
+	if p.Header == "Cookie" && *p.Prefix != "" {
+		return spot{"cookie", strings.TrimSuffix(*p.Prefix, "=")}
+	}
 	return spot{"header", cmp.Or(p.Header, "Authorization")}
 }
 
 // effort ranks proposals by how soon an admin has a working account. A key in the query ends up in logs.
 func (p Proposal) effort() int {
 	return slices.Index([]bool{
-		p.Type == rest.TokenAuth && p.spot().folded().name == "authorization", namesKey.MatchString(p.Header),
-		p.Type == rest.BasicAuth, p.Type == rest.ClientCredentials, namesKey.MatchString(p.Query), true,
+		p.Type == rest.TokenAuth && p.spot().folded().name == "authorization" && !p.guessed, namesKey.MatchString(p.Header) && !p.guessed,
+		p.Type == rest.BasicAuth, p.Type == rest.ClientCredentials, namesKey.MatchString(p.Query), p.guessed, true,
 	}, true)
 }
 

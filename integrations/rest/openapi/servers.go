@@ -11,7 +11,7 @@ import (
 
 const maxServers = 20
 
-func (r *reader) readServers(d *Document, override string) {
+func (r *reader) readServers(d *Document) {
 	named := r.serversOf(r.root.get("servers"))
 	if r.swagger {
 		named = []string{r.swaggerServer()}
@@ -31,10 +31,22 @@ func (r *reader) readServers(d *Document, override string) {
 		d.BasePath = strings.TrimRight(first.Path, "/")
 	}
 	if d.Servers != nil {
-		r.base = d.Servers[0]
+		r.base, d.BaseURL = d.Servers[0], d.Servers[0]
 	}
-	d.BaseURL = cmp.Or(strings.TrimRight(strings.TrimSpace(override), "/"), r.base)
-	r.overridden = d.BaseURL != r.base
+}
+
+// Rebase sends all operations to another base address, even those with a server of their own,
+// which would otherwise get a test system's credentials. An empty one changes nothing.
+func (d *Document) Rebase(address string) {
+	if address = strings.TrimRight(strings.TrimSpace(address), "/"); address == "" || address == d.BaseURL {
+		return
+	}
+	d.BaseURL = address
+	for i := range d.Operations {
+		if op := &d.Operations[i]; op.HasOwnAddress() {
+			op.Path, op.Server = strings.TrimPrefix(op.Path, op.Server), ""
+		}
+	}
 }
 
 // serversOf fills in each variable that has a default or a choice.
@@ -97,7 +109,7 @@ func (r *reader) absolute(server string) string {
 // prefix returns what goes before the path of an operation that has its own server.
 func (r *reader) prefix(e entry) string {
 	servers := r.serversOf(cmp.Or(e.op.get("servers"), e.item.get("servers")))
-	if servers == nil || r.overridden {
+	if servers == nil {
 		return ""
 	}
 	for _, server := range servers {

@@ -64,6 +64,12 @@ func (c *Chromium) Replace(name, text string) {
 	c.Keys(kb.Backspace + text)
 }
 
+// Upload gives a file to the input with a name.
+func (c *Chromium) Upload(name, path string) {
+	c.t.Helper()
+	c.do(chromedp.SetUploadFiles(fmt.Sprintf("//*[@name=%q]", name), []string{path}))
+}
+
 // Keys types wherever the focus is.
 func (c *Chromium) Keys(text string) { c.t.Helper(); c.do(chromedp.KeyEvent(text)) }
 
