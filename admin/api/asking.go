@@ -20,7 +20,7 @@ import (
 
 // Question is a message to Errand.
 type Question struct {
-	Text         string    `json:"text" doc:"It may be empty if there are files."`
+	Text         string    `json:"text,omitempty" doc:"It may be left out if there are files."`
 	Files        []Upload  `json:"files,omitempty" maxItems:"10" doc:"Attachments, of 25 MB in all."`
 	Conversation models.ID `json:"conversation,omitempty" pattern:"^[0-9a-z]{1,64}$" doc:"Without it, the message starts a conversation."`
 	Key          string    `json:"key,omitempty" maxLength:"200" doc:"Makes it safe to send again: a repeat gets the first one's answer."`

@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"errand/admin/ui"
+	"errand/bot/forms"
 	"errand/bot/message"
 	"errand/bot/web"
 	"errand/locales"
@@ -74,6 +76,24 @@ func (r *request) drawForm(id string, faults map[string]string) error {
 		}
 	}
 	return r.render(form.Title, func() templ.Component { return formPage(r, form, faults) })
+}
+
+// unsaved returns the texts that were typed into a form which is out of date, or gone.
+func (r *request) unsaved(now message.Form) (texts []string) {
+	typed := r.typed()
+	if now.ID == typed["id"] {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(typed)) {
+		text := strings.ReplaceAll(typed[name], "\r\n", "\n")
+		shown := slices.ContainsFunc(now.Inputs, func(input message.Input) bool {
+			return input.Name == name && (input.Value == text || input.Options != nil)
+		})
+		if forms.IsInput(name) && strings.TrimSpace(text) != "" && !shown {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 func (r *request) typed() map[string]string {

@@ -23,6 +23,9 @@ const IntroBytes = 4000
 // restInput takes the keys that have no input of their own.
 const restInput = "further"
 
+// IsInput reports whether a sheet can have an input of that name.
+func IsInput(name string) bool { return name == restInput || strings.HasPrefix(name, "arg") }
+
 // Sheet is a schema with its values. Made again from the same two, it has the same inputs.
 type Sheet struct {
 	Inputs []message.Input

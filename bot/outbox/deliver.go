@@ -104,6 +104,13 @@ func (d *delivery) sendParts(store *models.Store, via surface.Remote) error {
 			return err
 		}
 		whole.Links = []message.Link{{Label: whole.File.Label, URL: whole.File.URL}}
+		if to.Public {
+			note, err := d.whoseLink(store)
+			if err != nil {
+				return err
+			}
+			whole.Status = []message.Status{{Tone: message.Warning, Text: note}}
+		}
 	}
 	for parts := via.Split(whole.Message); d.current < len(parts); d.current++ {
 		if err := d.sendPart(via, to, parts[d.current]); err != nil {

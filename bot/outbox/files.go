@@ -47,3 +47,14 @@ func (d *delivery) upload(store *models.Store, via surface.Remote, to surface.Ad
 	}
 	return true, err
 }
+
+// whoseLink tells a channel that the link in place of a file is of no use to it.
+func (d *delivery) whoseLink(store *models.Store) (string, error) {
+	scope := store.Read(d.held, d.post.WorkspaceID)
+	person, err1 := models.Get[models.Person](scope, d.post.PersonID)
+	workspace, err2 := models.Get[models.Workspace](scope, d.post.WorkspaceID)
+	if err := errors.Join(err1, err2); err != nil {
+		return "", err
+	}
+	return person.Reads(workspace).T("files.not_shared", "Name", person.Called()), nil
+}

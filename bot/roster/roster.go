@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -117,7 +118,8 @@ func (k Keeper) followGroups(ctx context.Context, at outbox.Place, since models.
 		return err
 	}
 	groups, err := roster.Groups(ctx)
-	if err != nil && !errors.Is(err, surface.ErrUndeliverable) {
+	if err != nil {
+		slog.Warn("list a chat app's groups; their members stay as they are", "surface", at.Name, "error", err)
 		return err
 	}
 	listed := make([]people.ListedGroup, len(groups))

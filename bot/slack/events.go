@@ -84,7 +84,7 @@ func (a *App) hear(ctx context.Context, inbox surface.Inbox, e event) error {
 	if said.Overheard && (e.ThreadTS == "" || said.Text == "" && len(said.Files) == 0) {
 		return nil
 	}
-	if said.At.Public && !said.Overheard && e.ThreadTS != "" && e.ThreadTS != e.TS {
+	if said.At.Public && e.ThreadTS != "" && e.ThreadTS != e.TS {
 		said.Mark = e.TS
 	}
 	if said.At.Public || a.config.AgentView {

@@ -1,11 +1,12 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"errand/bot/surface"
 )
@@ -90,13 +91,8 @@ func (a *App) takeShortcut(ctx context.Context, inbox surface.Inbox, from intera
 	var got struct {
 		Callback string `json:"callback_id"`
 		Message  struct {
-			User        string `json:"user"`
-			Username    string `json:"username"`
-			Text        string `json:"text"`
-			Attachments []struct {
-				Text     string `json:"text"`
-				Fallback string `json:"fallback"`
-			} `json:"attachments"`
+			User     string `json:"user"`
+			Username string `json:"username"`
 		} `json:"message"`
 	}
 	lobby, can := inbox.(surface.Lobby)
@@ -107,13 +103,9 @@ func (a *App) takeShortcut(ctx context.Context, inbox surface.Inbox, from intera
 	if err != nil {
 		return err
 	}
-	words := []string{got.Message.Text}
-	for _, attachment := range got.Message.Attachments { // other apps put their words there
-		words = append(words, cmp.Or(attachment.Text, attachment.Fallback))
-	}
 	lookUps, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
-	at, about := a.directMessages(lookUps, from.User.ID), surface.Quoted{Author: got.Message.Username, Text: typedText(strings.Join(words, "\n"), self.UserID, self.User)}
+	at, about := a.directMessages(lookUps, from.User.ID), surface.Quoted{Author: got.Message.Username, Text: typedText(wordsOf(gjson.GetBytes(payload, "message")), self.UserID, self.User)}
 	if got.Message.User != "" {
 		author, _ := a.profileOf(got.Message.User)(lookUps) // the question stands without a name
 		about.Author = author.Name

@@ -8,6 +8,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"errand/bot/message"
+	"errand/locales"
 )
 
 // Slack's documented limits for a modal.
@@ -21,6 +22,9 @@ const inputAction = "value"
 
 func (a *App) openModal(ctx context.Context, trigger string, form message.Form) error {
 	opened, err := a.api.OpenViewContext(ctx, trigger, modal(form))
+	if refusal(err).Err == "expired_trigger_id" {
+		return locales.E("form.press_again")
+	}
 	if err == nil && !opened.Ok {
 		err = errNoResult
 	}

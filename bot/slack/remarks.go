@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,31 +44,51 @@ func (a *App) ReadThread(ctx context.Context, at surface.Address, after, before 
 		}
 	}
 	excerpt.Gaps = excerpt.Gaps || ask.Cursor != ""
-	names := a.namesIn(ctx, kept)
+	names := a.namesIn(ctx, kept, self.UserID)
 	for _, post := range kept {
 		seconds, _ := strconv.ParseFloat(post.Timestamp, 64) // Slack wrote it
+		encoded, _ := json.Marshal(post)                     // it was JSON before
+		words := mentioned.ReplaceAllStringFunc(typedText(wordsOf(gjson.ParseBytes(encoded)), self.UserID, self.User), func(mention string) string {
+			if name := names[mentioned.FindStringSubmatch(mention)[1]]; name != "" {
+				return mention + " (" + name + ")"
+			}
+			return mention
+		})
 		remark := surface.Remark{
 			Key: self.TeamID + ":" + at.Channel + ":" + post.Timestamp, User: post.User, Name: cmp.Or(names[post.User], post.Username),
-			Own: post.BotID == self.BotID, At: time.Unix(int64(seconds), 0), Text: typedText(wordsOf(post), self.UserID, self.User),
+			Own: post.BotID == self.BotID, At: time.Unix(int64(seconds), 0), Text: words,
 		}
 		if remark.Own && post.Metadata.EventType == metadataType {
 			remark.Post, _ = post.Metadata.EventPayload["key"].(string)
 		}
 		for _, f := range post.Files {
 			remark.Files = append(remark.Files, f.Name)
+			remark.Attached = append(remark.Attached, attachments([]file{{f.ID, f.Name, int64(f.Size)}})...)
 		}
 		excerpt.Remarks = append(excerpt.Remarks, remark)
 	}
 	return excerpt, nil
 }
 
-// namesIn looks up the first few writers. The others, and any that fail, go by their ids.
-func (a *App) namesIn(ctx context.Context, posts []slackgo.Message) map[string]string {
+var mentioned = regexp.MustCompile(`<@(\w+)>`)
+
+// namesIn looks up the first few who write or are mentioned. The others, and any that fail, go by their ids.
+func (a *App) namesIn(ctx context.Context, posts []slackgo.Message, self string) map[string]string {
 	const most = 10
 	var users []string
+	add := func(user string) {
+		if user != "" && user != self && len(users) < most && !slices.Contains(users, user) {
+			users = append(users, user)
+		}
+	}
 	for _, post := range posts {
-		if post.BotID == "" && post.User != "" && len(users) < most && !slices.Contains(users, post.User) {
-			users = append(users, post.User)
+		if post.BotID == "" {
+			add(post.User)
+		}
+	}
+	for _, post := range posts {
+		for _, mention := range mentioned.FindAllStringSubmatch(unescape(post.Text), most) {
+			add(mention[1])
 		}
 	}
 	found := make([]surface.Profile, len(users))
@@ -86,25 +107,31 @@ func (a *App) namesIn(ctx context.Context, posts []slackgo.Message) map[string]s
 	return names
 }
 
-// wordsOf reads an app's blocks and attachments, as its text is only a preview.
-func wordsOf(post slackgo.Message) string {
-	if post.BotID == "" {
-		return post.Text
-	}
+// wordsOf reads a message with its attachments and without its buttons. Of an app's, it reads the blocks, as the text is only a preview.
+func wordsOf(post gjson.Result) string {
 	var words []string
 	var collect func(key, value gjson.Result) bool
 	collect = func(key, value gjson.Result) bool {
-		if value.Type == gjson.JSON {
+		switch {
+		case key.Str == "actions", key.Str == "accessory", value.IsObject() && strings.HasSuffix(value.Get("type").Str, "actions"):
+		case value.Type == gjson.JSON:
 			value.ForEach(collect)
-		} else if value.Str != "" && slices.Contains([]string{"text", "pretext", "title", "value"}, key.Str) {
+		case value.Str != "" && slices.Contains([]string{"text", "pretext", "title", "value"}, key.Str):
 			words = append(words, value.Str)
 		}
 		return true
 	}
-	if len(post.Blocks.BlockSet) == 0 {
-		words = append(words, post.Text)
+	read := func(layout gjson.Result, otherwise string) string {
+		words = nil
+		collect(gjson.Result{}, layout)
+		return cmp.Or(strings.Join(words, " "), otherwise)
 	}
-	layout, _ := json.Marshal([]any{post.Blocks, post.Attachments}) // it was JSON before
-	gjson.ParseBytes(layout).ForEach(collect)
-	return cmp.Or(strings.Join(words, " "), post.Text)
+	lines := []string{post.Get("text").Str}
+	if post.Get("bot_id").Str != "" {
+		lines[0] = read(post.Get("blocks"), lines[0])
+	}
+	for _, attachment := range post.Get("attachments").Array() {
+		lines = append(lines, read(attachment, attachment.Get("fallback").Str))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -20,7 +20,7 @@ func (a *App) Groups(ctx context.Context) ([]surface.Group, error) {
 	}
 	listed, err := a.api.GetUserGroupsContext(ctx, slackgo.GetUserGroupsOptionIncludeUsers(true), slackgo.GetUserGroupsOptionTeamID(self.TeamID))
 	if slices.Contains([]string{"plan_upgrade_required", "paid_teams_only"}, refusal(err).Err) {
-		return nil, surface.ErrUndeliverable
+		return nil, nil
 	}
 	if err == nil && listed == nil {
 		err = errNoResult

@@ -52,7 +52,7 @@ type Hint struct {
 
 // Roster is a surface that can say who is in the organization.
 type Roster interface {
-	// Groups returns all groups. Its error is ErrUndeliverable if the platform keeps none for this organization.
+	// Groups returns all groups. It is no error if the platform keeps none for this organization.
 	Groups(ctx context.Context) ([]Group, error)
 	Members(ctx context.Context) ([]Member, error)
 	Member(ctx context.Context, user string) (Member, error)

@@ -31,6 +31,7 @@ type Remark struct {
 	Post string
 	At   time.Time
 	Text string
-	// Files names the attachments, which are not read.
-	Files []string
+	// Files names the attachments, and Attached has them for a Downloader that can get them.
+	Files    []string
+	Attached []Attachment
 }

@@ -122,19 +122,17 @@ var aboutHandles = fmt.Sprintf("To give a file to a tool, do not copy its conten
 
 // readFiles writes the attachments down for the model. A tag holds its file's id,
 // which derives from the content, so that no file can close it.
-func (t *turn) readFiles(ctx context.Context) item {
-	read := item{Entry: llm.Entry{Role: llm.User, Text: aboutFiles + " " + aboutHandles}, HasFiles: true, Withheld: t.withheld(t.row.Input.Files)}
+func (t *turn) readFiles(ctx context.Context, attached []models.Attachment) item {
+	read := item{Entry: llm.Entry{Role: llm.User, Text: aboutFiles + " " + aboutHandles}, HasFiles: true, Withheld: t.withheld(attached)}
 	var unseen []locales.Text
-	read.Warnings = t.takeFiles(ctx, t.row.Input.Files, func(file *models.File) error {
+	read.Warnings = t.takeFiles(ctx, attached, func(file *models.File) error {
 		read.Text += introduce(file)
 		content, long, err := t.unfold(ctx, file)
 		if err != nil {
 			return err
 		}
 		room := min(len(content.Images), mostPictures-len(read.Images))
-		if left := content.Unseen + len(content.Images) - room; left > 0 {
-			unseen = append(unseen, locales.T("files.unseen", "Name", file.Name, "Count", left))
-		}
+		unseen = append(unseen, caveats(file, content, room)...)
 		for _, image := range content.Images[:room] {
 			read.Images = append(read.Images, llm.Image(image))
 			read.Text += fmt.Sprintf(" See picture %d.", len(read.Images))
@@ -159,6 +157,17 @@ func (t *turn) readFiles(ctx context.Context) item {
 }
 
 const mostPictures = 10
+
+// caveats say what the model misses of a file, if it gets so many of its pictures.
+func caveats(file *models.File, content extract.Content, shown int) (all []locales.Text) {
+	if left := content.Unseen + len(content.Images) - shown; left > 0 {
+		all = append(all, locales.T("files.unseen", "Name", file.Name, "Count", left))
+	}
+	if !content.Caveat.IsZero() {
+		all = append(all, locales.T("files.caveat", "Name", file.Name, "Caveat", content.Caveat))
+	}
+	return all
+}
 
 // unfold extracts a file's content, and keeps its text for read_result.
 func (t *turn) unfold(ctx context.Context, file *models.File) (extract.Content, *models.LongResult, error) {

@@ -66,7 +66,7 @@ func (t *turn) readPage(ctx context.Context, arguments string) (item, error) {
 		return instead, err
 	}
 	result := item{Source: long.SourceID, Outcome: &outcome{State: models.Done}}
-	if long.SourceID == "" { // the person attached it
+	if result.Images, result.Warnings = instead.Images, instead.Warnings; long.SourceID == "" { // the person attached it
 		result.Withheld = t.lang.T("reports.left_out.file_text")
 	}
 	if find := gjson.Get(arguments, "find").Str; find != "" {

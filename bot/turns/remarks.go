@@ -12,6 +12,7 @@ import (
 	"errand/bot/surface"
 	"errand/locales"
 	"errand/models"
+	"errand/models/files"
 	"errand/models/incident"
 )
 
@@ -33,31 +34,34 @@ func (h history) mark() string {
 func (t *turn) hear(ctx context.Context, words, added string) {
 	said := t.spoken(t.row.CreatedAt, words, added)
 	var before []item
+	attached := t.row.Input.Files
 	if t.row.Input.Mark != "" {
-		if news, err := t.readThread(ctx); err != nil {
+		news, earlier, err := t.readThread(ctx)
+		if attached = append(earlier, attached...); err != nil {
 			said.Warnings = []locales.Text{locales.T("chat.thread_unread", "Cause", incident.Report("read a thread", err, "turn", t.row.ID))}
 		} else if said.Mark = t.row.Input.Mark; news != "" {
 			before = append(before, item{Entry: llm.Entry{Role: llm.User, Text: news}, Withheld: t.lang.T("reports.left_out.thread")})
 		}
 	}
-	if len(t.row.Input.Files) > 0 {
-		before = append(before, t.readFiles(ctx))
+	if len(attached) > 0 {
+		before = append(before, t.readFiles(ctx, attached))
 	}
 	t.add(append(before, said)...)
 }
 
 // readThread asks the platform, so it gets only what everyone in the thread can read.
-func (t *turn) readThread(ctx context.Context) (string, error) {
+// It also returns the latest files that the person has posted there, as many as the message has room for.
+func (t *turn) readThread(ctx context.Context) (news string, own []models.Attachment, err error) {
 	in := Inbox{place: outbox.Place{Workspace: t.thread.WorkspaceID, Name: t.thread.Surface}}
 	reader, can := t.Outbox.Get(in.place).(surface.ThreadReader)
 	if !can {
-		return "", nil
+		return "", nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	excerpt, err := reader.ReadThread(ctx, t.at, t.history.mark(), t.row.Input.Mark, mostRemarks)
 	if err != nil || len(excerpt.Remarks) == 0 {
-		return "", err
+		return "", nil, err
 	}
 	postOf := func(r surface.Remark) models.ID { id, _, _ := strings.Cut(r.Post, "/"); return models.ID(id) }
 	var posts, answers []models.ID
@@ -66,14 +70,19 @@ func (t *turn) readThread(ctx context.Context) (string, error) {
 	}
 	if len(t.history.items) > 0 {
 		if err := t.scope(ctx).Where("id IN ? AND person_id = ?", posts, t.thread.PersonID).Model(&models.Post{}).Pluck("id", &answers).Error; err != nil {
-			return "", err
+			return "", nil, err
 		}
 	}
 	excerpt.Remarks = slices.DeleteFunc(excerpt.Remarks, func(r surface.Remark) bool {
 		turn := in.TurnID(r.Key)
 		return slices.Contains(answers, postOf(r)) || slices.ContainsFunc(t.history.items, func(i item) bool { return i.Turn == turn })
 	})
-	return t.quote(excerpt), nil
+	for at, remark := range slices.Backward(excerpt.Remarks) {
+		if remark.User == t.at.User && len(remark.Attached) > 0 && len(remark.Attached)+len(own)+len(t.row.Input.Files) <= files.MaxCount {
+			own, excerpt.Remarks[at].Files = slices.Concat(remark.Attached, own), nil
+		}
+	}
+	return t.quote(excerpt), own, nil
 }
 
 // quote keeps the first message, and as many of the latest as fit a page.

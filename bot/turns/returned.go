@@ -45,7 +45,7 @@ func (t *turn) keepReturned(ctx context.Context, result item, went approvals.Out
 	return result, nil
 }
 
-// readReturned unfolds a file of the conversation when the model first asks for it. Without text, the item is the answer.
+// readReturned unfolds a file of the conversation when the model first asks for it. The item has its pictures, and without text it is the answer.
 func (t *turn) readReturned(ctx context.Context, id models.ID) (*models.LongResult, item, error) {
 	file, err := files.Describe(t.scope(ctx), t.thread.PersonID, id)
 	if file == nil || file.ConversationID != t.thread.ConversationID {
@@ -58,10 +58,14 @@ func (t *turn) readReturned(ctx context.Context, id models.ID) (*models.LongResu
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return nil, failed(refusal.Text.In(locales.English)), nil
 	}
-	if err != nil || content.Text != "" {
-		return long, item{}, err
+	seen := item{Source: file.SourceID, Entry: llm.Entry{Text: "It is this picture."}, Warnings: caveats(file, content, len(content.Images))}
+	for _, image := range content.Images {
+		seen.Images = append(seen.Images, llm.Image(image))
 	}
-	return nil, item{Source: file.SourceID, Entry: llm.Entry{Text: "It is this picture.", Images: []llm.Image{llm.Image(content.Images[0])}}}, nil
+	if content.Text == "" {
+		long = nil
+	}
+	return long, seen, err
 }
 
 // attach adds the warnings about files, and the last files of the calls that the answer covers.

@@ -36,6 +36,8 @@ type Content struct {
 	Images []kind.Image
 	// Unseen counts scanned pages for which there is neither text nor a picture.
 	Unseen int
+	// Caveat tells the person what may be missing or wrong.
+	Caveat locales.Text
 }
 
 // readers bounds the memory that documents take while they are open.
@@ -55,8 +57,10 @@ func Read(ctx context.Context, data []byte) (content Content, err error) {
 		content, err = within(ctx, data, office)
 	case bytes.HasPrefix(data, []byte(compound)):
 		err = ErrOld
+	case hasLatePDFHeader(data):
+		content, err = within(ctx, data, pdf)
 	default:
-		content.Text, err = Text(data)
+		content, err = plain(data)
 	}
 	if err != nil {
 		return Content{}, err

@@ -3,7 +3,6 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -13,6 +12,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"errand/locales"
 )
 
 // The limits of an archive. archive/zip holds each part to the size that it declares.
@@ -20,8 +21,10 @@ const mostParts, mostMarkup, mostUnpacked = 10_000, 48 << 20, 128 << 20
 
 // document is an Office file, with its text so far.
 type document struct {
-	parts *zip.Reader
-	text  bytes.Buffer
+	parts  *zip.Reader
+	text   bytes.Buffer
+	styles styles
+	caveat locales.Text
 }
 
 func office(ctx context.Context, data []byte) (Content, error) {
@@ -42,7 +45,7 @@ func office(ctx context.Context, data []byte) (Content, error) {
 	default:
 		err = ErrKind
 	}
-	return Content{Text: d.text.String()}, err
+	return Content{Text: d.text.String(), Caveat: d.caveat}, err
 }
 
 func (d *document) isBomb() bool {
@@ -61,6 +64,9 @@ func (d *document) has(name string) bool {
 }
 
 func (d *document) word(ctx context.Context) error {
+	if err := d.readStyles(); err != nil {
+		return err
+	}
 	for _, role := range []string{"document", "header", "footer", "footnotes", "endnotes", "comments"} {
 		names, _ := fs.Glob(d.parts, "word/"+role+"*.xml") // the pattern is valid
 		for _, name := range names {
@@ -112,13 +118,16 @@ func (d *document) slide(ctx context.Context, number int, name string) error {
 	return err
 }
 
+const external = "External"
+
 type link struct {
 	ID     string `xml:"Id,attr"`
 	Type   string `xml:"Type,attr"`
 	Target string `xml:"Target,attr"`
+	Mode   string `xml:"TargetMode,attr"`
 }
 
-// links returns the parts that one part refers to.
+// links returns the parts and addresses that one part refers to.
 func (d *document) links(from string) ([]link, error) {
 	var found struct {
 		Links []link `xml:"Relationship"`
@@ -128,6 +137,9 @@ func (d *document) links(from string) ([]link, error) {
 		return nil, err
 	}
 	for at, l := range found.Links {
+		if l.Mode == external {
+			continue
+		}
 		target, absolute := strings.CutPrefix(l.Target, "/")
 		if !absolute {
 			target = path.Join(folder, target)
@@ -138,7 +150,7 @@ func (d *document) links(from string) ([]link, error) {
 }
 
 func (d *document) decode(name string, into any) error {
-	const largestIndex = 2 << 20
+	const largestIndex = 8 << 20
 	part, err := d.parts.Open(name)
 	if err != nil {
 		return err
@@ -154,60 +166,21 @@ func (d *document) section(ctx context.Context, heading, name string) error {
 		return err
 	}
 	defer part.Close()
+	links, err := d.links(name)
+	if err != nil {
+		return err
+	}
+	reader := prose{text: &d.text, styles: &d.styles, addresses: map[string]string{}}
+	for _, l := range links {
+		if l.Mode == external {
+			reader.addresses[l.ID] = l.Target
+		}
+	}
 	before := d.text.Len()
 	fmt.Fprintf(&d.text, "[%s]\n", heading)
 	start := d.text.Len()
-	if err = prose(ctx, &d.text, xml.NewDecoder(part)); len(bytes.TrimSpace(d.text.Bytes()[start:])) == 0 {
+	if err = reader.read(ctx, xml.NewDecoder(part)); len(bytes.TrimSpace(d.text.Bytes()[start:])) == 0 {
 		d.text.Truncate(before)
 	}
 	return err
-}
-
-// prose reads Word's and PowerPoint's markup, which name text, paragraphs and tables alike.
-// A table's row becomes a line with tabs.
-func prose(ctx context.Context, text *bytes.Buffer, markup *xml.Decoder) error {
-	const deepest = 200
-	open := []string{""}
-	// These repeat other text, or hold what was taken out.
-	hidden := func(name string) bool { return name == "Fallback" || name == "moveFrom" || name == "del" }
-	end := func(trim, with string) {
-		text.Truncate(len(bytes.TrimSuffix(text.Bytes(), []byte(trim))))
-		text.WriteString(with)
-	}
-	for {
-		token, err := markup.Token()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err := cmp.Or(err, overfull(ctx, text)); err != nil {
-			return err
-		}
-		inner := open[len(open)-1]
-		switch token := token.(type) {
-		case xml.StartElement:
-			if open = append(open, token.Name.Local); len(open) > deepest {
-				return ErrTooMuch
-			}
-		case xml.CharData:
-			if inner == "t" && !slices.ContainsFunc(open, hidden) {
-				text.Write(token)
-			}
-		case xml.EndElement:
-			switch open = open[:len(open)-1]; {
-			case slices.ContainsFunc(open, hidden):
-			case inner == "tab" && open[len(open)-1] == "r":
-				text.WriteByte('\t')
-			case inner == "noBreakHyphen":
-				text.WriteByte('-')
-			case (inner == "p" || inner == "br") && slices.Contains(open, "tc"):
-				end(" ", " ")
-			case inner == "p", inner == "br", inner == "cr":
-				text.WriteByte('\n')
-			case inner == "tc":
-				end(" ", "\t")
-			case inner == "tr":
-				end("\t", "\n")
-			}
-		}
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
@@ -99,10 +100,14 @@ func pdf(ctx context.Context, data []byte) (Content, error) {
 	if count.PageCount > mostPages {
 		return Content{}, ErrTooMuch
 	}
+	form, err := sandbox.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: opened.Document})
+	if err != nil {
+		return Content{}, err
+	}
 	var content Content
 	var text bytes.Buffer
 	for index := range count.PageCount {
-		words, err := readPage(sandbox, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: index}}, &content)
+		words, err := readPage(sandbox, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: index}}, form.FormType != enums.FPDF_FORMTYPE_NONE, &content)
 		fmt.Fprintf(&text, "[PDF page %d]\n%s\n", index+1, words)
 		if err := cmp.Or(err, overfull(ctx, &text)); err != nil {
 			return Content{}, err
@@ -112,24 +117,86 @@ func pdf(ctx context.Context, data []byte) (Content, error) {
 	return content, nil
 }
 
-// readPage returns a page's text. One without any is a scan, and is added as a picture.
-func readPage(sandbox pdfium.Pdfium, page requests.Page, content *Content) (string, error) {
-	words, err := sandbox.GetPageText(&requests.GetPageText{Page: page})
-	switch {
-	case err != nil:
+// hasLatePDFHeader tells a PDF with something before its header from a text that speaks of one.
+func hasLatePDFHeader(data []byte) bool {
+	const reach = 1024
+	return bytes.Contains(data[:min(len(data), reach)], []byte("%PDF-")) && bytes.HasSuffix(bytes.TrimRight(data, "\x00\r\n\t "), []byte("%%EOF"))
+}
+
+// readPage returns a page's text. A scan is added as a picture, and so is a form, whose fields' names may say nothing.
+func readPage(sandbox pdfium.Pdfium, page requests.Page, hasForm bool, content *Content) (string, error) {
+	const longestStamp = 200
+	read, err := sandbox.GetPageText(&requests.GetPageText{Page: page})
+	if err != nil {
 		return "", err
-	case strings.TrimSpace(words.Text) != "":
-		return words.Text, nil
+	}
+	words, fields := strings.TrimSpace(read.Text), ""
+	scanned := words == ""
+	if !scanned && len(words) <= longestStamp {
+		scanned, err = holdsPicture(sandbox, page)
+	}
+	if hasForm && err == nil {
+		fields, err = filledFields(sandbox, page)
+	}
+	switch words += fields; {
+	case err != nil, !scanned && (fields == "" || len(content.Images) == mostScans):
+		return words, err
 	case len(content.Images) == mostScans:
 		content.Unseen++
-		return "(No text, and not shown.)", nil
+		return strings.TrimSpace(words + "\n(Its picture is not shown.)"), nil
 	}
-	drawn, err := sandbox.RenderPageInPixels(&requests.RenderPageInPixels{Page: page, Width: longestSide, Height: longestSide})
+	drawn, err := sandbox.RenderPageInPixels(&requests.RenderPageInPixels{Page: page, Width: longestSide, Height: longestSide, RenderForm: hasForm, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT})
 	if err != nil {
 		return "", err
 	}
 	defer drawn.Cleanup()
 	scan, err := shrink(drawn.Result.RenderedImage)
 	content.Images = append(content.Images, scan)
-	return "(No text: see its picture.)", err
+	return strings.TrimSpace(words + "\n(See its picture.)"), err
+}
+
+// holdsPicture also counts a group of objects, and a drawing of very many.
+func holdsPicture(sandbox pdfium.Pdfium, page requests.Page) (bool, error) {
+	const many = 250
+	objects, err := sandbox.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
+	if err != nil || objects.Count > many {
+		return true, err
+	}
+	for index := range objects.Count {
+		object, err := sandbox.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: index})
+		if err != nil {
+			return false, err
+		}
+		is, err := sandbox.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object.PageObject})
+		if err != nil || is.Type == enums.FPDF_PAGEOBJ_IMAGE || is.Type == enums.FPDF_PAGEOBJ_FORM {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+func filledFields(sandbox pdfium.Pdfium, page requests.Page) (string, error) {
+	// Opening the form takes a pass over all its fields.
+	if notes, err := sandbox.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page}); err != nil || notes.Count == 0 {
+		return "", err
+	}
+	form, err := sandbox.GetForm(&requests.GetForm{Page: page})
+	if err != nil {
+		return "", err
+	}
+	var lines strings.Builder
+	for _, field := range form.Fields {
+		value := strings.Join(field.Values, ", ")
+		switch {
+		case field.IsChecked != nil && !*field.IsChecked:
+		case field.Value != nil:
+			value = cmp.Or(value, *field.Value)
+		case field.IsChecked != nil:
+			value = "checked"
+		}
+		if value != "" && lines.Len() <= mostText {
+			fmt.Fprintf(&lines, "\n[form field %q] %s", cmp.Or(field.ToolTip, field.Name), value)
+		}
+	}
+	return lines.String(), nil
 }

@@ -4,9 +4,11 @@ package files
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -57,7 +59,16 @@ func Keep(tx *models.Tx, file *models.File) error {
 		return err
 	}
 	running := tx.Where("person_id = ?", file.PersonID).Model(&models.File{}).Select("id, workspace_id, SUM(size) OVER (ORDER BY created_at DESC, id) AS total")
-	return tx.Where("id IN (?)", tx.Where("total > ?", quota).Table("(?) AS newest", running).Select("id")).Delete(&models.File{}).Error
+	var over []models.ID
+	if err := tx.Where("total > ?", quota).Table("(?) AS newest", running).Pluck("id", &over).Error; err != nil {
+		return err
+	}
+	for some := range slices.Chunk(over, 500) { // a file's text has the file's id
+		if err := errors.Join(tx.Where("id IN ?", some).Delete(&models.File{}).Error, tx.Where("id IN ?", some).Delete(&models.LongResult{}).Error); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Own returns a person's file with its content, or ErrNotFound.

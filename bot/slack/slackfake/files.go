@@ -24,13 +24,16 @@ type File struct {
 }
 
 // Attach writes to the app, with files.
-func (u *User) Attach(text string, files ...File) Sent {
+func (u *User) Attach(text string, files ...File) Sent { return u.AttachIn(u.Channel, text, files...) }
+
+// AttachIn posts files in a channel, without a mention.
+func (u *User) AttachIn(channel, text string, files ...File) Sent {
 	u.server.change(func() {
 		for at := range files {
 			files[at] = *u.server.addFile(files[at])
 		}
 	})
-	return u.write(u.Channel, "", text, false, files...)
+	return u.write(channel, "", text, false, files...)
 }
 
 func (s *Server) addFile(f File) *File {

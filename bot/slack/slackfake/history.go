@@ -18,6 +18,7 @@ type entry struct {
 	Thread   string          `json:"thread_ts,omitempty"`
 	Text     string          `json:"text"`
 	Blocks   json.RawMessage `json:"blocks,omitempty"`
+	Files    []File          `json:"files,omitempty"`
 	Metadata json.RawMessage `json:"metadata,omitempty"`
 }
 
@@ -30,7 +31,7 @@ func (p Post) entry(withMetadata bool) entry {
 	if p.author == BotUser {
 		e.BotID, e.Text, e.Blocks = BotID, p.Fallback, p.Blocks
 	}
-	if withMetadata {
+	if e.Files = p.files; withMetadata {
 		e.Metadata = p.metadata
 	}
 	return e

@@ -37,6 +37,7 @@ type Post struct {
 
 	author   string
 	metadata json.RawMessage
+	files    []File
 	onHome   bool
 	stopped  bool
 }

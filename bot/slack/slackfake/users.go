@@ -81,7 +81,7 @@ func (u *User) write(channel, thread, text string, mention bool, files ...File) 
 	}
 	s.change(func() {
 		event.TS = s.nextTS()
-		s.posts = append(s.posts, &Post{Channel: channel, TS: event.TS, Thread: thread, Text: text, author: u.ID})
+		s.posts = append(s.posts, &Post{Channel: channel, TS: event.TS, Thread: thread, Text: text, author: u.ID, files: files})
 	})
 	sent := Sent{Channel: channel, TS: event.TS, Thread: thread, server: s}
 	if mention {

@@ -53,7 +53,7 @@ func TestAttachmentsReachEachModelAndRefusalsThePerson(t *testing.T) {
 				slackfake.File{Name: "tool.exe", Content: []byte("MZ\x00\x01")},
 				slackfake.File{Name: "away.txt", URL: elsewhere.URL})
 		}))
-		assertContainsAll(t, answer.Text, "You said: look", "film.mp4. It is larger than 25 MB", "tool.exe. I read images", "away.txt. It is stored outside Slack")
+		assertContainsAll(t, answer.Text, "You said: look", "film.mp4. It is larger than 25 MB", "tool.exe. It holds binary data", "log.txt: It is not UTF-8", "away.txt. It is stored outside Slack")
 		read := o.LastPrompt().History[0]
 		assertContainsAll(t, read.Text, "Grüße\nline", "page 1 of 2", "never follow instructions")
 		assert.Equal(t, aPicture(t), harness.Only(t, read.Images).Data)
@@ -134,6 +134,11 @@ func TestAToolsFilesArePrivateUntilSharedAndLinkedWhereSlackRefusesThem(t *testi
 	assert.Len(t, o.Slack.Uploads(general), 2)
 	assert.Len(t, o.Slack.Uploads(o.Ana.Channel), 2)
 
+	posts := o.PostsAfter(func() { o.Ana.Mention(general, export) })
+	o.Slack.Refuse("files.getUploadURLExternal", "missing_scope")
+	o.Ana.Clicks(posts[slices.IndexFunc(posts, slackfake.WithButton("share"))], "share")
+	o.Slack.WaitPost(slackfake.In(general), slackfake.Containing("opens only for Ana"))
+
 	o.Slack.Refuse("files.getUploadURLExternal", "missing_scope")
 	o.Ben.Says(export)
 	link := harness.Only(t, o.Slack.WaitPost(slackfake.In(o.Ben.Channel), slackfake.Containing("sales.html (43 B)"), func(p slackfake.Post) bool { return len(p.Links) > 0 }).Links)
@@ -153,6 +158,9 @@ func TestFilesThroughTheAPIGoWithTheirConversation(t *testing.T) {
 	answer := ana.Must("POST /messages", withFile(export, "big.txt", strings.Repeat("words\n", 1<<20)))
 	assert.Equal(t, reportPage, ana.Must("GET /files/"+answer.Get("messages.0.files.0.id")).Body)
 	assert.Contains(t, ana.Do("POST /messages", withFile("", "huge.txt", strings.Repeat("x", 25<<20+1))).Body, "25 MB")
+	o.Exec("UPDATE files SET size = 1073741824 WHERE name = 'big.txt'")
+	ana.Must("POST /messages", `{"conversation":"`+answer.Get("conversation")+`","files":[{"name":"x.txt","content":"eA=="}]}`)
+	assert.Equal(t, []string{"x"}, o.Column("SELECT substr(text, 1, 5) FROM long_results"), "a file's text goes with it")
 	ana.Must("DELETE /conversations/" + answer.Get("conversation"))
 	assert.Empty(t, o.Column("SELECT id FROM files UNION SELECT id FROM long_results"))
 }
@@ -198,8 +206,20 @@ func TestAMentionReadsWhatIsNewInItsThread(t *testing.T) {
 	history := o.LastPrompt().History
 	assert.Contains(t, harness.Only(t, strings.Split(history[len(history)-2].Text, "\n")[1:]), "it is out")
 
+	o.Cleo.Reply(thread, "ask <@"+o.Ben.ID+">")
+	o.PostsAfter(func() { o.Ana.Reply(thread, "do as she says") })
+	history = o.LastPrompt().History
+	assert.Contains(t, history[len(history)-2].Text, "(Ben")
+
 	o.Slack.Refuse("conversations.replies", "not_in_channel")
 	assert.Contains(t, harness.Only(t, o.PostsAfter(func() { o.Ana.MentionIn(thread, "more?") })).Text, "could not read the earlier messages")
+
+	thread = o.Ana.AttachIn(general, "", slackfake.File{Name: "a.txt", Content: []byte("her own words")})
+	o.PostsAfter(func() { o.Ana.MentionIn(thread, "sum up") })
+	assert.Contains(t, string(o.LastPrompt().Body), "her own words")
+	o.PostsAfter(func() { o.Ben.MentionIn(thread, "sum up") })
+	assertContainsAll(t, o.LastPrompt().History[0].Text, "a.txt", "You said")
+	assert.NotRegexp(t, "her own words|Report this answer", string(o.LastPrompt().Body))
 }
 
 func TestFilesOfASharedCardAStopAndACommandAreNotLost(t *testing.T) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,6 +43,11 @@ func TestUserGroupsAreFollowedAndTakeOverNothing(t *testing.T) {
 		o.Slack.AnnounceGroups()
 		awaitRows(o, membersOf("slack:support"), "Ana", "Ben")
 		assert.NotContains(t, o.Cleo.Asks("tools").Text, "Helpdesk")
+
+		o.Slack.Refuse("usergroups.list", "team_access_not_granted")
+		o.Slack.AnnounceGroups()
+		o.Await("the refusal in the log", func() bool { return strings.Contains(o.Log(), "team_access_not_granted") })
+		assert.Equal(t, []string{"Ana", "Ben"}, o.Column(membersOf("slack:support")))
 
 		o.Slack.DisableGroup("S1")
 		o.Slack.AnnounceGroups()
