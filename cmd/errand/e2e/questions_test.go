@@ -18,7 +18,7 @@ const (
 func withAskingServer(t *testing.T, o *harness.Office) *harness.Office {
 	url := peers.Serve(t, "mcp-server-everything", "streamableHttp")
 	o.Allow(url)
-	return o.Open(everyoneGets("all", "title: Everything, url: "+url+"/mcp, permissions: {actions: allow}"))
+	return o.Open(everyoneGets("all", "title: Everything, url: "+url+"/mcp, open_answers: [everywhere], permissions: {actions: allow}"))
 }
 
 func isAsked(o *harness.Office) slackfake.Post {
@@ -47,6 +47,11 @@ func TestAServersQuestionIsAnsweredOnAnyProcess(t *testing.T) {
 	assert.Contains(t, harness.Only(t, o.Column("SELECT arguments FROM audit_events WHERE event = 'question.answered'")), `"check":true`)
 	o.Ana.Click(card, "decline")
 	o.Ana.IsToldPrivately("You have answered")
+
+	o.Ana.Mention(general, askMe)
+	modal = opens(t, o, o.Ana, o.Slack.WaitPost(slackfake.WithButton("answer")), "answer")
+	submits(t, o, modal, map[string]string{"arg.name": "in private"})
+	assert.Equal(t, o.Ana.Channel, o.Slack.WaitPost(slackfake.Containing("Name: in private")).Channel)
 }
 
 func TestAServersQuestionThatGetsNoAnswer(t *testing.T) {
