@@ -132,7 +132,7 @@ func (o teamsOffice) filesIn(t *testing.T) {
 	o.ben.Asks("new")
 	answer := o.ben.Asks("look", teamsfake.File{Name: "log.txt", Content: []byte("toner low")}, teamsfake.File{Content: aPicture(t), Pasted: true},
 		teamsfake.File{Name: "film.mp4", Content: make([]byte, 25<<20+1)}, teamsfake.File{Name: "tool.exe", Content: []byte("MZ\x00\x01")})
-	assertContainsAll(t, answer.Text, "You said: look", "film.mp4. It is larger than 25 MB", "tool.exe. I read images")
+	assertContainsAll(t, answer.Text, "You said: look", "film.mp4. It is larger than 25 MB", "tool.exe. It holds binary data")
 	assert.Contains(t, o.LastPrompt().History[0].Text, "toner low")
 	assert.Equal(t, aPicture(t), harness.Only(t, o.LastPrompt().History[0].Images).Data)
 	assert.NotContains(t, o.Log(), "tempauth")
