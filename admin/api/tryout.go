@@ -104,7 +104,7 @@ func testTool(c *call, in *struct {
 	if err != nil {
 		return TestReport{}, err
 	}
-	r, err := b.Run(c.ctx, in.Body.Arguments, in.agree)
+	r, err := b.Run(c.ctx, "", in.Body.Arguments, in.agree)
 	report := TestReport{
 		Passed: r.Passed(), Outcome: string(r.State), SignIn: r.SignIn.In(c.lang), Curl: r.Curl,
 		Checks: each(r.Checks, func(k tryout.Check) TestCheck {

@@ -77,7 +77,7 @@ func newExample(r *request, p panel) error {
 }
 
 func runTryout(r *request, p panel) error {
-	report, err := p.Run(r.ctx, json.RawMessage(p.arguments), func(effects []locales.Text) error {
+	report, err := p.Run(r.ctx, r.value("once"), json.RawMessage(p.arguments), func(effects []locales.Text) error {
 		return r.confirm(question{title: locales.T("tryout.really_title"), button: locales.T("tryout.run_it"), effects: effects})
 	})
 	if err != nil {

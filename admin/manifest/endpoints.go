@@ -86,11 +86,11 @@ func (a *application) putEndpoint(s *endpoints.Set, e rest.Endpoint, at yamlfile
 			}
 		}
 	}
-	unresolved := e.Path
+	unresolved := []string{e.Path}
 	for _, p := range e.Parameters {
-		unresolved += " " + p.Value
+		unresolved = append(unresolved, p.Value)
 	}
-	switch found := variable.FindString(unresolved); {
+	switch found := variable.FindString(strings.Join(unresolved, " ")); {
 	case found != "":
 		return at.Blame(locales.E("catalog.variable", "Variable", found))
 	case e.Operation != "":

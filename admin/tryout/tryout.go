@@ -89,8 +89,8 @@ func Start(body []byte) (start string, cut bool) {
 	return string(body[:end]), end < len(body)
 }
 
-// Run makes a real call through the gate.
-func (b *Bench) Run(ctx context.Context, arguments json.RawMessage, agree manage.Agree) (r Report, err error) {
+// Run makes a real call through the gate. Of the actions that give the same key, one runs.
+func (b *Bench) Run(ctx context.Context, key string, arguments json.RawMessage, agree manage.Agree) (r Report, err error) {
 	if obstacle := b.Obstacle(); !obstacle.IsZero() {
 		return r, &locales.Error{Text: obstacle.Cause}
 	}
@@ -104,9 +104,13 @@ func (b *Bench) Run(ctx context.Context, arguments json.RawMessage, agree manage
 			return r, err
 		}
 	}
-	var trace kind.Trace
+	trace, id := kind.Trace{}, models.NewID()
+	if asks && key != "" {
+		id = models.DeriveID("test", string(b.actor.Person.ID), key)
+	}
 	r.Outcome, err = b.parts.Gate.Submit(ctx, approvals.Request{
-		ID: models.NewID(), Actor: b.actor, Tool: b.Tool.Handle, Arguments: arguments, Direct: true, Confirmed: asks && b.actor.Token == "", Trace: &trace,
+		ID: id, Actor: b.actor, Tool: b.Tool.Handle, Arguments: arguments, Direct: true, Confirmed: asks && b.actor.Token == "", Trace: &trace,
+		Prepare: func(tx *models.Tx) error { return notRunYet(tx, id) },
 	})
 	if err != nil {
 		return r, err
@@ -123,6 +127,17 @@ func (b *Bench) Run(ctx context.Context, arguments json.RawMessage, agree manage
 		err = b.noteKeyWorks(ctx)
 	}
 	return r, err
+}
+
+func notRunYet(tx *models.Tx, id models.ID) error {
+	if err := tx.LockSetUp(); err != nil { // the second click of two waits here
+		return err
+	}
+	earlier, err := models.Optional[models.Call](tx.Where("id = ?", id))
+	if earlier != nil {
+		return locales.E("tryout.ran_already")
+	}
+	return err
 }
 
 func (b *Bench) account() locales.Text {

@@ -203,7 +203,9 @@ func TestEachPersonSignsInToARESTAPI(t *testing.T) {
   auth: {type: oauth, authorize_url: %q, token_url: %q, client_id: app, client_secret: hunter, scopes: [openid, email, offline_access]}}]`, shop.URL, c.issuer.URL+"/authorize", c.issuer.URL+"/token"))
 	for name, person := range map[string]*harness.Person{"ana": o.Ana, "ben": o.Ben} {
 		card := promptIn(t, person.Says("use crm_me {}"))
-		posts := o.PostsAfter(func() { require.Contains(t, c.signIn(o.BrowserOf(name+"@example.com"), card, name).Text, "is connected") })
+		posts := o.PostsAfter(func() {
+			require.Contains(t, c.signIn(o.BrowserOf(name+"@example.com"), card, name).Text, "is connected")
+		})
 		assert.Contains(t, textOf(posts), `{"me":"`+name+`"}`)
 	}
 	c.issuer.ExpireAccessTokens()

@@ -182,6 +182,7 @@ func TestAFailedTestIsMendedClickByClick(t *testing.T) {
 		question := tools.Within("shop_add_note").Follow("Test").Press("Run the test")
 		assert.Contains(t, question.Text, `{"text":"Hello"}`)
 		mended := question.Press("Run it").Within("Send the body as application/x-www-form-urlencoded").Press("Apply")
+		assert.Contains(t, question.Press("Run it").Text, "has run already")
 		assert.Equal(t, []string{"POST /api/v1/notes"}, shop.Take())
 		assert.Contains(t, mended.Press("Run the test").Press("Run it").Text, "The test passed.")
 	})

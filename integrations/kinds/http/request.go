@@ -95,9 +95,9 @@ func (x exchange) build(arguments json.RawMessage) (r request, err error) {
 		return r, err
 	}
 	fixed := slices.DeleteFunc(strings.Split(literal(baseQuery+"&"+query+"&"+x.Query.Encode()), "&"), func(pair string) bool { return pair == "" })
-	r.query = append(fixed, slices.DeleteFunc(r.query, func(pair string) bool {
+	r.query = slices.Concat(fixed, slices.DeleteFunc(r.query, func(pair string) bool {
 		return slices.ContainsFunc(fixed, func(other string) bool { return strings.EqualFold(nameIn(other), nameIn(pair)) })
-	})...)
+	}))
 	return r, x.addFixedHeaders(&r)
 }
 

@@ -70,11 +70,12 @@ func TestWhatAStatusProves(t *testing.T) {
 		for i, method := range []string{"GET", "POST"} {
 			result, err := call(t, connTo(s.Server), "method: "+method+", path: /"+strconv.Itoa(status), "{}")
 			got, said := "done", result.Text
-			if kind.Unrun(err) {
+			switch {
+			case kind.Unrun(err):
 				got, said = "unrun", err.Error()
-			} else if err != nil {
+			case err != nil:
 				got, said = "unknown", err.Error()
-			} else if result.IsError {
+			case result.IsError:
 				got = "failed"
 			}
 			assert.Equal(t, want[i], got, "%s %d", method, status)
