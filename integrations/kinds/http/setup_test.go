@@ -36,7 +36,7 @@ func serve(t *testing.T, answer http.HandlerFunc) *service {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(strings.NewReader(string(body)))
 		s.mu.Lock()
-		s.seen = append(s.seen, received{r, string(body)})
+		s.seen = append(s.seen, received{r.Clone(r.Context()), string(body)})
 		s.mu.Unlock()
 		if answer != nil {
 			answer(w, r)
