@@ -97,14 +97,10 @@ func (x exchange) sendOnce(ctx context.Context, r request) (a answer, err error)
 	a.Body, a.Cut = a.Body[:min(len(a.Body), limit)], err != nil || len(a.Body) > limit
 	x.tracer.Step(locales.T("http.step.answered", "Method", r.method, "Address", r.address, "Status", statusLine(a.Status)), start, a.Status >= http.StatusMultipleChoices)
 	x.tracer.Note(func(t *kind.Trace) { t.Answer = new(a.Answer) })
-	// The status says how an action ended, whatever becomes of the body.
-	if endless := sending.Err() != nil && ctx.Err() == nil; endless || x.action {
-		err = nil
-	}
-	if err != nil {
+	if endless := sending.Err() != nil && ctx.Err() == nil; err != nil && !endless && !x.action {
 		return a, explain(ctx, err, out.URL.Host, true)
 	}
-	return a, nil
+	return a, nil //nolint:nilerr // the status says how an action ended, whatever becomes of the body
 }
 
 // watch follows a request through net/http.
