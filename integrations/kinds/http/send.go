@@ -100,7 +100,7 @@ func (x exchange) sendOnce(ctx context.Context, r request) (a answer, err error)
 	if endless := sending.Err() != nil && ctx.Err() == nil; err != nil && !endless && !x.action {
 		return a, explain(ctx, err, out.URL.Host, true)
 	}
-	return a, nil //nolint:nilerr // the status says how an action ended, whatever becomes of the body
+	return a, nil // the status says how an action ended, whatever becomes of the body
 }
 
 // watch follows a request through net/http.
@@ -163,7 +163,7 @@ func (x exchange) download(ctx context.Context, a answer) (answer, error) {
 	for hops := 0; hops < most && isRedirect(a.Status); hops++ {
 		target, err := a.from.Parse(a.Header.Get("Location"))
 		if err != nil || target.User != nil {
-			break
+			return a, refused(locales.E("mcp.redirected", "Answer", statusLine(a.Status)))
 		}
 		r := request{method: http.MethodGet, header: http.Header{"User-Agent": {x.userAgent}}}
 		if target.RawQuery != "" {
