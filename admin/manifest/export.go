@@ -100,8 +100,8 @@ func (e exporter) people(scope models.Scope) (groupSpecs []Group, specs []Person
 	persons, err1 := models.List[models.Person](scope.All().Order("id"))
 	groups, err2 := models.List[models.Group](scope.All().Order("id"))
 	memberships, err3 := models.List[models.Membership](scope.Where("NOT claimed").Order("group_id"))
-	identities, err4 := models.List[models.Identity](scope.Where("provider = ?", slackProvider))
-	groupNames, groupsOf, slackIDs := map[models.ID]string{}, map[models.ID][]string{}, map[models.ID]string{}
+	identities, err4 := models.List[models.Identity](scope.Where("provider IN ?", []string{slackProvider, teamsProvider}))
+	groupNames, groupsOf, slackIDs, teamsIDs := map[models.ID]string{}, map[models.ID][]string{}, map[models.ID]string{}, map[models.ID]string{}
 	for _, group := range groups {
 		groupNames[group.ID], groupSpecs = group.Name, append(groupSpecs, Group{group.Name, given(group.Claim)})
 		e.audiences[group.ID] = access.GroupPrefix + group.Name
@@ -110,13 +110,17 @@ func (e exporter) people(scope models.Scope) (groupSpecs []Group, specs []Person
 		groupsOf[m.PersonID] = append(groupsOf[m.PersonID], groupNames[m.GroupID])
 	}
 	for _, identity := range identities {
-		slackIDs[identity.PersonID] = identity.ExternalID
+		if identity.Provider == teamsProvider {
+			teamsIDs[identity.PersonID] = identity.ExternalID
+		} else {
+			slackIDs[identity.PersonID] = identity.ExternalID
+		}
 	}
 	for _, p := range persons {
 		e.audiences[p.ID] = p.Email
 		specs = append(specs, Person{
 			Email: p.Email, Name: given(p.Name), Role: &p.Role, Language: given(string(p.Language)), Timezone: given(p.Timezone),
-			Groups: listed(groupsOf[p.ID]), Guest: given(p.Guest), Active: ifFalse(p.Active), SlackID: slackIDs[p.ID],
+			Groups: listed(groupsOf[p.ID]), Guest: given(p.Guest), Active: ifFalse(p.Active), SlackID: slackIDs[p.ID], TeamsID: teamsIDs[p.ID],
 		})
 	}
 	return groupSpecs, specs, errors.Join(err1, err2, err3, err4)

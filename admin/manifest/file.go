@@ -76,6 +76,7 @@ type Person struct {
 	Guest    *bool        `yaml:"guest,omitempty"`
 	Active   *bool        `yaml:"active,omitempty"`
 	SlackID  string       `yaml:"slack_id,omitempty"`
+	TeamsID  string       `yaml:"teams_id,omitempty"`
 }
 
 // Integration is a system that offers tools.
@@ -208,5 +209,6 @@ const (
 	company       = "company"
 	passOn        = "pass-on"
 	slackProvider = "slack"
+	teamsProvider = "teams"
 	autoTransport = "auto"
 )

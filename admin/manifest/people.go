@@ -3,6 +3,8 @@ package manifest
 import (
 	"strings"
 
+	"github.com/google/uuid"
+
 	"errand/integrations/access"
 	"errand/integrations/assignments"
 	"errand/locales"
@@ -110,7 +112,7 @@ func (a *application) applyPeople(file *File) error {
 			if isAdmin := spec.Role != nil && *spec.Role == models.Admin && (spec.Active == nil || *spec.Active); isAdmin != admins {
 				continue
 			}
-			for _, name := range []string{people.Email(spec.Email), strings.ToUpper(spec.SlackID)} {
+			for _, name := range []string{people.Email(spec.Email), strings.ToUpper(spec.SlackID), strings.ToUpper(spec.TeamsID)} {
 				if name != "" && named[name] {
 					return list.Item(index).Blame(locales.E("manifest.twice", "Name", name))
 				}
@@ -153,6 +155,15 @@ func (a *application) applyPerson(spec Person, at yamlfile.Spot, groups map[stri
 	if spec.SlackID != "" {
 		if parts["slack_id"], err = people.Link(a.tx, person, slackProvider, strings.ToUpper(spec.SlackID)); err != nil {
 			return at.Key("slack_id").Blame(err)
+		}
+	}
+	if spec.TeamsID != "" {
+		id, err := uuid.Parse(spec.TeamsID)
+		if err != nil || len(spec.TeamsID) != len(id.String()) { // a link to anything else would lock the person out
+			return at.Key("teams_id").Blame(locales.E("manifest.bad_teams_id", "Value", spec.TeamsID))
+		}
+		if parts["teams_id"], err = people.Link(a.tx, person, teamsProvider, id.String()); err != nil {
+			return at.Key("teams_id").Blame(err)
 		}
 	}
 	a.report(locales.T("manifest.person", "Name", person.Email), change, parts)

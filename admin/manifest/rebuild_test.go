@@ -30,7 +30,7 @@ workspace:
   only_groups: [support, "sales, north"]
   tool_rules: [{pattern: "*_wipe", permission: deny}]
 people:
-  - {email: ana@example.com, name: Ana, role: admin, language: en, timezone: Asia/Tokyo, slack_id: U1}
+  - {email: ana@example.com, name: Ana, role: admin, language: en, timezone: Asia/Tokyo, slack_id: U1, teams_id: AAAAAAAA-0000-4000-8000-000000000001}
   - {email: ben@example.com, name: "007", role: builder, groups: [support]}
   - {email: cleo@example.com, name: "null", groups: [support, "sales, north"]}
   - {email: dora@example.com, guest: true, groups: ["sales, north"]}

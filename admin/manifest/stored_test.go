@@ -42,7 +42,7 @@ var exportedTables = map[string]exported{
 	"groups":     {row: models.Group{}},
 	// Claimed memberships and other identities come back with each person's single sign-on.
 	"memberships": {row: models.Membership{}, only: "NOT claimed", lost: map[string]string{"claimed": runtime}},
-	"identities":  {row: models.Identity{}, only: "provider = 'slack'", lost: map[string]string{"departure": runtime}},
+	"identities":  {row: models.Identity{}, only: "provider IN ('slack', 'teams')", lost: map[string]string{"departure": runtime}},
 	"integrations": {row: models.Integration{}, only: "draft_until = 0", lost: map[string]string{
 		"sealed": secret, "draft_until": runtime, "last_check": runtime, "last_poll": runtime, "tools_revision": runtime, "discover_at": runtime,
 		"unvetted_at":    "a time; which accounts it keeps from accepting is compared",

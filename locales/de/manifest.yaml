@@ -96,3 +96,4 @@ manifest.not_imported: "{{.Name}} behält seine Werkzeuge, da sein Dokument nich
 manifest.no_server: "Das Dokument nennt keinen nutzbaren Server. Gib die Basisadresse als „url“ an."
 manifest.auth_proposed: "{{.Name}} sendet keine Zugangsdaten, aber sein Dokument verlangt welche. Falls der Dienst das auch tut, ergänze: auth: {{.Auth}}"
 manifest.orphaned: "Diese Werkzeuge von {{.Name}} gehören nicht zu den Operationen des Dokuments und bleiben, weil sie bearbeitet wurden oder als Login dienen: {{.Tools}}. „remove_endpoints“ löscht sie."
+manifest.bad_teams_id: "„{{.Value}}“ ist keine ID eines Teams-Kontos. Kopiere die Objekt-ID mit 36 Zeichen von der Seite der Person in Entra."

@@ -158,3 +158,4 @@ schema.integration.openapi: "Ein OpenAPI-Dokument, aus dem Werkzeuge entstehen: 
 schema.integration.operations: "Die Tags oder Namen der zu übernehmenden Operationen des Dokuments. Standard: alle."
 schema.document.url: "Die Adresse für einen erneuten Import."
 schema.document.base_path: "Der Pfad seines Servers, den ein fehlgeschlagener Test vorschlagen kann."
+schema.person.teams_id: "Verknüpft dieses Teams-Konto über seine Objekt-ID in Entra, anstelle jedes anderen."

@@ -96,3 +96,4 @@ manifest.not_imported: "{{.Name}} keeps its tools, as its document could not be 
 manifest.no_server: "The document names no server that can be used. Give the base address as “url”."
 manifest.auth_proposed: "{{.Name}} sends no credentials, but its document asks for some. If the service does too, add: auth: {{.Auth}}"
 manifest.orphaned: "These tools of {{.Name}} are not among the document's operations, and stay as they were edited or serve as a login: {{.Tools}}. “remove_endpoints” deletes them."
+manifest.bad_teams_id: "“{{.Value}}” is not a user's id in Teams. Copy the Object ID of 36 characters from their page in Entra."

@@ -158,3 +158,4 @@ schema.integration.openapi: "An OpenAPI document to make tools from: its address
 schema.integration.operations: "The tags or names of the document's operations to take. Default: all."
 schema.document.url: "The address to import from again."
 schema.document.base_path: "The path of its server, which a failed test may suggest."
+schema.person.teams_id: "Links this user in Teams, by their Object ID in Entra, in place of any other."
