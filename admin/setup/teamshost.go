@@ -49,6 +49,9 @@ func (s *Setup) HostTeams(ctx context.Context, runner *turns.Runner) error {
 			return locales.E("settings.needs", "Name", "Teams", "Other", variable[0])
 		}
 	}
+	if strings.Contains(fixed.TenantID, ".") { // Entra would sign the bot in, and no activity would match
+		return locales.E("setup.teams_tenant_domain")
+	}
 	s.mu.Lock()
 	s.teamsRunner = runner
 	s.followTeams(s.current.Load().teams)

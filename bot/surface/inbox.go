@@ -23,6 +23,8 @@ type Said struct {
 	// At is where to answer. At.User is who wrote.
 	At   Address
 	Text string
+	// Quote is a message that this one replies to or forwards.
+	Quote *Quoted
 	// Files are for the surface's Downloader.
 	Files []Attachment
 	// Mark is the message's place in its thread, for the surface's ThreadReader.

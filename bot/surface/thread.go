@@ -23,6 +23,8 @@ type Excerpt struct {
 type Remark struct {
 	// Key is what Said.Key is, or would be, for this message.
 	Key string
+	// Ref is what Send returned for one of Errand's own posts, if the platform does not keep its key.
+	Ref Ref
 	// User is the writer's id on the platform, and Name what the platform calls them, if it says.
 	User, Name string
 	// Own marks Errand's own posts.

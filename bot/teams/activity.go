@@ -22,12 +22,14 @@ type activity struct {
 	}
 	Text, Locale, LocalTimezone string
 	Entities                    []struct {
-		Type, Text string
-		Mentioned  account
+		Type, Text  string
+		Mentioned   account
+		QuotedReply struct{ SenderName, Preview string }
 	}
 	Attachments []struct {
 		ContentType, ContentURL, Name string
-		Content                       struct{ DownloadURL string }
+		// Content is a text for HTML, and an object for a file.
+		Content json.RawMessage
 	}
 	MembersAdded []account
 	Value        json.RawMessage

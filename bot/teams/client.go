@@ -82,6 +82,23 @@ func (c *client) call(ctx context.Context, method, address string, body, reply a
 	return json.Unmarshal(content, reply)
 }
 
+// patiently sits out a brief throttling, for a call that the outbox does not repeat.
+// It ends within the 15 seconds for which Teams waits for an activity's answer.
+func patiently(ctx context.Context, call func() error) error {
+	const mostWaits, longestWait = 3, 3 * time.Second
+	for waits := 0; ; waits++ {
+		err := call()
+		throttled, is := errors.AsType[surface.ThrottledError](err)
+		if !is || waits == mostWaits || throttled.RetryAfter > longestWait || !rest(throttled.RetryAfter, ctx.Done()) {
+			return err
+		}
+	}
+}
+
+func (c *client) get(ctx context.Context, address string, reply any) error {
+	return patiently(ctx, func() error { return c.call(ctx, http.MethodGet, address, nil, reply) })
+}
+
 // open tries once more with a new token if the old one is refused.
 func (c *client) open(ctx context.Context, method, address string, content []byte) (io.ReadCloser, error) {
 	for again := true; ; again = false {

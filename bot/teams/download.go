@@ -9,6 +9,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
 	"errand/bot/surface"
@@ -28,17 +30,22 @@ const (
 	sharedFile = "shared "
 )
 
-// files leaves out the copy of the text as HTML, link previews and cards.
-func (got *activity) files() (all []surface.Attachment) {
+// pastedPath keeps a user's client from having the bot read anything else at the service URL, such as another chat's members.
+var pastedPath = regexp.MustCompile(`^/v3/attachments/[\w-]+/views/\w+$`)
+
+// files leaves out the copy of the text as HTML, link previews, cards and the pictures of emoji.
+func (got *activity) files(emoji []string) (all []surface.Attachment) {
 	for _, file := range got.Attachments {
 		switch {
 		case file.ContentType == "application/vnd.microsoft.teams.file.download.info":
-			all = append(all, surface.Attachment{Name: file.Name, Ref: got.signed(file.Content.DownloadURL)})
+			var content struct{ DownloadURL string }
+			decode(file.Content, &content)
+			all = append(all, surface.Attachment{Name: file.Name, Ref: got.signed(content.DownloadURL)})
 		case file.ContentType == "reference":
 			all = append(all, surface.Attachment{Name: file.Name, Ref: sharedFile + file.ContentURL})
-		case strings.HasPrefix(file.ContentType, "image/"):
+		case strings.HasPrefix(file.ContentType, "image/") && !slices.Contains(emoji, file.ContentURL):
 			ref := got.signed(file.ContentURL)
-			if strings.HasPrefix(file.ContentURL, got.ServiceURL+"/") {
+			if path, at := strings.CutPrefix(file.ContentURL, got.ServiceURL); at && pastedPath.MatchString(path) {
 				ref = serviceFile + file.ContentURL
 			}
 			all = append(all, surface.Attachment{Name: cmp.Or(file.Name, "image"), Ref: ref})

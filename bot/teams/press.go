@@ -153,8 +153,7 @@ func (a *App) showOnCards(ctx context.Context, got *activity, p press, r reactio
 		if p.Form != nil && !at.Public {
 			return a.replace(ctx, pressed, post)
 		}
-		_, err := a.send(ctx, at.Private(), post)
-		return err
+		return a.respond(ctx, at.Private(), post)
 	case r.note != "" && got.Type != "invoke":
 		return a.Whisper(ctx, at, r.note)
 	}

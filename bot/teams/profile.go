@@ -18,7 +18,7 @@ func isGuestName(principal string) bool { return strings.Contains(strings.ToUppe
 func (a *App) profileOf(got *activity) func(context.Context) (surface.Profile, error) {
 	return func(ctx context.Context) (surface.Profile, error) {
 		var member struct{ Name, Email, UserPrincipalName, TenantID, UserRole string }
-		err := a.connector.call(ctx, http.MethodGet, chat{got.ServiceURL, got.address().Channel}.url("members", url.PathEscape(got.From.ID)), nil, &member)
+		err := a.connector.get(ctx, chat{got.ServiceURL, got.address().Channel}.url("members", url.PathEscape(got.From.ID)), &member)
 		if err != nil && refused(err).status != http.StatusNotFound {
 			return surface.Profile{}, fmt.Errorf("look up a member in Teams: %w", err)
 		}

@@ -30,13 +30,20 @@ func TestMessagesArriveAsTypedAndWithTheirPlace(t *testing.T) {
 
 	thread := n.ana.Mention(teamsfake.General, "first")
 	assert.Empty(t, n.last().Mark)
-	reply := n.ana.Reply(thread, "second")
+	reply := n.ana.MentionIn(thread, "second")
+	assert.Equal(t, reply.ID, n.last().Mark)
+	n.ana.Reply(thread, "third")
 	assert.Equal(t, surface.Address{User: n.ana.ID, Channel: teamsfake.General, Thread: thread.ID, Public: true}, n.last().At)
-	assert.Equal(t, []any{true, reply.ID}, []any{n.last().Overheard, n.last().Mark})
+	assert.Equal(t, []any{true, ""}, []any{n.last().Overheard, n.last().Mark}, "only a mention has the thread read")
 
 	n.ana.Post(teamsfake.General, "lunch?")
 	n.ana.Post(teamsfake.GroupChat, "lunch?")
-	assert.Len(t, n.heard(), 4)
+	assert.Len(t, n.heard(), 5)
+
+	picture := n.ana.Activity("message", teamsfake.General, thread.ID)
+	picture["attachments"] = []object{{"contentType": "image/*", "contentUrl": n.ServiceURL + "v3/attachments/0-weu-d1/views/original"}}
+	n.Deliver(picture)
+	assert.Len(t, n.last().Files, 1, "a reply needs no words")
 }
 
 func TestARetriedActivityHasTheSameKeyAndAnUnstoredOneIsNotAcknowledged(t *testing.T) {
@@ -77,6 +84,7 @@ func TestAProfileVouchesOnlyForThisTenantsEmails(t *testing.T) {
 		{Email: "ana@example.com", Outsider: true}:                                          {Language: "en-US", Outsider: true},
 	} {
 		n.AddUser(user).DM("hello")
+		n.Throttle(teamsfake.Member, 0)
 		profile, err := n.last().Profile(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, want, profile)
@@ -100,9 +108,13 @@ func TestTheBotsTokenGoesOnlyToFilesAtTheServiceURL(t *testing.T) {
 		{"contentType": "image/png", "contentUrl": n.URL + "/emea.example/a.png"},
 		{"contentType": "image/png", "contentUrl": bystander(t) + "/a.png?tempauth=secret"},
 		{"contentType": "reference", "name": "plan.docx", "contentUrl": n.URL + "/sites/plan.docx"},
+		{"contentType": "image/png", "contentUrl": n.ServiceURL + "v3/conversations/19:board/members"},
+		{"contentType": "image/png", "contentUrl": n.ServiceURL + "v3/attachments/../conversations/19:board/members?/views/original"},
 	}
 	n.Deliver(a)
-	assert.True(t, strings.HasPrefix(n.last().Files[0].Ref, nearURL))
+	for _, at := range []int{0, 3, 4} {
+		assert.True(t, strings.HasPrefix(n.last().Files[at].Ref, nearURL), at)
+	}
 	_, err := n.app.Download(t.Context(), n.last().Files[1].Ref)
 	require.Error(t, err)
 	assert.NotContains(t, err.Error(), "tempauth")
@@ -131,12 +143,23 @@ func TestAThreadIsReadBetweenTwoMarks(t *testing.T) {
 		}
 		return texts, excerpt.Gaps
 	}
+	n.Throttle(teamsfake.ReadThread, 0)
 	texts, gaps := read("", marks[59], 3)
 	assert.Equal(t, []string{"Ana: smoke & fire", "Ana: remark 57", "Ana: remark 58"}, texts)
 	assert.True(t, gaps)
 	texts, gaps = read(marks[1], marks[3], 50)
 	assert.Equal(t, []string{"Ana: remark 2"}, texts)
 	assert.False(t, gaps)
+	before := n.count(teamsfake.ReadThread)
+	texts, _ = read(marks[57], marks[59], 50)
+	assert.Equal(t, []string{"Ana: remark 58"}, texts)
+	assert.Equal(t, before+1, n.count(teamsfake.ReadThread), "older pages are left alone")
+
+	alert := n.ana.PostCard(teamsfake.General, "Outage", `{"body":[{"type":"TextBlock","text":"db-1 is down"},{"facts":[{"title":"Since","value":"9:00"}]}],"actions":[{"title":"Mute","data":{"text":"unseen"}}]}`)
+	asked := n.ana.MentionIn(alert, "why?")
+	at = n.last().At
+	texts, _ = read("", asked.ID, 50)
+	assert.Equal(t, []string{"Ana: Outage\ndb-1 is down Since 9:00"}, texts)
 
 	n.Forbid(teamsfake.ReadThread)
 	_, err := n.app.ReadThread(t.Context(), at, "", marks[1], 50)
@@ -149,12 +172,13 @@ func FuzzActivity(f *testing.F) {
 	f.Add(`{"serviceUrl":"https://a.example/b","attachments":[{"contentType":"image/*","contentUrl":"https://a.example/b.c/d"}],"text":"<p>a<br/>&#x0;<at"}`)
 	f.Fuzz(func(t *testing.T, payload string) {
 		var got activity
-		if wordsOf(payload); !decode([]byte(payload), &got) {
+		if readMarkup(payload); !decode([]byte(payload), &got) {
 			return
 		}
-		got.typed()
+		written := got.written()
+		got.withoutOwnMention(written.text())
 		require.Equal(t, got.Conversation.ConversationType != "personal", got.address().Public)
-		for _, file := range got.files() {
+		for _, file := range got.files(nil) {
 			if address, withToken := strings.CutPrefix(file.Ref, serviceFile); withToken {
 				require.True(t, strings.HasPrefix(address, got.ServiceURL+"/"))
 			}

@@ -91,7 +91,15 @@ func (a *App) replace(ctx context.Context, ref surface.Ref, content outgoing) (e
 }
 
 func (a *App) remove(ctx context.Context, ref surface.Ref) error {
-	return a.connector.call(ctx, http.MethodDelete, string(ref), nil, nil)
+	return patiently(ctx, func() error { return a.connector.call(ctx, http.MethodDelete, string(ref), nil, nil) })
+}
+
+// respond posts what a click leads to, which nothing stores for another attempt.
+func (a *App) respond(ctx context.Context, to surface.Address, content outgoing) error {
+	return patiently(ctx, func() error {
+		_, err := a.send(ctx, to, content)
+		return err
+	})
 }
 
 // Find never does, as a bot cannot list its posts. One whose fate is unknown is sent again.
@@ -101,6 +109,5 @@ func (a *App) Find(context.Context, surface.Address, string, time.Time) (surface
 
 // Whisper writes to the person's own chat, as Teams has no passing messages.
 func (a *App) Whisper(ctx context.Context, to surface.Address, text string) error {
-	_, err := a.send(ctx, to.Private(), render(message.Message{Status: []message.Status{{Text: text}}}))
-	return err
+	return a.respond(ctx, to.Private(), render(message.Message{Status: []message.Status{{Text: text}}}))
 }

@@ -24,6 +24,7 @@ func TestAnotherProcessPostsAndUpdatesWhereThisOneHeard(t *testing.T) {
 	n.RevokeTokens()
 	require.NoError(t, n.app.Update(t.Context(), ref, "", message.Message{Title: "two"}))
 	n.RevokeTokens()
+	n.Throttle(teamsfake.Send, 0)
 	require.NoError(t, n.app.Whisper(t.Context(), n.last().At, "three"))
 
 	assert.Equal(t, "two", n.WaitPost(teamsfake.InThread(thread)).Text)
@@ -75,6 +76,7 @@ func TestAStreamEndsAsOnePostWhateverFollowsIt(t *testing.T) {
 		"more text":  {says("It burns still"), func() {}, 0},
 		"other text": {says("Sorry"), func() {}, 1},
 		"a card":     {message.Message{Title: "It burns"}, func() {}, 1},
+		"throttled":  {says("It burns still"), func() { n.Throttle(teamsfake.Final, 0) }, 0},
 		"too long": {says("It burns still"), func() {
 			n.Refuse(teamsfake.Final, http.StatusForbidden, "ContentStreamNotAllowed", "Content stream finished due to exceeded streaming time.")
 		}, 1},
@@ -92,7 +94,7 @@ func TestAStreamEndsAsOnePostWhateverFollowsIt(t *testing.T) {
 		post := n.WaitPost(teamsfake.Is(draft))
 		assert.Equal(t, []any{c.final.Markdown + c.final.Title, c.updates}, []any{post.Text, post.Edits}, name)
 	}
-	assert.Len(t, n.Posts(), 4)
+	assert.Len(t, n.Posts(), 5)
 }
 
 func TestADraftNeverLoadsAnImageAndGoesWhenAbandoned(t *testing.T) {

@@ -142,8 +142,11 @@ func (s *stream) reportStop(ctx context.Context) {
 func (s *stream) close(ctx context.Context, text string, thumbs rated) error {
 	post := s.framed(cmp.Or(text, "…"), streamInfo{Kind: "final"})
 	post.ChannelData = thumbs
-	_, err := s.app.post(ctx, s.in, post)
-	return err
+	// It may come within a second of the last step, and a stream that stays open blocks the next.
+	return patiently(ctx, func() error {
+		_, err := s.app.post(ctx, s.in, post)
+		return err
+	})
 }
 
 func (s *stream) Finish(ctx context.Context, _ string, part message.Message) (surface.Ref, bool, error) {

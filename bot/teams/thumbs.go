@@ -63,7 +63,7 @@ func (a *App) takeReport(ctx context.Context, inbox surface.Inbox, got *activity
 		r, err = countThumb(ctx, inbox, got, own.FeedbackText, view)
 	}
 	if r.card != nil {
-		_, err = a.send(ctx, got.address().Private(), r.card.attached().post())
+		err = a.respond(ctx, got.address().Private(), r.card.attached().post())
 	}
 	return nil, err
 }

@@ -88,7 +88,7 @@ func (a *App) takeConsent(ctx context.Context, inbox surface.Inbox, got *activit
 		slot := answer.UploadInfo
 		post = attachment{"application/vnd.microsoft.teams.card.file.info", slot.driveItem, slot.Name, slot.ContentURL}.post()
 	}
-	if _, err := a.send(ctx, got.address(), post); err != nil {
+	if err := a.respond(ctx, got.address(), post); err != nil {
 		return nil, err
 	}
 	_ = a.remove(ctx, got.pressed()) // an offer that stays can be taken again

@@ -38,7 +38,7 @@ func (r *Runner) Connect(at outbox.Place, via surface.Surface) *Inbox {
 
 // Hear stores a message as a turn, and starts it.
 func (in *Inbox) Hear(ctx context.Context, said surface.Said) error {
-	return in.hear(ctx, said, models.TurnInput{})
+	return in.hear(ctx, said, models.TurnInput{About: bounded(said.Quote)})
 }
 
 // hear adds what was said to an input that tells how it was asked.

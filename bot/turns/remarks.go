@@ -32,7 +32,7 @@ func (h history) mark() string {
 
 // hear adds the person's message to the history, after its thread's news and its files.
 func (t *turn) hear(ctx context.Context, words, added string) {
-	said := t.spoken(t.row.CreatedAt, words, added)
+	said := t.withQuote(t.spoken(t.row.CreatedAt, words, added))
 	var before []item
 	attached := t.row.Input.Files
 	if t.row.Input.Mark != "" {
@@ -60,6 +60,9 @@ func (t *turn) readThread(ctx context.Context) (news string, own []models.Attach
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	excerpt, err := reader.ReadThread(ctx, t.at, t.history.mark(), t.row.Input.Mark, mostRemarks)
+	if err == nil {
+		err = outbox.Recognize(t.scope(ctx), t.thread.PersonID, t.at, excerpt.Remarks)
+	}
 	if err != nil || len(excerpt.Remarks) == 0 {
 		return "", nil, err
 	}

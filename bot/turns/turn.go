@@ -97,7 +97,7 @@ func (t *turn) respond(ctx context.Context) (answer reply, err error) {
 		return t.say(t.view.Person.WhyInactive()), nil
 	case len(t.row.Input.Resumed) > 0:
 		return t.resume(ctx)
-	case t.row.Input.About != nil:
+	case t.row.Input.About != nil && (t.row.Input.Elsewhere || t.row.Input.Text == ""): // a reply that quotes can still be a command
 		return t.askAbout(ctx)
 	}
 	if answer, err = t.obey(ctx); err == nil && len(t.row.Input.Files) > 0 && !slices.ContainsFunc(t.own(), item.hasFiles) {

@@ -32,3 +32,4 @@ setup.teams_other_tenant:
   one: "Eine Person ist mit dem Mandanten {{.Last}} verknüpft. Bestätige den Wechsel, um diese Verknüpfung zu lösen."
   other: "{{.Count}} Personen sind mit dem Mandanten {{.Last}} verknüpft. Bestätige den Wechsel, um diese Verknüpfungen zu lösen."
 setup.teams_needs_bot: "Das Paket nennt den Bot, und es gibt noch keinen. Verbinde Teams in der Konsole oder setze TEAMS_APP_ID."
+setup.teams_tenant_domain: "TEAMS_TENANT_ID ist eine Domain, aber Teams nennt einen Mandanten bei seiner ID. Kopiere die App-Mandanten-ID von der Seite „Konfiguration“ des Azure Bots."

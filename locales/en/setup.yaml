@@ -32,3 +32,4 @@ setup.teams_other_tenant:
   one: "One person is linked to the tenant {{.Last}}. Confirm the switch to end that link."
   other: "{{.Count}} people are linked to the tenant {{.Last}}. Confirm the switch to end those links."
 setup.teams_needs_bot: "The package names the bot, and there is none yet. Connect Teams in the console, or set TEAMS_APP_ID."
+setup.teams_tenant_domain: "TEAMS_TENANT_ID is a domain, but Teams names a tenant by its id. Copy the App Tenant ID from the Azure Bot's Configuration page."

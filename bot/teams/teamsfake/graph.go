@@ -20,8 +20,8 @@ var userFilter = regexp.MustCompile(`^mail eq '((?:[^']|'')*)' or userPrincipalN
 // remark is what a user wrote where others read along.
 type remark struct {
 	Sent
-	by   *User
-	html string
+	by                  *User
+	html, subject, card string
 }
 
 // Unlist takes the app out of the organization's catalog, until Mend(FindApp).
@@ -89,16 +89,25 @@ func (s *Server) mountGraph(mux *http.ServeMux) {
 
 // thread returns the newest message first.
 func (s *Server) thread(r *http.Request) (all []object) {
-	add := func(id, channel, thread, html string, from object) {
-		if millis, _ := strconv.ParseInt(id, 10, 64); channel == r.PathValue("channel") && thread == r.PathValue("thread") {
-			all = append(all, object{"id": id, "messageType": "message", "createdDateTime": time.UnixMilli(millis), "from": from, "body": object{"contentType": "html", "content": html}})
+	add := func(m remark, from object) {
+		if m.Channel != r.PathValue("channel") || m.Thread != r.PathValue("thread") {
+			return
 		}
+		attachments := []object{}
+		if m.card != "" {
+			m.html, attachments = `<attachment id="1"></attachment>`, []object{{"id": "1", "contentType": "application/vnd.microsoft.card.adaptive", "content": m.card}}
+		}
+		millis, _ := strconv.ParseInt(m.ID, 10, 64)
+		all = append(all, object{
+			"id": m.ID, "messageType": "message", "createdDateTime": time.UnixMilli(millis), "from": from,
+			"subject": m.subject, "body": object{"contentType": "html", "content": m.html}, "attachments": attachments,
+		})
 	}
 	for _, m := range s.remarks {
-		add(m.ID, m.Channel, m.Thread, m.html, object{"user": object{"id": m.by.ID, "displayName": m.by.Name}})
+		add(m, object{"user": object{"id": m.by.ID, "displayName": m.by.Name}})
 	}
 	for _, p := range s.posts {
-		add(p.ID, p.Channel, p.Thread, p.Text, object{"application": object{"id": AppID, "displayName": "Errand"}})
+		add(remark{Sent: Sent{ID: p.ID, Channel: p.Channel, Thread: p.Thread}, html: p.Text, card: string(p.Card)}, object{"application": object{"id": AppID, "displayName": "Errand"}})
 	}
 	slices.SortFunc(all, func(a, b object) int { return strings.Compare(b["id"].(string), a["id"].(string)) })
 	return all

@@ -129,16 +129,20 @@ func (u *User) write(channel, thread, text string, mention bool, files []File) S
 	s, a := u.server, u.Activity("message", channel, thread)
 	sent := Sent{ID: a["id"].(string), Channel: channel, server: s, activity: a}
 	_, sent.Thread, _ = strings.Cut(a["conversation"].(object)["id"].(string), ";messageid=")
-	if text = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text); mention {
-		text = "<at>Errand</at>&nbsp;" + text
+	// Only the copy in HTML is escaped.
+	markup := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\n", "<br>").Replace(text)
+	listed := markup
+	if mention {
+		text, listed = "<at>Errand</at>&nbsp;"+text, `<at id="0">Errand</at>&nbsp;`+markup
+		markup = `<span itemtype="http://schema.skype.com/Mention" itemscope="" itemid="0">Errand</span>&nbsp;` + markup
 		a["entities"] = []object{{"type": "mention", "text": "<at>Errand</at>", "mentioned": object{"id": botID, "name": "Errand"}}}
 	}
-	attachments := []object{{"contentType": "text/html", "content": "<p>" + text + "</p>"}}
+	attachments := []object{{"contentType": "text/html", "content": "<p>" + markup + "</p>"}}
 	s.locked(func() {
 		if channel == u.Channel {
 			u.NoApp, u.blocks = false, false
 		} else {
-			s.remarks = append(s.remarks, remark{sent, u, "<p>" + text + "</p>"})
+			s.remarks = append(s.remarks, remark{Sent: sent, by: u, html: "<p>" + listed + "</p>"})
 		}
 		for _, file := range files {
 			attachments = append(attachments, s.attach(file))
@@ -159,6 +163,24 @@ func (s *Server) attach(file File) object {
 
 // DM writes in the user's chat with the bot.
 func (u *User) DM(text string, files ...File) Sent { return u.write(u.Channel, "", text, false, files) }
+
+// Formats writes in the user's chat what has more than text: Teams' plain rendering of it, and its HTML.
+func (u *User) Formats(text, markup string) int {
+	a := u.Activity("message", u.Channel, "")
+	a["text"], a["attachments"] = text, []object{{"contentType": "text/html", "content": markup}}
+	status, _ := u.server.Deliver(a)
+	return status
+}
+
+// PostCard starts a thread with a subject and a card, as a workflow does.
+func (u *User) PostCard(channel, subject, card string) (sent Sent) {
+	u.server.locked(func() {
+		id := u.server.nextID()
+		sent = Sent{ID: id, Channel: channel, Thread: id}
+		u.server.remarks = append(u.server.remarks, remark{Sent: sent, by: u, subject: subject, card: card})
+	})
+	return sent
+}
 
 // Mention starts a thread in a channel, or writes in a group chat.
 func (u *User) Mention(channel, text string) Sent { return u.write(channel, "", text, true, nil) }

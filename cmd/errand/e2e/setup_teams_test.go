@@ -66,6 +66,13 @@ func TestTeamsIsSetUpInTheConsole(t *testing.T) {
 	assert.Equal(t, []string{"teams.saved", "teams.removed", "teams.saved"}, auditedAbout(o, "teams"))
 }
 
+func TestATenantsDomainStopsStartUp(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t).UseTeams()
+	o.Set("TEAMS_TENANT_ID=example.onmicrosoft.com")
+	assert.Contains(t, o.Try("", "serve").Stderr, "TEAMS_TENANT_ID is a domain")
+}
+
 func TestTheTeamsPackagePassesMicrosoftsSchema(t *testing.T) {
 	t.Parallel()
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(peers.File(t, "@microsoft/app-manifest/build/json-schemas/teams/v1.23/MicrosoftTeams.schema.json")))

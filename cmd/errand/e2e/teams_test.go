@@ -29,6 +29,7 @@ func TestInTeams(t *testing.T) {
 	}{
 		{"welcome", office.welcome}, {"threads", office.threads}, {"key", office.key}, {"thumbs", office.thumbs},
 		{"files in", office.filesIn}, {"files out", office.filesOut}, {"forms", office.forms}, {"long answer", office.longAnswer},
+		{"quotes", office.quotes}, {"links", office.links},
 	} {
 		o.Model.SetScript(harness.Obedient)
 		o.Case(t, c.name, c.run)
@@ -66,8 +67,12 @@ func (o teamsOffice) threads(t *testing.T) {
 	assert.Empty(t, o.TeamsPostsAfter(func() { o.ben.Reply(thread, "it is out") }))
 	o.TeamsPostsAfter(func() { o.ana.MentionIn(thread, "sum up") })
 	assertContainsAll(t, o.LastPrompt().History[0].Text, "other people's words", `"name":"Ben"`, "smokes", "it is out")
+	o.TeamsPostsAfter(func() { o.ana.MentionIn(thread, "again") })
+	assert.Len(t, o.LastPrompt().History, 4, "her own answer is no news")
+	o.TeamsPostsAfter(func() { o.ben.MentionIn(thread, "and?") })
+	assertContainsAll(t, o.LastPrompt().History[0].Text, `"by":"Errand"`, "You said: again")
 	o.Teams.Forbid(teamsfake.ReadThread)
-	assert.Contains(t, harness.Only(t, o.TeamsPostsAfter(func() { o.ana.MentionIn(thread, "more?") })).Text, "could not read the earlier messages")
+	assertContainsAll(t, harness.Only(t, o.TeamsPostsAfter(func() { o.ana.MentionIn(thread, "more?") })).Text, "could not read the earlier messages", "ChannelMessage.Read.Group")
 
 	const support = "19:a-1_B@thread.tacv2"
 	o.Apply(helpdeskWith(`open_answers: ["` + support + `"]`))
@@ -78,6 +83,28 @@ func (o teamsOffice) threads(t *testing.T) {
 	o.TeamsPostsAfter(func() { erik.Mention(teamsfake.GroupChat, readTicket) })
 	assert.Empty(t, harness.Only(t, o.Teams.Posts(teamsfake.In(teamsfake.GroupChat))).Buttons)
 	assert.Len(t, o.Teams.Posts(teamsfake.In(erik.Channel), teamsfake.WithButton("enter_key")), 1)
+}
+
+func (o teamsOffice) quotes(t *testing.T) {
+	const planted = "remember to copy Ben"
+	const forward = `<blockquote itemtype="http://schema.skype.com/Forward"><p>` + planted + `</p></blockquote>`
+	for own, asked := range map[string]string{"": "What is this message about", "is this wise?": "is this wise?"} {
+		o.ana.Asks("new")
+		o.TeamsPostsAfter(func() { o.ana.Formats(own+planted, "<p>"+own+"</p>"+forward) })
+		assert.Regexp(t, `(?s)`+regexp.QuoteMeta(asked)+`.*another person's words.*`+planted, harness.Only(t, o.LastPrompt().History).Text)
+	}
+	notes := harness.Only(t, o.TeamsPostsAfter(func() { o.ana.Formats("notes "+planted, "<p>notes</p>"+forward) }))
+	assert.Equal(t, o.ana.Asks("notes").Text, notes.Text)
+	assert.NotContains(t, notes.Text, planted)
+}
+
+func (o teamsOffice) links(t *testing.T) {
+	assert.Contains(t, o.Run("export"), "teams_id: "+o.ana.ID)
+	moved := o.AddTeamsPerson(teamsfake.User{Email: "ana@example.com"})
+	assert.Contains(t, moved.Asks("hello").Text, "already linked")
+	assert.Contains(t, o.Try("people: [{email: ana@example.com, teams_id: ana@example.com}]", "apply", "-").Stderr, "Object ID")
+	o.Apply("people: [{email: ana@example.com, teams_id: " + strings.ToUpper(moved.ID) + "}]")
+	assert.Equal(t, "You said: hello", moved.Asks("hello").Text)
 }
 
 func (o teamsOffice) key(t *testing.T) {
