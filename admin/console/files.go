@@ -52,7 +52,8 @@ func (r *request) attachments() (all []models.Attachment, err error) {
 		if err != nil {
 			return nil, err
 		}
-		content, err := io.ReadAll(part)
+		content := make([]byte, header.Size)
+		_, err = io.ReadFull(part, content)
 		if err := errors.Join(err, part.Close()); err != nil {
 			return nil, err
 		}

@@ -245,10 +245,13 @@ func accountStep(r *request) error {
 func finish(r *request) error {
 	r.next = addressOf(r.source.Integration, "access")
 	added, err := r.clerk().Finish(r.source.Integration)
-	if err == nil {
+	switch {
+	case err != nil:
+	case !isREST(added):
 		r.say(ui.Good, locales.T("wizard.added", "Title", added.Title))
-	}
-	if err == nil && isREST(added) && len(r.source.Tools) == 0 {
+	case len(r.source.Tools) > 0:
+		r.say(ui.Good, locales.T("wizard.added_api", "Title", added.Title))
+	default:
 		r.next = addressOf(added, "endpoint")
 		r.say(ui.Good, locales.T("wizard.added_empty", "Title", added.Title))
 	}

@@ -116,6 +116,9 @@ func (e *exemplar) object(s shape, depth int) json.RawMessage {
 			}
 		}
 	}
+	if all == nil && depth > 0 && s.get("minProperties").Int() > 0 {
+		all = []member{{"example", e.value("", s.get("additionalProperties"), depth+1)}}
+	}
 	return object(all)
 }
 
@@ -165,6 +168,9 @@ func (e *exemplar) text(name string, s shape) string {
 	text += strings.Repeat("1", max(int(min(s.get("minLength").Int(), longest))-len(text), 0))
 	pattern := s.get("pattern").Str
 	if fits, err := regexp.MatchString(pattern, text); err == nil && !fits {
+		if digits := strconv.Itoa(1 + e.round); regexp.MustCompile(pattern).MatchString(digits) && s.get("minLength").Int() <= 1 {
+			return digits // which differ by round
+		}
 		parsed, _ := syntax.Parse(pattern, syntax.Perl) // it has just compiled
 		return matching(parsed)
 	}

@@ -30,7 +30,7 @@ func withoutAccents(text string) string {
 			return -1
 		}
 		return r
-	}, norm.NFD.String(strings.ReplaceAll(text, "ß", "ss")))
+	}, norm.NFKD.String(strings.ReplaceAll(text, "ß", "ss")))
 }
 
 // SnakeCase writes any words in lower case with underscores. The result may be empty.

@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -67,7 +68,7 @@ func (e *Endpoint) Examples() map[string]json.RawMessage {
 
 // ExampleJSON returns the example as an argument, or nil.
 func (p Parameter) ExampleJSON() json.RawMessage {
-	isText := p.Type == String || gjson.Get(string(p.Schema), "type").Str == string(String)
+	isText := p.Type == String || slices.Contains([]string{`"string"`, `["string","null"]`}, gjson.Get(string(p.Schema), "type").Raw)
 	switch {
 	case p.Example == "":
 		return nil

@@ -53,7 +53,7 @@ components:
 func startDepot(t *testing.T, o *harness.Office, document string) string {
 	routes := http.NewServeMux()
 	serve := func(path, text string) {
-		routes.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, text) })
+		routes.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) })
 	}
 	serve("/docs", `<div id="swagger-ui"></div><script>SwaggerUIBundle({url: "/v1/openapi.yaml"})</script>`)
 	serve("/v1/openapi.yaml", document)
@@ -163,7 +163,9 @@ func TestAddingAndEditingARESTAPI(t *testing.T) {
 	o := harness.New(t)
 	depot := startDepot(t, o, depotDocument)
 	olga := o.Open("people: [{email: cleo@example.com, role: builder}]").BrowserOf("olga@example.com")
-	call := func(tool, arguments string) string { return o.Run("call", "--as", "olga@example.com", "--yes", tool, arguments) }
+	call := func(tool, arguments string) string {
+		return o.Run("call", "--as", "olga@example.com", "--yes", tool, arguments)
+	}
 
 	o.Case(t, "a pasted document without a server", func(t *testing.T) {
 		wizard := olga.Open(o.URL + "/add/api")

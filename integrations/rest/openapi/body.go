@@ -174,7 +174,7 @@ func (d *draft) readForm(p payload, s *schema) {
 		case multipart && asFile(&out, field.schema):
 		case encoding.get("style") != nil || encoding.get("explode") != nil:
 			spell(&out, encoding, false)
-		case isJSON(partType) && field.isCompound(), field.holdsObjects():
+		case !multipart && (isJSON(partType) && field.isCompound() || field.holdsObjects()): // which in a part is JSON by itself
 			out.Style = rest.AsJSON
 		}
 		if d.Body.Type == rest.MultipartBody && isConcrete(partType) {

@@ -68,13 +68,7 @@ func (d *draft) fit(n *node, budget int, nulls bool) *fitted {
 
 func (f *fitted) fields() []field {
 	if f.asFields == nil {
-		properties := f.writable()
-		for _, name := range f.required {
-			if f.property(name) == nil && properties != nil && !slices.ContainsFunc(properties, func(p property) bool { return p.name == name }) {
-				properties = append(properties, property{name, &schema{}})
-			}
-		}
-		for _, p := range properties {
+		for _, p := range f.writable() {
 			out := p.parameter(rest.InBody)
 			out.Required = slices.Contains(f.required, p.name)
 			f.asFields = append(f.asFields, field{p.name, p.schema, out})

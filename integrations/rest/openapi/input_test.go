@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -134,7 +133,7 @@ func TestFetchingOverHTTP(t *testing.T) {
 	routes := http.NewServeMux()
 	routes.Handle("/docs", http.RedirectHandler("/v1/spec", http.StatusFound))
 	routes.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
-	routes.HandleFunc("/v1/spec", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, tiny) })
+	routes.HandleFunc("/v1/spec", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, tiny) })
 	routes.HandleFunc("/private", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	routes.HandleFunc("/endless", func(w http.ResponseWriter, _ *http.Request) {
 		for chunk, err := bytes.Repeat([]byte(" "), 1<<20), error(nil); err == nil; {

@@ -34,7 +34,8 @@ func (w *walk) readKeywords(s *schema, n *node, depth int) {
 	s.readOnly = n.get("readOnly").yes()
 	w.readEnum(s, n)
 	s.readLimits(n)
-	if value := s.literal(n.get("default").json(200)); value != "" && (s.enum == nil || slices.Contains(s.enum, value)) {
+	// Generators write {} as the default of any struct, even of a time or of one with required fields.
+	if value := s.literal(n.get("default").json(200)); value != "" && value != "{}" && (s.enum == nil || slices.Contains(s.enum, value)) {
 		s.keywords = append(s.keywords, keyword{"default", value})
 	}
 	// A pattern between slashes was written for another engine, and would refuse every value.

@@ -136,7 +136,7 @@ func TestParametersAndBodies(t *testing.T) {
 		{name: filter, in: query, type: object, style: deep-object}, {name: where, in: query, type: object, style: json},
 		{name: api-version, in: query, required: true, value: "2024-01-01", schema: '{"type":"string","enum":["2024-01-01"]}'}, {name: theme, in: cookie, type: string}]}`)
 	expect(t, d, "POST /scans", `{path: /scans, body: {type: multipart, optional: true}, parameters: [
-		{name: meta, in: body, type: object, style: json}, {name: scan, in: body, type: file, required: true, content_type: image/png}]}`)
+		{name: meta, in: body, type: object}, {name: scan, in: body, type: file, required: true, content_type: image/png}]}`)
 	expect(t, d, "PUT /scans", `{path: /scans, body: {type: raw, content_type: application/pdf}, parameters: [{name: body, in: body, type: file, required: true}]}`)
 	expect(t, d, "PATCH /scans", `{path: /scans, body: {type: raw, content_type: text/csv, optional: true},
 		parameters: [{name: body, in: body, type: string, description: "The whole body, as text/csv"}]}`)

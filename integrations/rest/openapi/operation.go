@@ -22,6 +22,8 @@ type draft struct {
 	entry
 	Operation
 	names rest.Names
+	// spent counts the bytes in the schemas of its declared parameters.
+	spent int
 }
 
 func (r *reader) operation(e entry, name string) (Operation, error) {

@@ -97,8 +97,13 @@ func (d *draft) parameter(p parameter, place rest.Place, of int) rest.Parameter 
 	if len(content) > 0 {
 		described = content[0].get("schema")
 	}
-	s := d.fit(described, max(1<<10, parametersBudget/max(of, 4)), false)
+	budget := parametersBudget / 2 // for a long list of values
+	if d.spent > parametersBudget/2 {
+		budget = 1 << 10
+	}
+	s := d.fit(described, budget, false)
 	out := s.parameter(place)
+	d.spent += len(out.Schema)
 	out.Required = p.get("required").yes()
 	out.Description = clip(cmp.Or(prose(p.get("description").text()), out.Description), min(1000, max(100, parametersBudget/max(of, 1))))
 	if example := exampleOf(p.node); example != nil {

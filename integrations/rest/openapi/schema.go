@@ -51,9 +51,15 @@ func (s *schema) property(name string) *schema {
 	return nil
 }
 
-// writable returns the properties that a request may set.
+// writable returns the properties that a request may set, with any that the document requires and forgets to describe.
 func (s *schema) writable() []property {
-	return slices.DeleteFunc(slices.Clone(s.properties), func(p property) bool { return p.readOnly })
+	all := slices.Clone(s.properties)
+	for _, name := range s.required {
+		if all != nil && s.anyOf == nil && !slices.ContainsFunc(all, func(p property) bool { return p.name == name }) {
+			all = append(all, property{name, &schema{}})
+		}
+	}
+	return slices.DeleteFunc(all, func(p property) bool { return p.readOnly })
 }
 
 // allFields adds the properties of every choice.
