@@ -13,7 +13,7 @@ const (
 	parametersBudget = 16 << 10
 )
 
-// A detail says how much of a schema is kept. Below depth, only what is required is.
+// A detail says how much of a schema is kept. Below depth, only what is required or marks a choice is.
 type detail struct{ depth, outerText, innerText, enumBytes int }
 
 // A schema gets the first that fits its budget.

@@ -87,6 +87,12 @@ func (w *walk) isReadOnly(n *node) bool {
 	return cmp.Or(n.get("readOnly"), target.get("readOnly")).yes()
 }
 
+// isMark reports whether a field may be what tells one choice from the others.
+func isMark(n *node) bool {
+	values := len(n.get("enum").items())
+	return n.get("const") != nil || values == 1 || n.key == "type" && values > 0
+}
+
 func (w *walk) readInside(s *schema, n *node, depth int, required []string) {
 	if names := n.get("required"); names.isList() {
 		s.required = names.texts()
@@ -103,7 +109,7 @@ func (w *walk) readInside(s *schema, n *node, depth int, required []string) {
 		case w.isReadOnly(p):
 			w.steps -= costOfSchema
 			s.properties = append(s.properties, property{p.key, &schema{readOnly: true}})
-		case depth >= w.depth && !ownMark && !slices.Contains(required, p.key):
+		case depth >= w.depth && !ownMark && !slices.Contains(required, p.key) && !isMark(p):
 			complete = false
 		default:
 			w.left -= len(p.key) + costOfSchema
