@@ -219,3 +219,33 @@ func TestAnEndpointsSecretsAreSealedAndStayWhereTheyWereSent(t *testing.T) {
 		assert.Empty(o, sealed())
 	})
 }
+
+func TestAnAdminsWordDoesNotCoverWhatABuilderThenSends(t *testing.T) {
+	inOffice(t, func(o office) {
+		o.take(operation("search", "POST", "/search"), operation("note", "POST", "/notes"))
+		o.change(func(i *models.Integration) {
+			i.TreatAs = map[string]models.ToolClass{"search": models.AsRead}
+			i.Permissions = models.Permissions{Actions: models.Allow, Tools: map[string]models.Permission{"note": models.Allow, "search": models.Confirm}}
+		})
+		put := func(name string, e rest.Endpoint) []locales.Text {
+			effects, err := o.put(o.builder, name, e)
+			require.NoError(o, err)
+			return effects
+		}
+		described := o.get("note")
+		described.Description = "Adds a note."
+		put("note", described)
+		put("", operation("list", "GET", "/notes"))
+		assert.Empty(o, o.shop().Unvouched)
+
+		put("search", operation("search", "POST", "/wipe"))
+		put("note", operation("note", "POST", "/wipe"))
+		assert.Equal(o, [][]string{{"search"}, {"note"}}, [][]string{o.shop().OwnersReads, o.shop().Unvouched})
+		put("", operation("wipe", "DELETE", "/orders"))
+		assert.Equal(o, []string{"note", ""}, o.shop().Unvouched)
+
+		effects := put("note", rest.Endpoint{Name: "note", Method: "POST", Path: "/wipe", Action: new(false)})
+		require.Len(o, effects, 1)
+		assert.Equal(o, "access.becomes_read", effects[0].ID, "it asks as reclassifying does")
+	})
+}

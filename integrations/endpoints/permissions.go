@@ -1,6 +1,7 @@
 package endpoints
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -31,6 +32,11 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 		was, now := s.before[cmp.Or(s.renamed[name], name)], s.now[name]
 		return was.Name == "" || was.Method == now.Method && was.IsAction() == now.IsAction()
 	})
+	for _, name := range written {
+		if was := s.before[cmp.Or(s.renamed[name], name)]; was.Name != "" && was.IsAction() && s.of.TreatAs[was.Name] != models.AsRead && readByDecree(s.now[name]) {
+			effects = append(effects, locales.T("access.becomes_read", "Tool", name))
+		}
+	}
 	for _, preference := range preferences {
 		if s.askAgain(&preference.Permissions, other) {
 			err = errors.Join(err, models.Save(tx, preference, "permissions"))
@@ -45,7 +51,7 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 			i.TreatAs = nil
 		}
 		if !tx.Actor.IsAdmin() {
-			i.OwnersReads = sortedOnce(slices.Concat(i.OwnersReads, slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !readByDecree(s.now[name]) })))
+			s.unvouch(i, written)
 		}
 		// A description reaches the model as notes do, and a path decides what people's accounts are used for.
 		if written != nil && catalog.Unvets(tx.Actor, i) {
@@ -57,6 +63,30 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 		return nil, failure
 	}
 	return effects, err
+}
+
+// unvouch takes an admin's word off the endpoints that a builder has made send something else.
+func (s *Set) unvouch(i *models.Integration, written []string) {
+	for _, name := range written {
+		was, now := s.before[cmp.Or(s.renamed[name], name)], s.now[name]
+		if was.Name = name; bytes.Equal(Tool(was).Endpoint, Tool(now).Endpoint) {
+			continue
+		}
+		if readByDecree(now) || now.IsAction() && i.TreatAs[name] == models.AsRead {
+			i.OwnersReads = sortedOnce(append(slices.Clone(i.OwnersReads), name))
+		} else if !now.IsAction() && i.TreatAs[name] != models.AsAction {
+			continue
+		}
+		p, allowedAs := i.Permissions, []string{name, access.Handle(i.Name, name)}
+		if p.Actions == models.Allow && p.Tools[name]+p.Tools[allowedAs[1]] == "" {
+			allowedAs = []string{""}
+		}
+		for _, key := range allowedAs {
+			if (key == "" || p.Tools[key] == models.Allow) && !slices.Contains(i.Unvouched, key) {
+				i.Unvouched = append(slices.Clone(i.Unvouched), key)
+			}
+		}
+	}
 }
 
 func readByDecree(e rest.Endpoint) bool {
