@@ -110,7 +110,9 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 }
 
 func (l *Line) add(p models.Parameter, value string) {
-	if p.Secret {
+	if p.Secret && p.In == models.InHeader {
+		l.secrets = append(l.secrets, inHeader(value)...)
+	} else if p.Secret {
 		l.secrets = append(l.secrets, value)
 	}
 	literal, _ := Literal(p.Type, value) // checked when it was stored
@@ -150,10 +152,10 @@ func (l *Line) signIn(auth models.Auth, c Credentials) {
 	switch auth.Type {
 	case models.TokenAuth:
 		l.Conn.Header.Set(auth.Header, kind.Prefixed(auth.Prefix, c.Secret))
-		l.secrets = append(l.secrets, c.Secret)
+		l.secrets = append(l.secrets, inHeader(c.Secret)...)
 	case models.BasicAuth:
 		pair := base64.StdEncoding.EncodeToString([]byte(c.Username + ":" + c.Secret))
 		l.Conn.Header.Set("Authorization", "Basic "+pair)
-		l.secrets = append(l.secrets, pair, c.Secret)
+		l.secrets = append(append(l.secrets, pair), inSignIn(c.Username, c.Secret)...)
 	}
 }

@@ -18,10 +18,14 @@ import (
 
 func (l *Line) keys(own, shared Credentials, person *models.Person) *kind.Keys {
 	of, store := l.held.Of, l.vault.Store
-	l.secrets = append(l.secrets, own.Secret)
+	l.secrets = slices.Concat(l.secrets, inHeader(own.Secret), inSignIn(own.Username, own.Secret))
 	for name, value := range shared.Values {
-		if strings.HasPrefix(name, kind.ToolSecrets) && !strings.HasSuffix(name, kind.OwnUsername) {
-			l.secrets = append(l.secrets, value)
+		switch tool, isName := strings.CutSuffix(name, kind.OwnUsername); {
+		case !strings.HasPrefix(name, kind.ToolSecrets):
+		case isName:
+			l.secrets = append(l.secrets, inSignIn(value, shared.Values[tool+kind.OwnSecret])...)
+		default:
+			l.secrets = append(l.secrets, inHeader(value)...)
 		}
 	}
 	return &kind.Keys{

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -32,6 +33,26 @@ func (l *Line) Mask(text string) string {
 		}
 	}
 	return text
+}
+
+var headerPart = regexp.MustCompile(`^[A-Za-z][\w-]* +(\S{8,})$|(?:^|; *)[\w.-]+="?([^;"\s]{8,})`)
+
+// inHeader returns a header's secret value with the parts that a service may quote alone: what follows a word such as Bearer, and each cookie.
+func inHeader(value string) []string {
+	secrets := []string{value}
+	for _, match := range headerPart.FindAllStringSubmatch(value, -1) {
+		secrets = append(secrets, match[1]+match[2])
+	}
+	return secrets
+}
+
+// inSignIn returns a secret with the user name if that is the real key, as where a service takes any password.
+func inSignIn(username, secret string) []string {
+	const shortestKey = 12
+	if standIn := len(secret) < shortestMasked || secret == "api_token" || secret == "x-oauth-basic"; standIn && len(username) >= shortestKey && !strings.Contains(username, "@") {
+		return []string{secret, username}
+	}
+	return []string{secret}
 }
 
 func forms(secret string) []string {
