@@ -67,12 +67,14 @@ func AuthOf(a models.Auth) Auth {
 	return auth
 }
 
+// Origin returns that of the endpoint's own address, or "" if it follows the base address.
+func (e *Endpoint) Origin() string {
+	return models.OriginOf(pathPlaceholder.ReplaceAllString(e.Path, "x"))
+}
+
 // Origins returns those that the endpoint names, to which credentials may thus go.
 func (e *Endpoint) Origins() []string {
-	var origins []string
-	if e.HasOwnAddress() {
-		origins = append(origins, models.OriginOf(pathPlaceholder.ReplaceAllString(e.Path, "x")))
-	}
+	origins := []string{e.Origin()}
 	if e.Auth != nil {
 		auth := e.Auth.Stored()
 		origins = append(origins, models.OriginOf(auth.TokenURL), models.OriginOf(auth.Login.URL))

@@ -34,7 +34,7 @@ func (r *request) addBody(e *rest.Endpoint, given values) (err error) {
 	case body.Type == rest.JSONBody:
 		r.body = object(parameters, given)
 	case body.Type == rest.FormBody:
-		r.body = []byte(encode(fields(parameters, given, escape), "&"))
+		r.body = []byte(encode(fields(parameters, given), "&"))
 	case body.Type == rest.MultipartBody:
 		mediaType, err = r.addParts(mediaType, parameters, given)
 	default:
@@ -54,16 +54,20 @@ func object(parameters []rest.Parameter, given values) []byte {
 	return []byte("{" + strings.Join(members, ",") + "}")
 }
 
-// fields drops an object's key that would stand in for a fixed value.
-func fields(parameters []rest.Parameter, given values, escape func(string) string) (all []pair) {
+func fields(parameters []rest.Parameter, given values) (all []pair) {
 	for _, p := range parameters {
 		if value, isGiven := given.of(p); isGiven {
-			all = append(all, slices.DeleteFunc(pairs(p, value, escape), func(field pair) bool {
-				return p.Value == "" && slices.ContainsFunc(parameters, func(other rest.Parameter) bool { return other.Value != "" && other.WireName() == field.name })
-			})...)
+			all = append(all, fieldsOf(p, value, parameters, escape)...)
 		}
 	}
 	return all
+}
+
+// fieldsOf drops an object's key that would stand in for a fixed value.
+func fieldsOf(p rest.Parameter, value gjson.Result, beside []rest.Parameter, escape func(string) string) []pair {
+	return slices.DeleteFunc(pairs(p, value, escape), func(field pair) bool {
+		return p.Value == "" && slices.ContainsFunc(beside, func(other rest.Parameter) bool { return other.Value != "" && clash(other.WireName(), field.name) })
+	})
 }
 
 func (r *request) addRaw(body rest.Body, p rest.Parameter, given values) (mediaType string, err error) {
@@ -132,7 +136,7 @@ func (r *request) addParts(mediaType string, parameters []rest.Parameter, given 
 			if nested := value.IsObject() || value.IsArray() && value.Get("0").Type == gjson.JSON; p.Style == "" && (nested || isJSON(p.ContentType)) {
 				p.Style, p.ContentType = rest.AsJSON, cmp.Or(p.ContentType, "application/json")
 			}
-			for _, field := range pairs(p, value, verbatim) {
+			for _, field := range fieldsOf(p, value, parameters, verbatim) {
 				add(field.name, "", p.ContentType, []byte(field.value))
 				r.parts = append(r.parts, "--form-string", field.name+"="+field.value)
 			}

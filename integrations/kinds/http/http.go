@@ -32,11 +32,19 @@ func (k Kind) exchange(ctx context.Context, conn kind.Conn, e *rest.Endpoint) ex
 	return exchange{Conn: conn, endpoint: e, userAgent: "errand/" + k.Version, tracer: kind.TracerOf(ctx)}
 }
 
+// isElsewhere reports whether an endpoint is at another origin than the base address.
+func (x exchange) isElsewhere(e *rest.Endpoint) bool {
+	return e.HasOwnAddress() && e.Origin() != models.OriginOf(x.URL)
+}
+
 // Call implements kind.Kind.
 func (k Kind) Call(ctx context.Context, conn kind.Conn, tool kind.Tool, arguments json.RawMessage) (kind.Result, error) {
 	x := k.exchange(ctx, conn, &rest.Endpoint{})
 	if x.action = !tool.ReadOnly; json.Unmarshal(tool.Endpoint, x.endpoint) != nil {
 		return kind.Result{}, refused(locales.E("gate.unknown_tool", "Tool", tool.Name))
+	}
+	if auth := x.endpoint.Auth; auth != nil && (auth.Own || auth.Type == rest.NoAuth) && x.isElsewhere(x.endpoint) {
+		x.Header, x.Query = nil, nil // they may hold further keys, which are for the integration's own service
 	}
 	request, err := x.build(arguments)
 	if err != nil {

@@ -77,6 +77,9 @@ func (s signer) call(ctx context.Context) (token string, expiry time.Time, err e
 	if login.endpoint, arguments, err = s.loginCall(ctx); err != nil {
 		return "", expiry, refused(err)
 	}
+	if s.own && s.isElsewhere(login.endpoint) {
+		login.Header, login.Query = nil, nil
+	}
 	r, err := login.build(arguments)
 	if err != nil {
 		return "", expiry, refused(err)
@@ -111,8 +114,6 @@ var (
 func (s signer) loginCall(ctx context.Context) (*rest.Endpoint, json.RawMessage, error) {
 	login := s.auth.Login
 	e, given := &rest.Endpoint{Method: http.MethodPost, Path: login.URL, Body: rest.Body{Type: rest.JSONBody}}, values{}
-	known := values{"username": rest.Quote(s.username), "secret": rest.Quote(s.secret)}
-	maps.Copy(known, s.Keys.Values)
 	if login.Form {
 		e.Body.Type = rest.FormBody
 	}
@@ -126,6 +127,11 @@ func (s signer) loginCall(ctx context.Context) (*rest.Endpoint, json.RawMessage,
 			return nil, nil, locales.E("http.login_names_caller", "Tool", login.Tool)
 		}
 	}
+	known, further := values{"username": rest.Quote(s.username), "secret": rest.Quote(s.secret)}, s.Keys.Values
+	if s.own && s.isElsewhere(e) {
+		further = nil
+	}
+	maps.Copy(known, further)
 	switch {
 	case login.Arguments != "":
 		_ = json.Unmarshal(rest.Template(login.Arguments).Fill(slices.Collect(maps.Keys(known)), known), &given) // it was checked to be an object
@@ -141,7 +147,7 @@ func (s signer) loginCall(ctx context.Context) (*rest.Endpoint, json.RawMessage,
 			}
 		}
 	}
-	for name, value := range s.Keys.Values {
+	for name, value := range further {
 		if !strings.Contains(login.Arguments, "{"+name+"}") {
 			given[name] = value
 		}

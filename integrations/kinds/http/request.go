@@ -47,16 +47,30 @@ func nameIn(pair string) string {
 	return name
 }
 
-// setQuery replaces whatever has the name, so that no argument stands in for a fixed value.
-func (r *request) setQuery(pair string) {
-	r.query = append(slices.DeleteFunc(slices.Clone(r.query), func(other string) bool { return strings.EqualFold(nameIn(other), nameIn(pair)) }), pair)
+// clash reports whether a service may take two names for one, as PHP and Rails do a and a[].
+func clash(a, b string) bool {
+	a, b = strings.ToLower(strings.TrimSpace(a))+"[", strings.ToLower(strings.TrimSpace(b))+"["
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
+
+// without drops the pairs that would stand in for one of the fixed ones.
+func without(pairs, fixed []string) []string {
+	return slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
+		return slices.ContainsFunc(fixed, func(other string) bool { return clash(nameIn(other), nameIn(pair)) })
+	})
+}
+
+// setQuery replaces whatever has their names, so that no argument stands in for a fixed value.
+func (r *request) setQuery(fixed ...string) {
+	r.query = append(without(r.query, fixed), fixed...)
+}
+
+var betweenCookies = regexp.MustCompile(`; *`)
 
 // setHeader replaces a header, but adds to the cookies. The fixed one comes first, where servers look.
 func (r *request) setHeader(name, value string) {
 	if others := r.header.Get(name); strings.EqualFold(name, "Cookie") && others != "" {
-		kept := slices.DeleteFunc(strings.Split(others, "; "), func(other string) bool { return nameIn(other) == nameIn(value) })
-		value = strings.Join(append([]string{value}, kept...), "; ")
+		value = strings.Join(append([]string{value}, without(betweenCookies.Split(others, -1), betweenCookies.Split(value, -1))...), "; ")
 	}
 	r.header.Set(name, value)
 }
@@ -95,9 +109,7 @@ func (x exchange) build(arguments json.RawMessage) (r request, err error) {
 		return r, err
 	}
 	fixed := slices.DeleteFunc(strings.Split(literal(baseQuery+"&"+query+"&"+x.Query.Encode()), "&"), func(pair string) bool { return pair == "" })
-	r.query = slices.Concat(fixed, slices.DeleteFunc(r.query, func(pair string) bool {
-		return slices.ContainsFunc(fixed, func(other string) bool { return strings.EqualFold(nameIn(other), nameIn(pair)) })
-	}))
+	r.query = slices.Concat(fixed, without(r.query, fixed))
 	return r, x.addFixedHeaders(&r)
 }
 
@@ -132,7 +144,8 @@ func fillPath(e *rest.Endpoint, template string, given values) (string, error) {
 }
 
 func (r *request) addArguments(e *rest.Endpoint, given values) error {
-	var fixed, cookies []pair
+	var fixed []string
+	var cookies []pair
 	for _, p := range e.Parameters {
 		switch value, isGiven := given.of(p); {
 		case !isGiven:
@@ -148,16 +161,12 @@ func (r *request) addArguments(e *rest.Endpoint, given values) error {
 		case p.In == rest.InCookie:
 			cookies = append(cookies, pairs(p, value, escape)...)
 		case p.In == rest.InQuery && p.Value != "":
-			fixed = append(fixed, pairs(p, value, escape)...)
+			fixed = append(fixed, encodeEach(pairs(p, value, escape))...)
 		case p.In == rest.InQuery:
-			for _, one := range pairs(p, value, escape) {
-				r.query = append(r.query, encode([]pair{one}, ""))
-			}
+			r.query = append(r.query, encodeEach(pairs(p, value, escape))...)
 		}
 	}
-	for _, one := range fixed {
-		r.setQuery(encode([]pair{one}, ""))
-	}
+	r.setQuery(fixed...)
 	if cookies != nil {
 		r.header.Set("Cookie", encode(cookies, "; "))
 	}

@@ -1,6 +1,7 @@
 package http
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"io"
@@ -170,4 +171,41 @@ func TestNoArgumentLeavesItsPlace(t *testing.T) {
 		require.Equal(rt, "false", string(body["admin"]))
 	})
 	assert.Greater(t, sent, 500)
+}
+
+func TestNoArgumentStandsInForAFixedValue(t *testing.T) {
+	s := serve(t, nil)
+	_, err := call(t, connTo(s.Server), `method: POST, path: '/?tenant=ours&f[state]=open', body: multipart, headers: [{name: Cookie, value: 'a=1;sid=ours'}], parameters: [
+		{name: q, in: query}, {name: f, in: query, style: deep-object}, {name: k, in: query, type: array, value: '["a","b"]'}, {name: sid, in: cookie},
+		{name: form, style: form}, {name: owner, value: ours}]`,
+		`{"q":{"tenant[]":"theirs","k[0]":"theirs","_method":"theirs","x":1},"f":{"state":["theirs"],"y":2},"sid":"theirs","form":{"owner":"theirs","_method":"theirs","z":3}}`)
+	require.NoError(t, err)
+	got := s.take()[0]
+	assert.Equal(t, "tenant=ours&f[state]=open&x=1&f%5By%5D=2&k=a&k=b", got.URL.RawQuery)
+	assert.Equal(t, "a=1;sid=ours", got.Header.Get("Cookie"))
+	assert.Contains(t, got.body, `name="z"`)
+	assert.NotContains(t, got.body, "theirs")
+}
+
+func TestAnotherServiceGetsNoneOfTheIntegrationsKeys(t *testing.T) {
+	ours, other := serve(t, nil), serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"token":"t"}`) })
+	conn := connTo(ours.Server)
+	conn.Header, conn.Query, conn.Keys.Values = http.Header{"X-App": {"hush"}}, url.Values{"app": {"hush"}}, values{"otp": []byte(`"hush"`)}
+	conn.Keys.Sealed = map[string]string{kind.ToolSecret("tool", kind.OwnSecret): "own"}
+	conn.Keys.Token = func(ctx context.Context, ticket kind.Ticket) (string, error) {
+		token, _, err := ticket.LogIn(ctx)
+		return token, err
+	}
+	for _, auth := range []string{"none", "{type: token, own: true}", "{type: login, own: true, login: {url: '" + other.URL + "'}}"} {
+		_, err := call(t, conn, "path: '"+other.URL+"/a', auth: "+auth, `{}`)
+		require.NoError(t, err)
+		seen := other.take()
+		require.NotEmpty(t, seen)
+		for _, got := range seen {
+			assert.NotContains(t, got.Header.Get("X-App")+got.RequestURI+got.body, "hush", auth)
+		}
+	}
+	_, err := call(t, conn, "path: '"+other.URL+"/a'", `{}`)
+	require.NoError(t, err)
+	assert.Equal(t, "hush", other.take()[0].Header.Get("X-App"), "one that signs in with the account is the same service")
 }

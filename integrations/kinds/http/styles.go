@@ -82,7 +82,8 @@ func pairs(p rest.Parameter, value gjson.Result, escape func(string) string) (al
 			if value.IsObject() {
 				name = key.Str
 			}
-			if item.Type != gjson.Null {
+			// By _method, Rails and Laravel let a request pass for one with another method.
+			if item.Type != gjson.Null && (p.Value != "" || !clash(key.Str, "_method")) {
 				all = append(all, pair{name, escape(textOf(item))})
 			}
 		}
@@ -108,9 +109,13 @@ func deep(name string, value gjson.Result, escape func(string) string) (all []pa
 }
 
 func encode(pairs []pair, separator string) string {
+	return strings.Join(encodeEach(pairs), separator)
+}
+
+func encodeEach(pairs []pair) []string {
 	parts := make([]string, len(pairs))
 	for i, p := range pairs {
 		parts[i] = escape(p.name) + "=" + p.value
 	}
-	return strings.Join(parts, separator)
+	return parts
 }
