@@ -39,3 +39,4 @@ curl.secret_dropped: "Der Wert von „{{.Name}}“ sieht nach einem Geheimnis au
 curl.bad_json: "Der Body des Befehls ist kein gültiges JSON. Prüfe Anführungszeichen und Kommas und setze Variablen ein."
 openapi.tabs: "Zeile {{.Line}} ist mit einem Tabulator eingerückt, was YAML verbietet. Rücke mit Leerzeichen ein."
 openapi.left_out: "Der Parameter „{{.Name}}“ fehlt, weil Errand den Ort „{{.Place}}“ nicht kennt."
+openapi.server_unknown: "Ihr eigener Server „{{.Server}}“ ist keine vollständige Adresse, deshalb geht sie an die Basisadresse. Wenn das falsch ist, gib als Pfad des Werkzeugs eine vollständige Adresse ein."

@@ -39,3 +39,4 @@ curl.secret_dropped: "The value of “{{.Name}}” looks like a secret, and was 
 curl.bad_json: "The command's body is not valid JSON. Check its quotes and commas, and fill in any variables."
 openapi.tabs: "Line {{.Line}} is indented with a tab, which YAML forbids. Indent with spaces."
 openapi.left_out: "Its parameter “{{.Name}}” is left out, as Errand doesn't know the place “{{.Place}}”."
+openapi.server_unknown: "Its own server, “{{.Server}}”, is no whole address, so it goes to the base address. If that is wrong, enter a whole address as the tool's path."

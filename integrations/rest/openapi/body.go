@@ -161,7 +161,7 @@ func (d *draft) readForm(p payload, s *schema) {
 	fields := s.allFields()
 	if len(fields) == 0 && !s.closed || len(fields) > maxFields {
 		// Exploded, its members are the fields.
-		d.add(rest.Parameter{In: rest.InBody, Type: rest.Object, Description: clip(sentences("The fields of the form", prose(p.description)), 1000)}, "fields")
+		d.add(rest.Parameter{In: rest.InBody, Type: rest.Object, Style: rest.Form, Description: clip(sentences("The fields of the form", prose(p.description)), 1000)}, "fields")
 		return
 	}
 	for _, field := range fields {

@@ -35,7 +35,7 @@ func (r *reader) operation(e entry, name string) (Operation, error) {
 		return Operation{}, err
 	}
 	d := &draft{reader: r, entry: e, names: rest.Names{}}
-	d.Server = r.prefix(e)
+	d.Server, d.Caveat = r.prefix(e)
 	d.Endpoint = rest.Endpoint{Name: name, Method: e.method, Path: d.Server + cleanPath(e.path, declared), Operation: e.key()}
 	d.describe()
 	d.readNeeds()

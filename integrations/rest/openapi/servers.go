@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/integrations/rest"
+	"errand/locales"
 )
 
 const maxServers = 20
@@ -106,16 +107,19 @@ func (r *reader) absolute(server string) string {
 	return strings.TrimRight(address.String(), "/")
 }
 
-// prefix returns what goes before the path of an operation that has its own server.
-func (r *reader) prefix(e entry) string {
+// prefix returns what goes before the path of an operation that has its own server, or else a caveat if that is no address.
+func (r *reader) prefix(e entry) (prefix string, caveat locales.Text) {
 	servers := r.serversOf(cmp.Or(e.op.get("servers"), e.item.get("servers")))
 	if servers == nil {
-		return ""
+		return "", caveat
 	}
 	for _, server := range servers {
 		if below, ok := strings.CutPrefix(r.absolute(server)+"/", r.base+"/"); ok && r.base != "" {
-			return strings.TrimRight("/"+below, "/")
+			return strings.TrimRight("/"+below, "/"), caveat
 		}
 	}
-	return r.absolute(servers[0])
+	if prefix = r.absolute(servers[0]); prefix == "" && !slices.Contains(r.serversOf(r.root.get("servers")), servers[0]) {
+		caveat = locales.T("openapi.server_unknown", "Server", clip(servers[0], 100))
+	}
+	return prefix, caveat
 }
