@@ -15,6 +15,7 @@ func TestAKeyIsMaskedInsideAHeaderAndAsAUserName(t *testing.T) {
 		kind.ToolSecret("a", "Authorization"): "Bearer after-a-word", kind.ToolSecret("a", "Cookie"): "lang=en; sid=in-a-cookie",
 		kind.ToolSecret("b", kind.OwnUsername): "a-tools-own-key", kind.ToolSecret("b", kind.OwnSecret): "api_token",
 		kind.ToolSecret("c", kind.OwnUsername): "service-account", kind.ToolSecret("c", kind.OwnSecret): "hunter2",
+		kind.ToolSecret("d", "Authorization"): "Basic YW5hOmVuY29kZWQ=",
 	}}, &models.Person{})
-	assert.Equal(t, "[secret] [secret] [secret] [secret] service-account", line.Mask("key-as-the-name after-a-word in-a-cookie a-tools-own-key service-account"))
+	assert.Equal(t, "[secret] [secret] [secret] [secret] [secret] service-account", line.Mask("key-as-the-name after-a-word in-a-cookie a-tools-own-key encoded service-account"))
 }

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,11 +38,15 @@ func (l *Line) Mask(text string) string {
 
 var headerPart = regexp.MustCompile(`^[A-Za-z][\w-]* +(\S{8,})$|(?:^|; *)[\w.-]+="?([^;"\s]{8,})`)
 
-// inHeader returns a header's secret value with the parts that a service may quote alone: what follows a word such as Bearer, and each cookie.
+// inHeader returns a header's secret value with the parts that a service may quote alone: what follows a word such as Bearer, each cookie, and what Basic encodes.
 func inHeader(value string) []string {
 	secrets := []string{value}
 	for _, match := range headerPart.FindAllStringSubmatch(value, -1) {
 		secrets = append(secrets, match[1]+match[2])
+	}
+	pair, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(value, "Basic "))
+	if name, password, isPair := strings.Cut(string(pair), ":"); err == nil && isPair && utf8.Valid(pair) {
+		secrets = append(secrets, inSignIn(name, password)...)
 	}
 	return secrets
 }
