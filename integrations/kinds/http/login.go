@@ -93,7 +93,7 @@ func (s signer) call(ctx context.Context) (token string, expiry time.Time, err e
 	switch {
 	case err != nil:
 		return "", expiry, notSent(locales.E("http.login_failed", "Cause", locales.Of(err)))
-	case a.Status == http.StatusUnauthorized, a.Status == http.StatusForbidden:
+	case a.Status == http.StatusUnauthorized, a.Status == http.StatusForbidden, a.Status == http.StatusBadRequest && blamesCredentials.MatchString(a.brief()):
 		return "", expiry, s.turnedDown(locales.T("http.login_refused", "Answer", a.brief()))
 	case a.Status >= http.StatusBadRequest:
 		return "", expiry, refused(locales.E("http.login_refused", "Answer", a.brief()))
@@ -106,6 +106,9 @@ func (s signer) call(ctx context.Context) (token string, expiry time.Time, err e
 }
 
 var (
+	// Django and OAuth's password grant answer a wrong password with 400.
+	blamesCredentials = regexp.MustCompile(`(?i)provided credentials|invalid_grant|(invalid|incorrect|wrong|bad) (\w+ or )?(credentials|password)`)
+
 	namesSecret = regexp.MustCompile(`(?i)pass|pwd|secret|key|token`)
 	namesUser   = regexp.MustCompile(`(?i)user|mail|login|client|account|identi`)
 )

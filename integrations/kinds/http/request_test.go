@@ -1,7 +1,6 @@
 package http
 
 import (
-	"context"
 	"encoding/json"
 	"flag"
 	"io"
@@ -192,10 +191,7 @@ func TestAnotherServiceGetsNoneOfTheIntegrationsKeys(t *testing.T) {
 	conn := connTo(ours.Server)
 	conn.Header, conn.Query, conn.Keys.Values = http.Header{"X-App": {"hush"}}, url.Values{"app": {"hush"}}, values{"otp": []byte(`"hush"`)}
 	conn.Keys.Sealed = map[string]string{kind.ToolSecret("tool", kind.OwnSecret): "own"}
-	conn.Keys.Token = func(ctx context.Context, ticket kind.Ticket) (string, error) {
-		token, _, err := ticket.LogIn(ctx)
-		return token, err
-	}
+	conn.Keys.Token = logInEachTime
 	for _, auth := range []string{"none", "{type: token, own: true}", "{type: login, own: true, login: {url: '" + other.URL + "'}}"} {
 		_, err := call(t, conn, "path: '"+other.URL+"/a', auth: "+auth, `{}`)
 		require.NoError(t, err)
