@@ -40,3 +40,4 @@ curl.bad_json: "Der Body des Befehls ist kein gültiges JSON. Prüfe Anführungs
 openapi.tabs: "Zeile {{.Line}} ist mit einem Tabulator eingerückt, was YAML verbietet. Rücke mit Leerzeichen ein."
 openapi.left_out: "Der Parameter „{{.Name}}“ fehlt, weil Errand den Ort „{{.Place}}“ nicht kennt."
 openapi.server_unknown: "Ihr eigener Server „{{.Server}}“ ist keine vollständige Adresse, deshalb geht sie an die Basisadresse. Wenn das falsch ist, gib als Pfad des Werkzeugs eine vollständige Adresse ein."
+curl.no_password: "Der Befehl hat einen Benutzernamen, aber kein Passwort. Gib deshalb beides selbst ein. Wenn der Name der Schlüssel ist und der Dienst das Passwort ignoriert, gib dafür X ein."

@@ -40,3 +40,4 @@ curl.bad_json: "The command's body is not valid JSON. Check its quotes and comma
 openapi.tabs: "Line {{.Line}} is indented with a tab, which YAML forbids. Indent with spaces."
 openapi.left_out: "Its parameter “{{.Name}}” is left out, as Errand doesn't know the place “{{.Place}}”."
 openapi.server_unknown: "Its own server, “{{.Server}}”, is no whole address, so it goes to the base address. If that is wrong, enter a whole address as the tool's path."
+curl.no_password: "The command has a user name and no password, so enter both yourself. If the name is the key and the service ignores the password, enter X for that."

@@ -62,6 +62,9 @@ func Parse(pasted string) (*Request, error) {
 		r.signInAs(*c.user)
 	}
 	contentType := r.readHeaders(c.headers)
+	if r.Username != "" && r.Secret == "" {
+		r.Notes = append(r.Notes, locales.T("curl.no_password"))
+	}
 	r.readPath(address)
 	r.readFields(strings.Join(append([]string{address.RawQuery}, c.query...), "&"), rest.InQuery)
 	if err := r.readBody(c, contentType); err != nil {

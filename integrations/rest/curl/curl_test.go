@@ -176,3 +176,10 @@ func FuzzParse(f *testing.F) {
 		require.True(t, strings.HasPrefix(again.Path, "/"))
 	})
 }
+
+func TestANameWithoutAPasswordIsPointedOut(t *testing.T) {
+	notes := parse(t, `curl a.example -u s3cr3t:`).Notes
+	require.Len(t, notes, 1)
+	assert.Equal(t, "curl.no_password", notes[0].ID)
+	assert.Empty(t, parse(t, `curl a.example -u ana:s3cr3t`).Notes)
+}
