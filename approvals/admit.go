@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -19,9 +20,10 @@ import (
 // attempt is a call with what it would run on.
 type attempt struct {
 	call   *models.Call
-	person *models.Person
+	view   *access.View
 	source *access.Source
 	tool   *access.Tool
+	facts  policy.Facts
 	// hindered is set if the call lacks nothing but an account, and broke if its service refused the one it had.
 	hindered bool
 	broke    *accounts.Broken
@@ -55,7 +57,7 @@ func Rule(source *access.Source, tool *access.Tool) policy.Ruling {
 func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal locales.Text) {
 	const longestName = 100
 	name := strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.*s", longestName, request.Tool), "\x00", ""), "")
-	a = attempt{person: view.Person, trace: request.Trace, call: &models.Call{
+	a = attempt{view: view, trace: request.Trace, call: &models.Call{
 		Row: models.Row{ID: request.ID}, PersonID: view.Person.ID, Tool: name, Shown: models.Shown{Tool: name},
 		Surface: request.Surface, ThreadID: request.Thread, Direct: request.Direct,
 	}}
@@ -70,15 +72,26 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 	}
 	a.call.IntegrationID, a.call.Action, a.call.Shown = a.source.ID, !a.tool.ReadOnly, shown(view.Person, a.source, a.tool)
 	a.call.Shown.Provenance = models.Provenance{Method: gjson.GetBytes(a.tool.Endpoint, "method").Str, Maker: request.maker(), Turn: request.Turn}
-	if Rule(a.source, a.tool).Effect == policy.Refuse {
-		return a, locales.T("gate.denied", "Tool", name)
+	if ruling := Rule(a.source, a.tool); ruling.Effect == policy.Refuse {
+		return a, a.refusal(ruling)
 	}
 	checked, err := a.tool.Input.Check(request.Arguments)
 	if err != nil {
 		return a, locales.T("gate.bad_arguments", "Tool", name, "Cause", err)
 	}
+	a.call.Arguments, a.call.Shown.Sources = string(checked), strings.Join(request.Read.untrusted(view).handles, ", ")
+	if request.Direct { // the person wrote the arguments
+		request.Read = Exposure{}
+	}
+	a.facts = Judge(view, a.source, a.tool, a.call.Arguments, request.Read)
+	ruling := policy.Rule(a.facts)
+	if a.call.Shown.Rule = ruling.Basis.String(); ruling.Effect == policy.Refuse {
+		return a, a.refusal(ruling)
+	}
 	obstacle := a.source.ObstacleTo(a.tool)
-	a.call.Arguments, a.hindered = string(checked), !obstacle.IsZero()
+	if a.hindered = !obstacle.IsZero(); !a.hindered && !g.limiter.allowAt(string(a.source.ID), a.source.RateLimit) {
+		return a, locales.T("gate.integration_too_fast", "Integration", a.source.Title, "Limit", a.source.RateLimit)
+	}
 	return a, obstacle.Cause
 }
 
@@ -90,6 +103,31 @@ func (r Request) maker() models.Maker {
 		return models.ByHand
 	}
 	return models.ByAssistant
+}
+
+// refusal notes the rule for the audit, and words it for the caller.
+func (a *attempt) refusal(ruling policy.Ruling) locales.Text {
+	switch a.call.Shown.Rule = ruling.Basis.String(); {
+	case ruling.Basis.IsStop():
+		return locales.T("gate.stopped", "Cause", ruling.Basis.Text())
+	case ruling.Basis.Kind == policy.ByCondition:
+		return locales.T("gate.denied_for", "Tool", a.call.Tool, "Condition", ruling.Basis.Detail)
+	}
+	return locales.T("gate.denied", "Tool", a.call.Tool)
+}
+
+// resume takes up a stored call with what its person reaches now.
+func (g *Gate) resume(ctx context.Context, call *models.Call) (attempt, error) {
+	view, err := g.directory.View(ctx, call.WorkspaceID, call.PersonID)
+	if err != nil {
+		return attempt{}, err
+	}
+	return *(&attempt{view: view}).with(call), nil
+}
+
+// judge is for a call whose card somebody has read, so what the model had read no longer counts.
+func (a *attempt) judge() policy.Facts {
+	return Judge(a.view, a.source, a.tool, a.call.Arguments, Exposure{})
 }
 
 func shown(person *models.Person, source *access.Source, tool *access.Tool) models.Shown {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"errand/approvals/policy"
 	"errand/locales"
 	"errand/models"
 	"errand/models/tokens"
@@ -42,6 +43,10 @@ func (g *Gate) DecideAll(ctx context.Context, actor models.Actor, ref Ref, verdi
 	if err != nil {
 		return err
 	}
+	asked, err := g.resume(ctx, first)
+	if err != nil {
+		return err
+	}
 	var refusal error
 	err = g.store.Write(ctx, actor, func(tx *models.Tx) error {
 		calls, err := lockBatch(tx, first.BatchID)
@@ -58,7 +63,7 @@ func (g *Gate) DecideAll(ctx context.Context, actor models.Actor, ref Ref, verdi
 			case call.ExpiresAt <= tx.Now:
 				err = expire(tx, call)
 			default:
-				refusal, err = nil, decide(tx, attempt{call: call}, verdict)
+				refusal, err = nil, decide(tx, asked.with(call), verdict)
 			}
 			if err != nil {
 				return err
@@ -72,14 +77,14 @@ func (g *Gate) DecideAll(ctx context.Context, actor models.Actor, ref Ref, verdi
 	return errors.Join(err, refusal)
 }
 
-// enqueue takes the confirmation of one of a batch. Its lease says when another process may start it.
+// enqueue lines up one of a batch. Its lease says when another process may start it.
 func enqueue(tx *models.Tx, call *models.Call) error {
 	call.State = models.Queued
 	call.Take(tx)
 	if err := models.Save(tx, call, "state", "announce", "epoch", "lease_until"); err != nil {
 		return err
 	}
-	return errors.Join(recordDecision(tx, call, models.Confirmed), notify(tx, models.CallChanged, call))
+	return notify(tx, models.CallChanged, call)
 }
 
 // advance starts the first confirmed call of a call's batch, unless one runs. The sweep repeats a failure.
@@ -99,30 +104,22 @@ func (g *Gate) startNext(ctx context.Context, of *models.Call) (void bool, err e
 	if err != nil {
 		return false, err
 	}
-	actor, a := models.Actor{Workspace: of.WorkspaceID, Person: view.Person}, attempt{person: view.Person}
+	actor, a := models.Actor{Workspace: of.WorkspaceID, Person: view.Person}, attempt{view: view}
 	err = g.store.Write(ctx, actor, func(tx *models.Tx) error {
 		calls, err := lockBatch(tx, of.BatchID)
 		next := slices.IndexFunc(calls, func(c *models.Call) bool { return c.State == models.Queued })
 		if next < 0 || slices.ContainsFunc(calls, func(c *models.Call) bool { return c.State == models.Running }) {
 			return err
 		}
-		a.call = calls[next]
-		confirmed, err := models.One[models.Decision](tx.Where("call_id = ?", a.call.ID))
+		a = *a.with(calls[next])
+		confirmed, err := models.One[models.Decision](tx.Where("call_id = ? AND edits = ? AND verdict = ?", a.call.ID, a.call.Edits, models.Confirmed))
 		if err != nil {
 			return err
 		}
 		actor.Via, tx.Actor.Via = confirmed.Via, confirmed.Via
-		a.source, a.tool = view.Tool(a.call.Tool)
-		why := voided(a.call, a.source, a.tool)
-		if inDoubt, err := doubted(tx, a.call, confirmed); err != nil {
+		if why, err := overtaken(tx, &a, confirmed); err != nil {
 			return err
-		} else if inDoubt {
-			why = locales.T("gate.void_in_doubt")
-		}
-		if !view.Person.Active {
-			why = locales.T("gate.void_withdrawn")
-		}
-		if !why.IsZero() {
+		} else if !why.IsZero() {
 			return end(tx, a.call, "call.voided", models.Void, why)
 		}
 		return start(tx, a.call)
@@ -140,12 +137,33 @@ func (g *Gate) startNext(ctx context.Context, of *models.Call) (void bool, err e
 	return false, nil
 }
 
-// doubted reports whether an equal action has ended with an unknown outcome since a call was confirmed.
-func doubted(tx *models.Tx, call *models.Call, confirmed *models.Decision) (bool, error) {
-	twins, err := openTwins(tx, call)
-	return call.Action && slices.ContainsFunc(twins, func(twin *models.Call) bool {
+// overtaken says what has happened since a queued call was confirmed, that keeps it from being sent.
+func overtaken(tx *models.Tx, a *attempt, confirmed *models.Decision) (locales.Text, error) {
+	if why := changed(a); !why.IsZero() {
+		return why, nil
+	}
+	if stop := stopped(a); stop != nil {
+		return locales.Of(stop), nil
+	}
+	if policy.Rule(a.judge()).Permission == models.Approve {
+		if enough, err := a.approved(tx.Scope); !enough {
+			return locales.T("gate.void_changed"), err
+		}
+	}
+	twins, err := openTwins(tx.Scope, a.call)
+	if a.call.Action && slices.ContainsFunc(twins, func(twin *models.Call) bool {
 		return twin.State == models.Unknown && twin.EndedAt >= confirmed.CreatedAt
-	}), err
+	}) {
+		return locales.T("gate.void_in_doubt"), err
+	}
+	return locales.Text{}, err
+}
+
+// with returns the attempt for another call of the same person.
+func (a *attempt) with(call *models.Call) *attempt {
+	other := &attempt{view: a.view, call: call}
+	other.source, other.tool = a.view.Tool(call.Tool)
+	return other
 }
 
 // Halt voids a thread's confirmed calls that are not yet sent. It returns them, and those that run on.

@@ -3,6 +3,8 @@ package approvals
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 
 	"errand/approvals/policy"
@@ -25,21 +27,33 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 				return err
 			}
 		}
-		twins, err := openTwins(tx, call)
+		ruling, twins, err := a.weigh(tx.Scope, request.Conversation)
 		if err != nil {
 			return err
 		}
-		ruling := policy.Rule(factsAmong(twins, call, a.source, a.tool))
-		if ruling.Runs() || request.Confirmed {
+		if call.Shown.Rule = ruling.Basis.String(); ruling.Runs() || request.Confirmed && ruling.Permission != models.Approve {
 			return claim(tx, call, !ruling.Runs())
 		}
-		call.Shown.Caution, call.Shown.Token, call.Seat = ruling.Caution, request.Actor.Token, request.Seat
+		call.Shown.Token, call.Shown.Conversation, call.Seat = request.Actor.Token, request.Conversation, request.Seat
+		if ruling.Basis.Kind == policy.ByUntrusted || ruling.Permission == models.Approve {
+			call.Shown.Exposed = a.facts.Exposure()
+		}
+		err = a.prepareCard(tx.Scope, ruling)
+		if short, ok := errors.AsType[*locales.Error](err); ok {
+			call.State, call.Problem = models.Refused, short.Text
+			return record(tx, "call.refused", call)
+		} else if err != nil {
+			return err
+		}
+		if call.Shown.Approval != nil {
+			call.Reason, _ = checkReason(fmt.Sprintf("%.*s", MostReason, request.Reason)) // there need be none
+		}
 		return park(tx, call, twins)
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	if call.State == models.Waiting {
+	if call.State != models.Running {
 		return OutcomeOf(call), nil
 	}
 	return g.awaitRun(ctx, request.Actor, a)
@@ -49,18 +63,31 @@ func fingerprint(call *models.Call, tool *access.Tool) models.ID {
 	return models.DeriveID(string(call.PersonID), string(call.IntegrationID), tool.Name, call.Arguments)
 }
 
-func factsAmong(twins []*models.Call, call *models.Call, source *access.Source, tool *access.Tool) policy.Facts {
-	f := Facts(source, tool)
-	for _, twin := range twins {
-		f.InDoubt = f.InDoubt || call.Action && twin.State != models.Waiting
+// weigh completes the facts with the person's equal calls and standing confirmations, and rules.
+func (a *attempt) weigh(scope models.Scope, conversation models.ID) (policy.Ruling, []*models.Call, error) {
+	twins, err := openTwins(scope, a.call)
+	a.facts.InDoubt = a.call.Action && slices.ContainsFunc(twins, func(twin *models.Call) bool { return !twin.State.Parked() })
+	if err == nil && policy.Rule(a.facts).Effect == policy.Ask && a.facts.Relaxable() {
+		err = a.findStanding(scope, conversation)
 	}
-	return f
+	return policy.Rule(a.facts), twins, err
+}
+
+// prepareCard notes what a card says and offers. It refuses a call that nobody could approve.
+func (a *attempt) prepareCard(scope models.Scope, ruling policy.Ruling) error {
+	shown := &a.call.Shown
+	if shown.Caution = ruling.Caution; ruling.Basis.Kind == policy.ByCondition {
+		shown.Caution = locales.Join(shown.Caution, locales.T("policy.condition", "Condition", fmt.Sprintf("%.300s", ruling.Basis.Detail)))
+	}
+	shown.MayStand = a.facts.Relaxable() && (a.facts.Inward || a.call.Arguments != "{}")
+	_, err := a.nameApprovers(scope, ruling.Permission == models.Approve)
+	return err
 }
 
 // openTwins returns the same person's equal calls that wait, run, or may just have run.
-func openTwins(tx *models.Tx, call *models.Call) ([]*models.Call, error) {
-	return models.List[models.Call](tx.Where("fingerprint = ? AND (state = ? AND expires_at > ? OR state IN ? OR state = ? AND ended_at > ?)",
-		call.Fingerprint, models.Waiting, tx.Now, []models.CallState{models.Queued, models.Running}, models.Unknown, tx.Now.Add(-doubtLife)))
+func openTwins(scope models.Scope, call *models.Call) ([]*models.Call, error) {
+	return models.List[models.Call](scope.Where("fingerprint = ? AND (state = ? AND expires_at > ? OR state IN ? OR state = ? AND ended_at > ?)",
+		call.Fingerprint, models.Waiting, models.Now(), []models.CallState{models.Approving, models.Queued, models.Running}, models.Unknown, models.Now().Add(-doubtLife)))
 }
 
 func claim(tx *models.Tx, call *models.Call, confirmed bool) error {
@@ -70,7 +97,7 @@ func claim(tx *models.Tx, call *models.Call, confirmed bool) error {
 		return err
 	}
 	if confirmed {
-		if err := recordDecision(tx, call, models.Confirmed); err != nil {
+		if err := recordDecision(tx, call, models.Confirmed, ""); err != nil {
 			return err
 		}
 	}
@@ -80,7 +107,7 @@ func claim(tx *models.Tx, call *models.Call, confirmed bool) error {
 // waitsAlike finds, among a call's twins, one whose card would do the same in the same thread.
 func waitsAlike(call *models.Call) func(*models.Call) bool {
 	return func(twin *models.Call) bool {
-		return twin.State == models.Waiting && twin.ThreadID == call.ThreadID && twin.Binding == call.Binding
+		return twin.State.Parked() && twin.ThreadID == call.ThreadID && twin.Binding == call.Binding
 	}
 }
 
@@ -88,6 +115,9 @@ func waitsAlike(call *models.Call) func(*models.Call) bool {
 func park(tx *models.Tx, call *models.Call, twins []*models.Call) error {
 	call.State, call.ExpiresAt = models.Waiting, tx.Now.Add(CardLife)
 	if call.ThreadID == "" {
+		if call.Shown.Approval != nil {
+			call.Problem = locales.T("approval.only_in_chat", "Tool", call.Shown.Tool)
+		}
 		return record(tx, "call.requested", call)
 	}
 	if slices.ContainsFunc(twins, waitsAlike(call)) {
@@ -97,7 +127,7 @@ func park(tx *models.Tx, call *models.Call, twins []*models.Call) error {
 	if err := models.Insert(tx, call); err != nil {
 		return err
 	}
-	if err := tx.Enqueue(expiryJob{tx.Workspace, call.ID}, call.ExpiresAt.Std()); err != nil {
+	if err := tx.Enqueue(expiryJob{tx.Workspace, call.ID, call.ExpiresAt}, call.ExpiresAt.Std()); err != nil {
 		return err
 	}
 	if err := notify(tx, models.CallChanged, call); err != nil {
@@ -107,5 +137,10 @@ func park(tx *models.Tx, call *models.Call, twins []*models.Call) error {
 }
 
 func notify(tx *models.Tx, kind models.NoticeKind, call *models.Call) error {
+	if call.Petitioned {
+		if err := tx.Notify(models.Notice{Kind: models.ApprovalChanged, SubjectID: call.ID}); err != nil {
+			return err
+		}
+	}
 	return tx.Notify(models.Notice{Kind: kind, SubjectID: call.ID, Surface: call.Surface})
 }

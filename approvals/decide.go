@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"errand/approvals/policy"
-	"errand/integrations/access"
 	"errand/locales"
 	"errand/models"
 	"errand/models/tokens"
@@ -16,42 +16,58 @@ import (
 // ErrNotOpen means that a card has been decided already, or has expired.
 var ErrNotOpen = locales.E("gate.not_open")
 
-// Decide takes a person's answer to their card. A confirmed call starts, or is queued, before
-// Decide returns, and its end arrives as a notice. Of many answers at once, on
+// Decide takes a person's answer to their card. A confirmed call starts, is queued or goes to its
+// approvers before Decide returns, and its end arrives as a notice. Of many answers at once, on
 // any processes, one counts. A readable error is for the actor alone.
 func (g *Gate) Decide(ctx context.Context, actor models.Actor, ref Ref, verdict models.Verdict) error {
+	return g.answer(ctx, actor, ref, verdict, func(*models.Tx, *attempt) error { return nil })
+}
+
+// answer is Decide with something that holds only together with it.
+func (g *Gate) answer(ctx context.Context, actor models.Actor, ref Ref, verdict models.Verdict, along func(*models.Tx, *attempt) error) error {
 	if actor.Token != "" {
 		return tokens.ErrNotByToken
 	}
-	id := ref.ID()
-	call, err := g.Own(ctx, actor, id)
+	call, err := g.Own(ctx, actor, ref.ID())
 	if err != nil {
 		return err
 	}
-	if call.State != models.Waiting {
+	if !call.State.Parked() {
 		return notOpen(call.State)
 	}
-	view, err := g.directory.View(ctx, actor.Workspace, call.PersonID)
+	a, err := g.resume(ctx, call)
 	if err != nil {
 		return err
 	}
-	a := attempt{person: view.Person}
-	a.source, a.tool = view.Tool(call.Tool)
-	late := false
-	err = g.store.Write(ctx, actor, func(tx *models.Tx) (err error) {
+	return g.settleCard(ctx, actor, &a, func(tx *models.Tx) error {
+		switch {
+		case verdict != models.Confirmed:
+		case a.call.State != models.Waiting:
+			return notOpen(a.call.State)
+		case RefOf(a.call) != ref:
+			return errEdited
+		}
+		if err := along(tx, &a); err != nil {
+			return err
+		}
+		return decide(tx, &a, verdict)
+	})
+}
+
+// settleCard takes somebody's word on a call that is still parked, and runs the call if that has claimed it.
+func (g *Gate) settleCard(ctx context.Context, actor models.Actor, a *attempt, take func(*models.Tx) error) error {
+	id, late := a.call.ID, false
+	err := g.store.Write(ctx, actor, func(tx *models.Tx) (err error) {
 		if a.call, err = models.Lock[models.Call](tx, id); err != nil {
 			return err
 		}
-		if a.call.State != models.Waiting {
+		if !a.call.State.Parked() {
 			return notOpen(a.call.State)
 		}
 		if late = a.call.ExpiresAt <= tx.Now; late {
 			return expire(tx, a.call)
 		}
-		if verdict == models.Confirmed && RefOf(a.call) != ref {
-			return errEdited
-		}
-		return decide(tx, a, verdict)
+		return take(tx)
 	})
 	switch {
 	case err != nil:
@@ -61,9 +77,17 @@ func (g *Gate) Decide(ctx context.Context, actor models.Actor, ref Ref, verdict 
 	case a.call.State == models.Queued:
 		g.advance(ctx, a.call)
 	case a.call.State == models.Running:
-		g.work.Go(func(ctx context.Context) { _ = g.run(ctx, actor, a) }) // run logs what it cannot store
+		g.work.Go(func(ctx context.Context) { _ = g.run(ctx, a.asker(actor), *a) }) // run logs what it cannot store
 	}
 	return nil
+}
+
+// asker returns whom a call runs for, whoever has let it run.
+func (a *attempt) asker(decider models.Actor) models.Actor {
+	if decider.Is(a.call.PersonID) {
+		return decider
+	}
+	return models.Actor{Workspace: decider.Workspace, Person: a.view.Person, Via: a.call.Surface}
 }
 
 // Own returns a call if it is the actor's, and else audits the attempt.
@@ -80,35 +104,54 @@ func (g *Gate) Own(ctx context.Context, actor models.Actor, id models.ID) (*mode
 	if err != nil {
 		return nil, err
 	}
-	err = g.store.Write(ctx, actor, func(tx *models.Tx) error {
-		return tx.Audit(models.AuditEvent{Event: "call.click_refused", Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: id, Tool: call.Tool, Outcome: string(models.Refused)})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return nil, locales.E("gate.not_yours", "Name", asker.Called())
+	return nil, cmp.Or(g.refuseClick(ctx, actor, call), locales.E("gate.not_yours", "Name", asker.Called()))
 }
 
-func decide(tx *models.Tx, a attempt, verdict models.Verdict) error {
+func (g *Gate) refuseClick(ctx context.Context, actor models.Actor, call *models.Call) error {
+	return g.store.Write(ctx, actor, func(tx *models.Tx) error {
+		return tx.Audit(models.AuditEvent{Event: "call.click_refused", Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Outcome: string(models.Refused)})
+	})
+}
+
+func decide(tx *models.Tx, a *attempt, verdict models.Verdict) error {
 	call := a.call
-	call.Announce = true
-	if verdict != models.Confirmed {
-		if err := models.Insert(tx, decision(tx, call, verdict)); err != nil {
+	if call.Announce = true; verdict != models.Confirmed {
+		if call.State == models.Approving {
+			verdict = models.Withdrawn
+		}
+		if err := models.Insert(tx, decision(tx, call, verdict, "")); err != nil {
 			return err
 		}
-		return end(tx, call, "call.rejected", models.Rejected, locales.Text{})
+		return end(tx, call, "call."+string(verdict), models.Rejected, locales.Text{})
 	}
-	if call.BatchID != "" {
-		return enqueue(tx, call)
+	if stop := stopped(a); stop != nil {
+		return stop
 	}
-	if why := voided(call, a.source, a.tool); !why.IsZero() {
+	if why := changed(a); !why.IsZero() {
 		return end(tx, call, "call.voided", models.Void, why)
 	}
-	call.State = models.Running
-	if err := recordDecision(tx, call, verdict); err != nil {
+	if ruling := policy.Rule(a.judge()); ruling.Permission == models.Approve {
+		call.Shown.Rule = ruling.Basis.String()
+		return petition(tx, a)
+	}
+	if call.State = models.Running; call.BatchID != "" {
+		call.State = models.Queued
+	}
+	if err := recordDecision(tx, call, verdict, ""); err != nil {
 		return err
 	}
-	return start(tx, call)
+	return release(tx, a)
+}
+
+// release starts a call that has every word it needs, or queues it behind the others of its batch.
+func release(tx *models.Tx, a *attempt) error {
+	if a.call.BatchID != "" {
+		return enqueue(tx, a.call)
+	}
+	decider := tx.Actor
+	defer func() { tx.Actor = decider }()
+	tx.Actor = a.asker(decider)
+	return start(tx, a.call)
 }
 
 // start claims a confirmed call.
@@ -124,45 +167,62 @@ func start(tx *models.Tx, call *models.Call) error {
 	return record(tx, "call.started", call)
 }
 
-// voided says why a card no longer stands for what it showed.
-func voided(call *models.Call, source *access.Source, tool *access.Tool) locales.Text {
-	switch {
-	case tool == nil || Rule(source, tool).Effect == policy.Refuse:
+// changed says why a card no longer stands for what it showed.
+func changed(a *attempt) locales.Text {
+	if a.tool == nil || !a.view.Person.Active {
 		return locales.T("gate.void_withdrawn")
-	case !source.ObstacleTo(tool).IsZero() || binding(source, tool) != call.Binding:
+	}
+	switch ruling := policy.Rule(a.judge()); {
+	case ruling.Permission == models.Deny:
+		a.call.Shown.Rule = ruling.Basis.String()
+		return locales.T("gate.void_withdrawn")
+	case !a.source.ObstacleTo(a.tool).IsZero() || binding(a.source, a.tool) != a.call.Binding:
 		return locales.T("gate.void_changed")
 	}
 	return locales.Text{}
 }
 
-func decision(tx *models.Tx, call *models.Call, verdict models.Verdict) *models.Decision {
-	return &models.Decision{CallID: call.ID, PersonID: tx.Actor.Person.ID, Verdict: verdict, Via: tx.Actor.Via}
+// stopped refuses a click while a switch holds the call. Its card stays open.
+func stopped(a *attempt) error {
+	if a.tool != nil {
+		if ruling := policy.Rule(a.judge()); ruling.Basis.IsStop() {
+			return &locales.Error{Text: a.refusal(ruling)}
+		}
+	}
+	return nil
 }
 
-func recordDecision(tx *models.Tx, call *models.Call, verdict models.Verdict) error {
-	if err := models.Insert(tx, decision(tx, call, verdict)); err != nil {
+func decision(tx *models.Tx, call *models.Call, verdict models.Verdict, reason string) *models.Decision {
+	return &models.Decision{CallID: call.ID, PersonID: tx.Actor.Person.ID, Verdict: verdict, Via: tx.Actor.Via, Edits: call.Edits, Reason: reason}
+}
+
+func recordDecision(tx *models.Tx, call *models.Call, verdict models.Verdict, reason string) error {
+	if err := models.Insert(tx, decision(tx, call, verdict, reason)); err != nil {
 		return err
 	}
-	return record(tx, "call."+string(verdict), call)
+	event := eventOf("call."+string(verdict), call)
+	event.Detail = strings.TrimSpace(reason + " " + event.Detail)
+	return tx.Audit(event)
 }
 
 // Withdraw voids a thread's open cards, and forgets its calls' results and questions. It reports false while one runs.
 func Withdraw(tx *models.Tx, thread models.ID) (bool, error) {
-	open, err := models.List[models.Call](tx.Locking("thread_id = ? AND state IN ?", thread, []models.CallState{models.Waiting, models.Queued, models.Running}))
-	if err != nil || slices.ContainsFunc(open, func(call *models.Call) bool { return call.State != models.Waiting }) {
+	open, err := models.List[models.Call](tx.Locking("thread_id = ? AND state IN ?", thread, []models.CallState{models.Waiting, models.Approving, models.Queued, models.Running}))
+	if err != nil || slices.ContainsFunc(open, func(call *models.Call) bool { return !call.State.Parked() }) {
 		return false, err
 	}
 	for _, call := range open {
 		call.Announce = false
 		err = cmp.Or(err, end(tx, call, "call.voided", models.Void, locales.T("gate.void_deleted")))
 	}
-	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).UpdateColumn("result", "").Error, tx.Where("thread_id = ?", thread).Delete(&models.Question{}).Error)
+	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).Select("result", "reason").UpdateColumns(&models.Call{}).Error,
+		tx.Where("thread_id = ?", thread).Delete(&models.Question{}).Error)
 }
 
 // Forfeit voids the card of somebody who has been deactivated, if it is still open.
 func Forfeit(tx *models.Tx, id models.ID) error {
 	return changeIn(tx, id, func(tx *models.Tx, call *models.Call) error {
-		if call.State != models.Waiting {
+		if !call.State.Parked() {
 			return nil
 		}
 		return end(tx, call, "call.voided", models.Void, locales.T("gate.void_deactivated"))

@@ -39,7 +39,7 @@ func notOpen(state models.CallState) error {
 
 func stillOpen(call *models.Call) error {
 	switch {
-	case call.State != models.Waiting:
+	case !call.State.Parked():
 		return notOpen(call.State)
 	case call.ExpiresAt <= models.Now():
 		return notOpen(models.Expired)
@@ -49,35 +49,38 @@ func stillOpen(call *models.Call) error {
 
 // Editable returns a call that the actor may edit, with its tool.
 func (g *Gate) Editable(ctx context.Context, actor models.Actor, id models.ID) (*models.Call, Usable, error) {
+	a, err := g.editable(ctx, actor, id)
+	return a.call, Usable{Tool: a.tool, Source: a.source}, err
+}
+
+func (g *Gate) editable(ctx context.Context, actor models.Actor, id models.ID) (a attempt, err error) {
 	if actor.Token != "" {
-		return nil, Usable{}, tokens.ErrNotByToken
+		return a, tokens.ErrNotByToken
 	}
 	call, err := g.Own(ctx, actor, id)
 	if err == nil {
 		err = stillOpen(call)
 	}
+	if err == nil {
+		a, err = g.resume(ctx, call)
+	}
 	if err != nil {
-		return nil, Usable{}, err
+		return a, err
 	}
-	view, err := g.directory.View(ctx, actor.Workspace, call.PersonID)
-	if err != nil {
-		return nil, Usable{}, err
+	if why := changed(&a); !why.IsZero() {
+		return a, &locales.Error{Text: why}
 	}
-	tool, _ := Lookup(view, call.Tool)
-	if why := voided(call, tool.Source, tool.Tool); !why.IsZero() {
-		return nil, Usable{}, &locales.Error{Text: why}
-	}
-	return call, tool, nil
+	return a, nil
 }
 
 // Edit replaces the arguments of a waiting call, and the names shown for its
-// ids. From then on, no card that was drawn before can confirm it.
+// ids. From then on, no card that was drawn before can confirm it, and no approval counts.
 func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments json.RawMessage, names map[string]string) error {
-	_, tool, err := g.Editable(ctx, actor, ref.ID())
+	a, err := g.editable(ctx, actor, ref.ID())
 	if err != nil {
 		return err
 	}
-	if arguments, err = tool.Input.Check(arguments); err != nil {
+	if arguments, err = a.tool.Input.Check(arguments); err != nil {
 		return err
 	}
 	return g.store.Write(ctx, actor, func(tx *models.Tx) error {
@@ -85,7 +88,7 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 		switch {
 		case err != nil:
 			return err
-		case call.State != models.Waiting:
+		case !call.State.Parked():
 			return notOpen(call.State)
 		case RefOf(call) != ref:
 			return errEdited
@@ -100,16 +103,23 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 		if err := admitFiles(tx.Scope, call, thread.ConversationID); err != nil {
 			return err
 		}
-		call.Fingerprint = fingerprint(call, tool.Tool)
-		twins, err := openTwins(tx, call)
+		a.call, call.State, call.Fingerprint = call, models.Waiting, fingerprint(call, a.tool)
+		a.facts = a.judge()
+		ruling, twins, err := a.weigh(tx.Scope, "")
 		if err != nil {
 			return err
+		} else if ruling.Effect == policy.Refuse {
+			return &locales.Error{Text: a.refusal(ruling)}
+		} else if ruling.Effect == policy.Ask {
+			call.Shown.Rule = ruling.Basis.String()
 		}
 		if slices.ContainsFunc(twins, waitsAlike(call)) {
 			return locales.E("gate.edit_twin")
 		}
-		call.Shown.Caution = policy.Rule(factsAmong(twins, call, tool.Source, tool.Tool)).Caution
-		if err := models.Save(tx, call, "arguments", "edits", "shown", "fingerprint"); err != nil {
+		if err := a.prepareCard(tx.Scope, ruling); err != nil {
+			return err
+		}
+		if err := models.Save(tx, call, "state", "arguments", "edits", "shown", "fingerprint"); err != nil {
 			return err
 		}
 		if err := notify(tx, models.CallChanged, call); err != nil {

@@ -84,7 +84,7 @@ func (g *Gate) withFiles(ctx context.Context, a *attempt) (json.RawMessage, erro
 			return "", locales.E("files.not_here")
 		}
 		id, as, _ := files.ParseHandle(handle)
-		file, err := files.Own(g.store.Read(ctx, a.person.WorkspaceID), a.person.ID, id)
+		file, err := files.Own(g.store.Read(ctx, a.view.Person.WorkspaceID), a.view.Person.ID, id)
 		switch {
 		case errors.Is(err, models.ErrNotFound):
 			return "", locales.E("files.not_here")
@@ -108,7 +108,7 @@ func (g *Gate) dispatch(ctx context.Context, a *attempt, ask kind.Asker) (kind.R
 	if err != nil {
 		return kind.Result{}, err
 	}
-	return g.dispatcher.Call(ctx, a.person, a.source, a.tool, arguments, ask)
+	return g.dispatcher.Call(ctx, a.view.Person, a.source, a.tool, arguments, ask)
 }
 
 // detail is what the audit says of a call besides its arguments: its problem, and its files by name.

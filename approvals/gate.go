@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/approvals/policy"
 	"errand/integrations/access"
 	"errand/integrations/dispatch"
 	"errand/integrations/kind"
@@ -66,6 +67,9 @@ type Request struct {
 	Trace *kind.Trace
 	// Direct is set when the person named the tool themselves.
 	Direct bool
+	// Read is what the model had read, and Reason is what approvers are told unless the person changes it.
+	Read   Exposure
+	Reason string
 	// Names, if set, labels ids on a card, by their path among the arguments.
 	Names func(source *access.Source, tool *access.Tool, checked json.RawMessage) map[string]string
 	// Prepare, if set, runs in the transaction that claims or parks the call, and can stop it.
@@ -115,7 +119,7 @@ func (g *Gate) Submit(ctx context.Context, request Request) (Outcome, error) {
 	case !refusal.IsZero():
 		a.call.State, a.call.Problem = models.Refused, refusal
 		return g.conclude(ctx, request, a, "call.refused")
-	case !a.call.Action && Rule(a.source, a.tool).Runs():
+	case !a.call.Action && policy.Rule(a.facts).Runs():
 		return g.read(ctx, request, a)
 	}
 	return g.claimOrPark(ctx, request, a)
@@ -153,9 +157,13 @@ func (g *Gate) conclude(ctx context.Context, request Request, a attempt, event s
 }
 
 func record(tx *models.Tx, event string, call *models.Call) error {
-	return tx.Audit(models.AuditEvent{
+	return tx.Audit(eventOf(event, call))
+}
+
+func eventOf(event string, call *models.Call) models.AuditEvent {
+	return models.AuditEvent{
 		Event: event, Subject: call.Shown.AuditIntegration, IntegrationID: call.IntegrationID, CallID: call.ID, Tool: call.Tool, Account: call.Shown.AuditAccount,
-		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call), Duration: int64(call.Took),
+		Arguments: call.Arguments, Outcome: string(call.State), Detail: detail(call), Duration: int64(call.Took), Rule: call.Shown.Rule, Sources: call.Shown.Sources,
 		Provenance: call.Shown.Provenance, Status: int64(call.Status),
-	})
+	}
 }

@@ -22,13 +22,21 @@ func NewLimiter(perMinute int) *Limiter {
 }
 
 // Allow counts one message or call of somebody's.
-func (l *Limiter) Allow(who string) bool {
-	if l.perMinute == 0 {
+func (l *Limiter) Allow(who string) bool { return l.allowAt(who, l.perMinute) }
+
+func (l *Limiter) allowAt(who string, perMinute int) bool {
+	if perMinute == 0 {
 		return true
 	}
-	bucket, _ := l.buckets.ComputeIfAbsent(who, func() (*rate.Limiter, bool) {
-		return rate.NewLimiter(rate.Every(time.Minute/time.Duration(l.perMinute)), l.perMinute), false
-	})
+	bucket, known := l.buckets.GetIfPresent(who)
+	if !known || bucket.Burst() != perMinute {
+		bucket, _ = l.buckets.Compute(who, func(old *rate.Limiter, known bool) (*rate.Limiter, otter.ComputeOp) {
+			if known && old.Burst() == perMinute {
+				return old, otter.CancelOp
+			}
+			return rate.NewLimiter(rate.Limit(perMinute)/60, perMinute), otter.WriteOp
+		})
+	}
 	return bucket.Allow()
 }
 

@@ -11,15 +11,20 @@ import (
 	"errand/models/jobs"
 )
 
-type expiryJob struct{ Workspace, Call models.ID }
+type expiryJob struct {
+	Workspace, Call models.ID
+	// At tells it from the job for an earlier stage of the same call.
+	At models.Time
+}
 
 func (expiryJob) Kind() string { return "call.expire" }
 
-// Schedule makes cards expire on time.
+// Schedule makes cards expire, and approvers be reminded, on time.
 func (g *Gate) Schedule(set *jobs.Set) {
+	g.scheduleReminders(set)
 	jobs.Handle(set, func(ctx context.Context, job expiryJob) error {
 		return g.change(ctx, job.Workspace, job.Call, func(tx *models.Tx, call *models.Call) error {
-			if call.State != models.Waiting {
+			if !call.State.Parked() || call.ExpiresAt != job.At {
 				return nil
 			}
 			return expire(tx, call)

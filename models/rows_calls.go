@@ -38,6 +38,9 @@ type Call struct {
 	// Took is how long the service took, and Status a REST API's answer, for the audit.
 	Took   Time `gorm:"-"`
 	Status int  `gorm:"-"`
+	// Reason is what its approvers are told, and Petitioned is set once any have been asked.
+	Reason     string
+	Petitioned bool
 	Seat
 }
 
@@ -71,6 +74,23 @@ type Shown struct {
 	// Caution says why a card is needed where the permission asks for none.
 	Caution locales.Text `json:"caution,omitzero"`
 	Provenance
+	// Exposed says so if untrusted content is why, or may have brought about a call that needs approval.
+	Exposed locales.Text `json:"exposed,omitzero"`
+	// Rule and Sources are as in the audit.
+	Rule    string `json:"rule,omitempty"`
+	Sources string `json:"sources,omitempty"`
+	// Approval is set if a confirmation is not enough.
+	Approval *Asking `json:"approval,omitempty"`
+	// MayStand is set if the confirmation can also hold for later calls, such as those of its Conversation.
+	MayStand     bool `json:"may_stand,omitempty"`
+	Conversation ID   `json:"conversation,omitempty"`
+}
+
+// Asking says who is asked to approve a call.
+type Asking struct {
+	Needed    int    `json:"needed"`
+	Names     string `json:"names"`
+	InChannel bool   `json:"in_channel,omitempty"`
 }
 
 // Provenance says what a call is and where it came from.
@@ -95,22 +115,26 @@ const (
 // CallState is where a call stands.
 type CallState string
 
-// The states. All but the first three are final.
+// The states. All but the first four are final.
 const (
-	Waiting  CallState = "waiting"
-	Queued   CallState = "queued" // confirmed, behind another of its batch
-	Running  CallState = "running"
-	Done     CallState = "done"
-	Failed   CallState = "failed"  // the service said so, or it never got the call
-	Unknown  CallState = "unknown" // it may have run
-	Refused  CallState = "refused" // by the gate
-	Rejected CallState = "rejected"
-	Expired  CallState = "expired"
-	Void     CallState = "void"
+	Waiting   CallState = "waiting"
+	Approving CallState = "approving" // confirmed, and with its approvers
+	Queued    CallState = "queued"    // confirmed, behind another of its batch
+	Running   CallState = "running"
+	Done      CallState = "done"
+	Failed    CallState = "failed"  // the service said so, or it never got the call
+	Unknown   CallState = "unknown" // it may have run
+	Refused   CallState = "refused" // by the gate
+	Rejected  CallState = "rejected"
+	Expired   CallState = "expired"
+	Void      CallState = "void"
 )
 
 // Open reports whether the call has yet to end.
-func (s CallState) Open() bool { return s == Waiting || s == Queued || s == Running }
+func (s CallState) Open() bool { return s.Parked() || s == Queued || s == Running }
+
+// Parked reports whether the call waits for somebody's word.
+func (s CallState) Parked() bool { return s == Waiting || s == Approving }
 
 // Decision is one person's answer to a card.
 type Decision struct {
@@ -119,6 +143,9 @@ type Decision struct {
 	PersonID ID
 	Verdict  Verdict
 	Via      string
+	// Edits is the count of the arguments that it was about.
+	Edits  int
+	Reason string
 }
 
 // Verdict is what a person decided.
@@ -127,7 +154,9 @@ type Verdict string
 // The verdicts.
 const (
 	Confirmed Verdict = "confirmed"
+	Approved  Verdict = "approved"
 	Declined  Verdict = "rejected"
+	Withdrawn Verdict = "withdrawn"
 )
 
 // Notice is something that a lower layer has to say. The bot renders it.
@@ -149,6 +178,13 @@ const (
 	CallEnded   NoticeKind = "call.ended"
 	// CallForfeited asks the gate to void a card, as its person was deactivated.
 	CallForfeited NoticeKind = "call.forfeited"
+
+	// These two are for a call's approvers.
+	ApprovalChanged NoticeKind = "approval.changed"
+	ApprovalDue     NoticeKind = "approval.due"
+	// ToolsChanged is for an integration's owner, and Alarm for the admins' channel.
+	ToolsChanged NoticeKind = "tools.changed"
+	Alarm        NoticeKind = "alarm"
 
 	QuestionChanged NoticeKind = "question.changed"
 	PromptChanged   NoticeKind = "prompt.changed"

@@ -47,7 +47,18 @@ type Integration struct {
 	// TreatAs overrules the source's marks, by its names for the tools.
 	TreatAs map[string]ToolClass `gorm:"serializer:json"`
 	// OwnersReads are the tools that only a builder has made reads. They stay actions on other people's personal accounts.
-	OwnersReads []string `gorm:"serializer:json"`
+	OwnersReads []string    `gorm:"serializer:json"`
+	Approval    Approval    `gorm:"serializer:json"`
+	Conditions  []Condition `gorm:"serializer:json"`
+	// Trusted is an admin's word that its results hold no outsider's text.
+	Trusted bool
+	// TrustUpdates accepts its new and changed tools unseen.
+	TrustUpdates bool
+	// ReachesOutsiders overrules the source's marks, by its names for the tools.
+	ReachesOutsiders map[string]bool `gorm:"serializer:json"`
+	// RateLimit is the most calls a minute, by everyone together, or 0.
+	RateLimit int
+	Stop      Stop
 	// DraftUntil is when it is deleted unless it has been finished, or 0.
 	DraftUntil Time
 	HealthURL  string
@@ -340,10 +351,11 @@ const (
 	Allow         Permission = "allow"
 	Confirm       Permission = "confirm"
 	AlwaysConfirm Permission = "always-confirm"
+	Approve       Permission = "approve"
 	Deny          Permission = "deny"
 )
 
-var byStrictness = []Permission{Allow, Confirm, AlwaysConfirm, Deny}
+var byStrictness = []Permission{Allow, Confirm, AlwaysConfirm, Approve, Deny}
 
 // Stricter returns the stricter of two permissions, either of which may be empty.
 func Stricter(a, b Permission) Permission {

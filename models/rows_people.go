@@ -21,6 +21,10 @@ type Workspace struct {
 	// OnlyGroups, if there are any, are those whose members may use Errand.
 	OnlyGroups []ID       `gorm:"serializer:json"`
 	ToolRules  []ToolRule `gorm:"serializer:json"`
+	Stop       Stop
+	// AdminChannel is told of failures and budgets.
+	AdminChannel Channel
+	Budget       Budget `gorm:"serializer:json"`
 	// AccessVersion rises with each change that a cache must not outlive.
 	AccessVersion int64
 	// KeyCheck opens only under the master key that sealed this workspace's secrets.
@@ -58,6 +62,7 @@ type Person struct {
 	Timezone string
 	Guest    bool
 	Active   bool
+	Stop     Stop
 	// OutsidePilot is set, in a view, if only the workspace's groups keep them from being Active.
 	OutsidePilot bool `gorm:"-"`
 	// Notes are what the person has asked Errand to keep in mind.

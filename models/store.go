@@ -38,10 +38,10 @@ type Store struct {
 	Home      ID
 	LeaseTerm time.Duration
 
-	backend  backend
-	keys     *seal.Keyring
-	noticed  chan struct{}
-	enqueuer func() (*river.Client[*sql.Tx], error)
+	backend             backend
+	keys                *seal.Keyring
+	noticed, petitioned chan struct{}
+	enqueuer            func() (*river.Client[*sql.Tx], error)
 }
 
 // A backend is what differs between SQLite and PostgreSQL.
@@ -62,7 +62,7 @@ func gormConfig() *gorm.Config {
 
 // Open creates or migrates the database, and checks the master key against it.
 func Open(ctx context.Context, options Options) (*Store, error) {
-	s := &Store{LeaseTerm: cmp.Or(options.LeaseTerm, 15*time.Second), noticed: make(chan struct{}, 1)}
+	s := &Store{LeaseTerm: cmp.Or(options.LeaseTerm, 15*time.Second), noticed: make(chan struct{}, 1), petitioned: make(chan struct{}, 1)}
 	var err error
 	if s.keys, err = masterKeys(options); err != nil {
 		return nil, err

@@ -204,8 +204,12 @@ func (tx *Tx) Try(change func() error) error {
 // Notify leaves a notice for the bot.
 func (tx *Tx) Notify(notice Notice) error {
 	tx.AfterCommit(func() {
+		signal := tx.store.noticed
+		if notice.Kind == ApprovalChanged {
+			signal = tx.store.petitioned
+		}
 		select {
-		case tx.store.noticed <- struct{}{}:
+		case signal <- struct{}{}:
 		default:
 		}
 	})
@@ -215,6 +219,9 @@ func (tx *Tx) Notify(notice Notice) error {
 // Noticed signals that this process has written a notice. Those of other
 // processes are found by looking.
 func (s *Store) Noticed() <-chan struct{} { return s.noticed }
+
+// Petitioned is Noticed for what approvers are told.
+func (s *Store) Petitioned() <-chan struct{} { return s.petitioned }
 
 // Enqueue adds a background job that runs at or after a time, if the transaction commits.
 func (tx *Tx) Enqueue(job river.JobArgs, at time.Time) error {

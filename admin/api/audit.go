@@ -38,7 +38,7 @@ type AuditFilter struct {
 	Person      string    `query:"person" maxLength:"254" doc:"An email. Somebody who is no admin gets only their own records."`
 	Integration string    `query:"integration" doc:"An id or short name."`
 	Tool        string    `query:"tool" maxLength:"200" doc:"A tool's handle."`
-	Outcome     string    `query:"outcome" enum:"waiting,running,done,failed,unknown,refused,rejected,expired,void" doc:"How a call stands or ended."`
+	Outcome     string    `query:"outcome" enum:"waiting,approving,running,done,failed,unknown,refused,rejected,expired,void" doc:"How a call stands or ended."`
 	Search      string    `query:"q" maxLength:"200" doc:"Words that must all occur."`
 	Since       time.Time `query:"since" doc:"An RFC 3339 time. Write + as %2B."`
 	Until       time.Time `query:"until" doc:"An RFC 3339 time. Write + as %2B."`
@@ -102,7 +102,7 @@ func exportAudit(ctx context.Context, in *AuditFilter) (*huma.StreamResponse, er
 
 // Matter is something for an admin to look into.
 type Matter struct {
-	Kind    string `json:"kind" enum:"failing,broken_accounts,stalled_rollout,changed_tools,unvetted,webhook,reported,pending_link,requested" doc:"What needs looking into."`
+	Kind    string `json:"kind" enum:"stopped,failing,broken_accounts,stalled_rollout,changed_tools,unvetted,webhook,reported,pending_link,requested" doc:"What needs looking into."`
 	Subject string `json:"subject" doc:"The id of an integration, a report, a person or a template."`
 	Title   string `json:"title"`
 	Text    string `json:"text" doc:"What is the matter."`
@@ -110,11 +110,11 @@ type Matter struct {
 
 var matterKinds = map[attention.Kind]string{
 	attention.Failing: "failing", attention.BrokenAccounts: "broken_accounts", attention.StalledRollout: "stalled_rollout", attention.ChangedTools: "changed_tools",
-	attention.Webhook: "webhook", attention.Unvetted: "unvetted", attention.Reported: "reported", attention.PendingLink: "pending_link", attention.Requested: "requested",
+	attention.Stopped: "stopped", attention.Webhook: "webhook", attention.Unvetted: "unvetted", attention.Reported: "reported", attention.PendingLink: "pending_link", attention.Requested: "requested",
 }
 
 func listAttention(c *call, in *Paged) (List[Matter], error) {
-	matters, err := attention.Gather(c.scope, c.Templates)
+	matters, err := attention.Gather(c.scope, c.view.Workspace, c.Templates)
 	return pageOf(matters, *in, func(m attention.Matter) string { return matterKinds[m.Kind] + "/" + m.Subject }, func(m attention.Matter) Matter {
 		return Matter{matterKinds[m.Kind], m.Subject, m.Title, m.Text.In(c.lang)}
 	}), err

@@ -38,6 +38,7 @@ type Person struct {
 	Language locales.Lang `json:"language" doc:"Empty for the workspace's."`
 	Timezone string       `json:"timezone" doc:"An IANA name, or empty for the workspace's."`
 	Groups   []string     `json:"groups" nullable:"false" doc:"The names of their groups."`
+	Stop     string       `json:"stop" enum:"none,actions,all" doc:"Which of their calls are stopped."`
 }
 
 // Mention names a person within something else.
@@ -52,7 +53,7 @@ func mentionOf(p *models.Person) Mention { return Mention{p.ID, p.Email, p.Name}
 func (c *call) peopleOf(rows []*models.Person, more bool) (List[Person], error) {
 	groups, err := people.GroupNames(c.scope, rows)
 	return listOf(rows, more, personKey, func(p *models.Person) Person {
-		return Person{p.ID, p.Email, p.Name, p.Role, p.Guest, p.Active, p.Language, p.Timezone, orEmpty(groups[p.ID])}
+		return Person{p.ID, p.Email, p.Name, p.Role, p.Guest, p.Active, p.Language, p.Timezone, orEmpty(groups[p.ID]), p.Stop.Word()}
 	}), err
 }
 
@@ -86,6 +87,7 @@ type PersonChange struct {
 	Role   *models.Role `json:"role,omitempty" enum:"member,builder,admin" doc:"A builder may also add integrations. A new person is a member."`
 	Guest  *bool        `json:"guest,omitempty" doc:"Guests are not among everyone."`
 	Active *bool        `json:"active,omitempty" doc:"Deactivating stops their sessions, tokens, cards and personal accounts, and needs ?confirm=true."`
+	Stop   *string      `json:"stop,omitempty" enum:"none,actions,all" doc:"Which of their calls are stopped."`
 	Groups []string     `json:"groups,omitempty" maxItems:"1000" nullable:"false" doc:"Names of existing groups. They replace the person's, except those that their sign-in claims."`
 }
 
@@ -108,6 +110,7 @@ func (change PersonChange) save(c *call, put func(*models.Tx, func(*models.Perso
 			set(&p.Role, change.Role)
 			set(&p.Guest, change.Guest)
 			set(&p.Active, change.Active)
+			_ = setParsed(&p.Stop, change.Stop, models.ParseStop) // the schema has its choices
 		})
 		if err == nil && change.Groups != nil {
 			_, err = people.SetGroups(tx, person, groups)

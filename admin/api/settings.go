@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"slices"
 
 	"errand/locales"
@@ -21,30 +22,39 @@ func settingsRoutes(r *routes) {
 
 // Settings hold for the whole workspace. An empty value means the default.
 type Settings struct {
-	Name         string       `json:"name"`
-	Instructions string       `json:"instructions" doc:"What the model is told in every conversation."`
-	Language     locales.Lang `json:"language" doc:"For people who have none of their own."`
-	Timezone     string       `json:"timezone" doc:"For people who have none of their own."`
-	WorkingHours string       `json:"working_hours" doc:"When reminders may be sent. Empty for the default."`
-	ReminderDays []int        `json:"reminder_days" nullable:"false" doc:"The days after assigning on which people are reminded. Empty for the default."`
-	OnlyGroups   []string     `json:"only_groups" nullable:"false" doc:"If there are any, only their members may use Errand."`
+	Name            string       `json:"name"`
+	Instructions    string       `json:"instructions" doc:"What the model is told in every conversation."`
+	Language        locales.Lang `json:"language" doc:"For people who have none of their own."`
+	Timezone        string       `json:"timezone" doc:"For people who have none of their own."`
+	WorkingHours    string       `json:"working_hours" doc:"When reminders may be sent. Empty for the default."`
+	ReminderDays    []int        `json:"reminder_days" nullable:"false" doc:"The days after assigning on which people are reminded. Empty for the default."`
+	OnlyGroups      []string     `json:"only_groups" nullable:"false" doc:"If there are any, only their members may use Errand."`
+	Stop            string       `json:"stop" enum:"none,actions,all" doc:"Which of the workspace's calls are stopped."`
+	AdminChannel    string       `json:"admin_channel" doc:"The id of the channel that is told of failures and budgets."`
+	PersonBudget    int64        `json:"person_budget" doc:"The model's tokens that each person may use a day, or 0."`
+	WorkspaceBudget int64        `json:"workspace_budget" doc:"Those that all may use together, or 0."`
 }
 
 // SettingsChange names the settings to change.
 type SettingsChange struct {
-	Name         *string  `json:"name,omitempty" maxLength:"200"`
-	Instructions *string  `json:"instructions,omitempty" doc:"What the model is told in every conversation."`
-	Language     *string  `json:"language,omitempty" example:"de" doc:"en or de, for people who have none of their own."`
-	Timezone     *string  `json:"timezone,omitempty" example:"Europe/Berlin" doc:"An IANA name, for people who have none of their own."`
-	WorkingHours *string  `json:"working_hours,omitempty" example:"Mon-Fri 09:00-17:00" doc:"When reminders may be sent. Empty for the default."`
-	ReminderDays []int    `json:"reminder_days,omitempty" maxItems:"100" nullable:"false" doc:"The days after assigning on which people are reminded. Empty for the default."`
-	OnlyGroups   []string `json:"only_groups,omitempty" maxItems:"1000" nullable:"false" doc:"Names of groups. If there are any, only their members may use Errand."`
+	Name            *string  `json:"name,omitempty" maxLength:"200"`
+	Instructions    *string  `json:"instructions,omitempty" doc:"What the model is told in every conversation."`
+	Language        *string  `json:"language,omitempty" example:"de" doc:"en or de, for people who have none of their own."`
+	Timezone        *string  `json:"timezone,omitempty" example:"Europe/Berlin" doc:"An IANA name, for people who have none of their own."`
+	WorkingHours    *string  `json:"working_hours,omitempty" example:"Mon-Fri 09:00-17:00" doc:"When reminders may be sent. Empty for the default."`
+	ReminderDays    []int    `json:"reminder_days,omitempty" maxItems:"100" nullable:"false" doc:"The days after assigning on which people are reminded. Empty for the default."`
+	OnlyGroups      []string `json:"only_groups,omitempty" maxItems:"1000" nullable:"false" doc:"Names of groups. If there are any, only their members may use Errand."`
+	Stop            *string  `json:"stop,omitempty" enum:"none,actions,all" doc:"Which of the workspace's calls are stopped."`
+	AdminChannel    *string  `json:"admin_channel,omitempty" doc:"The id or link of the channel that is told of failures and budgets."`
+	PersonBudget    *int64   `json:"person_budget,omitempty" doc:"The model's tokens that each person may use a day, or 0."`
+	WorkspaceBudget *int64   `json:"workspace_budget,omitempty" doc:"Those that all may use together, or 0."`
 }
 
 func (c *call) settingsOf(w *models.Workspace) (Settings, error) {
 	groups, err := people.Groups(c.scope)
 	groups = slices.DeleteFunc(groups, func(g *models.Group) bool { return !slices.Contains(w.OnlyGroups, g.ID) })
-	return Settings{w.Name, w.Instructions, w.Language, w.Timezone, w.WorkingHours, orEmpty(w.ReminderDays), each(groups, func(g *models.Group) string { return g.Name })}, err
+	return Settings{w.Name, w.Instructions, w.Language, w.Timezone, w.WorkingHours, orEmpty(w.ReminderDays), each(groups, func(g *models.Group) string { return g.Name }),
+		w.Stop.Word(), string(w.AdminChannel), w.Budget.Person, w.Budget.Workspace}, err
 }
 
 func changeSettings(c *call, in *with[SettingsChange]) (Settings, error) {
@@ -65,7 +75,9 @@ func changeSettings(c *call, in *with[SettingsChange]) (Settings, error) {
 		if after = w; b.OnlyGroups != nil {
 			w.OnlyGroups = append([]models.ID(nil), each(groups, func(g *models.Group) models.ID { return g.ID })...)
 		}
-		return setLanguage(&w.Language, b.Language)
+		set(&w.Budget.Person, b.PersonBudget)
+		set(&w.Budget.Workspace, b.WorkspaceBudget)
+		return cmp.Or(setLanguage(&w.Language, b.Language), setParsed(&w.Stop, b.Stop, models.ParseStop), at("admin_channel", setParsed(&w.AdminChannel, b.AdminChannel, models.ParseChannel)))
 	})
 	if err != nil {
 		return Settings{}, err
@@ -75,7 +87,7 @@ func changeSettings(c *call, in *with[SettingsChange]) (Settings, error) {
 
 // Floor is the loosest permission that a rule leaves.
 type Floor struct {
-	Permission models.Permission `json:"permission" enum:"confirm,always-confirm,deny" doc:"The loosest that the rule leaves."`
+	Permission models.Permission `json:"permission" enum:"confirm,always-confirm,approve,deny" doc:"The loosest that the rule leaves."`
 }
 
 // Rule tightens the tools whose handles fit its pattern.

@@ -18,6 +18,7 @@ import (
 )
 
 func toolRoutes(r *routes) {
+	safeguardRoutes(r)
 	const one = " /integrations/{integration}"
 	r = r.behind(users)
 	route(r, "list-tools", "GET"+one+"/tools", models.MayRead, listTools)
@@ -52,10 +53,10 @@ func definitionOf(t kind.Tool) Definition {
 type Tool struct {
 	Definition
 	Handle       string            `json:"handle" doc:"Its name across integrations, as chat, rules and the audit have it."`
-	Permission   models.Permission `json:"permission" enum:"allow,confirm,always-confirm,deny" doc:"What holds for the caller, given set, own and floor."`
-	Set          models.Permission `json:"set" enum:"allow,confirm,always-confirm,deny" doc:"What the integration's editors have set."`
-	Own          models.Permission `json:"own,omitempty" enum:"allow,confirm,always-confirm,deny" doc:"What the caller has set for themselves."`
-	Floor        models.Permission `json:"floor,omitempty" enum:"confirm,always-confirm,deny" doc:"The loosest permission that locks and workspace rules leave."`
+	Permission   models.Permission `json:"permission" enum:"allow,confirm,always-confirm,approve,deny" doc:"What holds for the caller, given set, own and floor."`
+	Set          models.Permission `json:"set" enum:"allow,confirm,always-confirm,approve,deny" doc:"What the integration's editors have set."`
+	Own          models.Permission `json:"own,omitempty" enum:"allow,confirm,always-confirm,approve,deny" doc:"What the caller has set for themselves."`
+	Floor        models.Permission `json:"floor,omitempty" enum:"confirm,always-confirm,approve,deny" doc:"The loosest permission that locks and workspace rules leave."`
 	Locked       bool              `json:"locked" doc:"A template or the operator has denied it, beyond anyone's change."`
 	Drifted      bool              `json:"drifted" doc:"Its source now offers another schema or read-only mark than was accepted. See pending-tools."`
 	Reclassified bool              `json:"reclassified" doc:"An editor has overruled its source on whether it is an action."`
@@ -95,7 +96,7 @@ const byDefault Level = "default"
 
 // Schema implements huma.SchemaProvider, as a map's values can have no tag.
 func (Level) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Enum: []any{string(byDefault), string(models.Allow), string(models.Confirm), string(models.AlwaysConfirm), string(models.Deny)}}
+	return &huma.Schema{Type: huma.TypeString, Enum: []any{string(byDefault), string(models.Allow), string(models.Confirm), string(models.AlwaysConfirm), string(models.Approve), string(models.Deny)}}
 }
 
 // Permissions are set for a group, which clears its tools' own, and then for single tools by name.

@@ -2,6 +2,7 @@
 package attention
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -18,7 +19,8 @@ type Kind int
 
 // The kinds, the most urgent first.
 const (
-	Failing Kind = iota
+	Stopped Kind = iota
+	Failing
 	BrokenAccounts
 	StalledRollout
 	ChangedTools
@@ -44,16 +46,21 @@ const stalledAfter = 7 * 24 * time.Hour
 const mostWebhookFailures = 5
 
 // Gather reads a workspace's matters, in as many queries for any size.
-func Gather(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {
+func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.Shelf) (matters []Matter, err error) {
 	const perIntegration = "integration_id, COUNT(*)"
-	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "last_poll", "unvetted").Order("name"))
+	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "last_poll", "unvetted", "stop").Order("name"))
 	broken, err2 := models.Counts(scope.Where("health <> '{}'").Model(&models.Account{}).Select(perIntegration).Group("integration_id"))
 	stalled, err3 := assignments.Stalled(scope, models.Now().Add(-stalledAfter))
 	changed, err4 := models.Counts(scope.Where("offered <> '' AND offered <> accepted").Model(&models.Tool{}).Select(perIntegration).Group("integration_id"))
-	for kind := Failing; kind <= Unvetted; kind++ {
+	if workspace.Stop != "" {
+		matters = append(matters, Matter{Stopped, "", cmp.Or(workspace.Name, "Errand"), locales.T("stop." + string(workspace.Stop))})
+	}
+	for kind := Stopped; kind <= Unvetted; kind++ {
 		for _, of := range integrations {
 			var text locales.Text
 			switch {
+			case kind == Stopped && of.Stop != "":
+				text = locales.T("stop." + string(of.Stop))
 			case kind == Failing && of.Fails():
 				text = of.Condition().Problem
 			case kind == BrokenAccounts && broken[of.ID] > 0:

@@ -60,7 +60,7 @@ func TestARolloutStallsOnlyOnThoseWhoAreStillAssigned(t *testing.T) {
 				want[c.name] = locales.T("home.stalled", "Count", 1)
 			}
 		}
-		matters, err := attention.Gather(store.Read(t.Context(), store.Home), nil)
+		matters, err := attention.Gather(store.Read(t.Context(), store.Home), &models.Workspace{}, nil)
 		require.NoError(t, err)
 		for _, matter := range matters {
 			got[matter.Title] = matter.Text

@@ -23,7 +23,7 @@ func auditPages() []page {
 	}
 }
 
-var outcomes = []models.CallState{models.Done, models.Failed, models.Unknown, models.Refused, models.Rejected, models.Waiting, models.Running, models.Expired, models.Void}
+var outcomes = []models.CallState{models.Done, models.Failed, models.Unknown, models.Refused, models.Rejected, models.Waiting, models.Approving, models.Running, models.Expired, models.Void}
 
 var outcomeTones = map[string]ui.Tone{"done": ui.Good, "failed": ui.Bad, "refused": ui.Bad, "unknown": ui.Warning}
 

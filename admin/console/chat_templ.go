@@ -666,7 +666,7 @@ func cardButtons(p ui.Page, action string, chat, line models.ID, buttons []messa
 				return templ_7745c5c3_Err
 			}
 			for _, b := range buttons {
-				if web.OpensPage(b.Action) {
+				if web.OpensPage(b.Action, b.ID) {
 					{
 						templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 						templ_7745c5c3_Buffer := templ.GetBuffer()

@@ -22,6 +22,7 @@ func editorPages() []page {
 		"notes":       saveText("notes", func(i *models.Integration) *string { return &i.Notes }),
 	}
 	return []page{
+		safeguardsPage(),
 		{"/integrations/:id/general", users, generalTab, editorsOnly(general)},
 		{"/integrations/:id/guide", editors, guideTab, nil},
 		{"/integrations/:id/tools", editors, toolsTab, map[string]handler{"permit": permit, "reclassify": reclassify, "discover": checkNow, "accept": acceptTool, "list": listOffers}},
@@ -38,7 +39,7 @@ func editorsOnly(acts map[string]handler) map[string]handler {
 func (r *request) editorHeading(narrow bool) ui.Heading {
 	of := r.source.Integration
 	heading := ui.Heading{Up: ui.Link{Address: "/integrations", Label: r.T("nav.integrations")}, Purpose: r.describe(of), Actions: editorActions(r), Narrow: narrow}
-	for _, tab := range []string{"general", "access", "guide", "tools", "history", "audit"} {
+	for _, tab := range []string{"general", "access", "guide", "tools", "safeguards", "history", "audit"} {
 		if r.edits() && (tab != "guide" || r.guide(r.Templates.Find(of.Template)) != nil) {
 			heading.Tabs = append(heading.Tabs, ui.Link{Address: addressOf(of, tab), Label: r.T("editor.tab." + tab)})
 		}

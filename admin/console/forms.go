@@ -105,7 +105,7 @@ func (r *request) typed() map[string]string {
 }
 
 func sendForm(r *request) error {
-	if !web.OpensPage(r.formAction()) {
+	if !web.OpensPage(r.formAction(), r.value("id")) {
 		return locales.E("chat.button_gone")
 	}
 	chat, faults, err := r.Chats.Submit(r.ctx, r.actor, r.chatID(), message.Form{Action: r.formAction(), ID: r.value("id")}, r.typed())

@@ -26,7 +26,7 @@ func home(r *request) error {
 		r.Path = "/integrations"
 		return overview(r)
 	}
-	matters, err1 := attention.Gather(r.scope, r.Templates)
+	matters, err1 := attention.Gather(r.scope, r.view.Workspace, r.Templates)
 	days, err2 := usage.ByDay(r.scope, r.Zone)
 	tasks, err3 := r.checklist()
 	thumbs, err4 := feedback.Count(r.scope, r.actor)
@@ -43,6 +43,8 @@ func matterAddress(m attention.Matter) string {
 	switch m.Kind {
 	case attention.Requested:
 		return "/add/template/" + m.Subject
+	case attention.Stopped:
+		return either(m.Subject == "", "/settings", "/integrations/"+m.Subject) + "/safeguards"
 	case attention.Webhook:
 		return "/settings/audit"
 	case attention.Reported:

@@ -18,7 +18,7 @@ import (
 func peoplePages() []page {
 	return []page{
 		{"/people", admins, peopleList, map[string]handler{"add": addPerson}},
-		{"/people/:id", aPerson, personDetails, map[string]handler{"save": savePerson, "switch": switchPerson, "link": settleLink, "revoke": revokeToken}},
+		{"/people/:id", aPerson, personDetails, map[string]handler{"save": savePerson, "switch": switchPerson, "stop": stopPerson, "link": settleLink, "revoke": revokeToken}},
 		{"/profile", anyone, profile, map[string]handler{"save": saveProfile}},
 	}
 }

@@ -86,7 +86,7 @@ func (r *request) permissionName(value models.Permission) string {
 
 // permissionOptions are for a tool or, without one, for a group.
 func (r *request) permissionOptions(p permissions, row *toolRow, value string) (options []ui.Option) {
-	values := []models.Permission{models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}
+	values := []models.Permission{models.Allow, models.Confirm, models.AlwaysConfirm, models.Approve, models.Deny}
 	if value == custom {
 		options = append(options, ui.Option{Value: custom, Label: r.T("permissions.custom"), Disabled: true})
 	}
@@ -108,6 +108,9 @@ func (r *request) permissionOptions(p permissions, row *toolRow, value string) (
 func (r *request) permissionNote(row toolRow) string {
 	if floor := row.Floor(); floor != "" && models.Stricter(floor, row.Set()) != row.Set() {
 		return r.T("permissions.by_rule", "Value", r.permissionName(floor))
+	}
+	if row.Set() == models.Approve && len(r.source.Approval.Approvers) == 0 {
+		return r.T("permissions.no_approvers")
 	}
 	if row.Tool.Drifted {
 		return r.T("permissions.drifted")

@@ -2,23 +2,26 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
 
 	"errand/admin/ui"
+	"errand/bot/turns"
 	"errand/integrations/accounts"
 	"errand/models"
 	"errand/models/people"
 )
 
 func profile(r *request) error {
-	own, err := accounts.OwnedBy(r.scope, r.Viewer)
-	if err != nil {
+	own, err1 := accounts.OwnedBy(r.scope, r.Viewer)
+	looked, err2 := turns.Looks(r.scope, r.Viewer)
+	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	return r.render(r.T("profile.title"), func() templ.Component { return profilePage(r, own) })
+	return r.render(r.T("profile.title"), func() templ.Component { return profilePage(r, own, looked) })
 }
 
 func saveProfile(r *request) error {

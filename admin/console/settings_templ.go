@@ -346,7 +346,7 @@ func accessSettingsPage(r *request, groups []*models.Group) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Field(ui.Input{Name: "permission", Label: r.T("rules.permission"), Options: optionsOf([]models.Permission{models.AlwaysConfirm, models.Deny}, func(v string) string { return r.T("permission." + v) })}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Field(ui.Input{Name: "permission", Label: r.T("rules.permission"), Options: optionsOf([]models.Permission{models.AlwaysConfirm, models.Approve, models.Deny}, func(v string) string { return r.T("permission." + v) })}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -71,6 +71,7 @@ func (e exporter) workspace(w *models.Workspace) Workspace {
 	}
 	return Workspace{
 		given(w.Name), given(w.Instructions), given(string(w.Language)), given(w.Timezone), given(w.WorkingHours), listed(w.ReminderDays), listed(groups), listed(rules),
+		given(string(w.Stop)), given(string(w.AdminChannel)), given(Budget(w.Budget)),
 	}
 }
 
@@ -121,6 +122,7 @@ func (e exporter) people(scope models.Scope) (groupSpecs []Group, specs []Person
 		specs = append(specs, Person{
 			Email: p.Email, Name: given(p.Name), Role: &p.Role, Language: given(string(p.Language)), Timezone: given(p.Timezone),
 			Groups: listed(groupsOf[p.ID]), Guest: given(p.Guest), Active: ifFalse(p.Active), SlackID: slackIDs[p.ID], TeamsID: teamsIDs[p.ID],
+			Stop: given(string(p.Stop)),
 		})
 	}
 	return groupSpecs, specs, errors.Join(err1, err2, err3, err4)
@@ -228,9 +230,7 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 	if c.Auth.Header != "" {
 		spec.Auth.Prefix = &c.Auth.Prefix
 	}
-	if p := catalog.Permissions(i.Permissions); i.Template != "" || anySet(p) {
-		spec.Permissions = &p
-	}
+	e.safeguards(i, &spec)
 	if len(i.TreatAs) > 0 {
 		spec.TreatAs = &i.TreatAs
 	}

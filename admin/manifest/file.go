@@ -39,12 +39,15 @@ type Workspace struct {
 	ReminderDays *[]int      `yaml:"reminder_days,omitempty,flow"`
 	OnlyGroups   *[]string   `yaml:"only_groups,omitempty,flow"`
 	ToolRules    *[]ToolRule `yaml:"tool_rules,omitempty"`
+	Stop         *string     `yaml:"stop,omitempty" of:"none actions all"`
+	AdminChannel *string     `yaml:"admin_channel,omitempty"`
+	Budget       *Budget     `yaml:"token_budget,omitempty,flow"`
 }
 
 // ToolRule tightens the tools whose names fit a pattern.
 type ToolRule struct {
 	Pattern    string            `yaml:"pattern"`
-	Permission models.Permission `yaml:"permission" of:"confirm always-confirm deny"`
+	Permission models.Permission `yaml:"permission" of:"confirm always-confirm approve deny"`
 }
 
 // Group is a set of people. One without a claim may be written as its name alone.
@@ -77,39 +80,45 @@ type Person struct {
 	Active   *bool        `yaml:"active,omitempty"`
 	SlackID  string       `yaml:"slack_id,omitempty"`
 	TeamsID  string       `yaml:"teams_id,omitempty"`
+	Stop     *string      `yaml:"stop,omitempty" of:"none actions all"`
 }
 
 // Integration is a system that offers tools.
 type Integration struct {
-	Name         string                       `yaml:"name"`
-	Title        *string                      `yaml:"title,omitempty"`
-	Description  *string                      `yaml:"description,omitempty"`
-	Template     string                       `yaml:"template,omitempty"`
-	Settings     map[string]string            `yaml:"settings,omitempty"`
-	Kind         *string                      `yaml:"kind,omitempty" of:"mcp http"`
-	Enabled      *bool                        `yaml:"enabled,omitempty"`
-	URL          string                       `yaml:"url,omitempty"`
-	HealthURL    *string                      `yaml:"health_url,omitempty"`
-	Transport    *string                      `yaml:"transport,omitempty" of:"auto streamable-http sse"`
-	Command      []string                     `yaml:"command,omitempty,flow"`
-	Env          map[string]string            `yaml:"env,omitempty"`
-	Owner        string                       `yaml:"owner,omitempty"`
-	Notes        *string                      `yaml:"notes,omitempty"`
-	Auth         *Auth                        `yaml:"auth,omitempty,flow"`
-	Parameters   *[]Parameter                 `yaml:"parameters,omitempty"`
-	OpenAPI      string                       `yaml:"openapi,omitempty"`
-	Operations   []string                     `yaml:"operations,omitempty,flow"`
-	ImportedFrom *Document                    `yaml:"imported_from,omitempty,flow"`
-	Share        []string                     `yaml:"share,omitempty,flow"`
-	Assign       []string                     `yaml:"assign,omitempty,flow"`
-	AssignNote   *string                      `yaml:"assign_note,omitempty"`
-	OpenAnswers  *[]string                    `yaml:"open_answers,omitempty,flow"`
-	Permissions  *catalog.Permissions         `yaml:"permissions,omitempty"`
-	TreatAs      *map[string]models.ToolClass `yaml:"treat_as,omitempty" of:"read action"`
-	Locks        *[]string                    `yaml:"locks,omitempty,flow"`
-	Limits       *Limits                      `yaml:"builder_limits,omitempty,flow"`
-	Personal     []Personal                   `yaml:"personal,omitempty"`
-	Accounts     []Account                    `yaml:"accounts,omitempty"`
+	Name             string                       `yaml:"name"`
+	Title            *string                      `yaml:"title,omitempty"`
+	Description      *string                      `yaml:"description,omitempty"`
+	Template         string                       `yaml:"template,omitempty"`
+	Settings         map[string]string            `yaml:"settings,omitempty"`
+	Kind             *string                      `yaml:"kind,omitempty" of:"mcp http"`
+	Enabled          *bool                        `yaml:"enabled,omitempty"`
+	URL              string                       `yaml:"url,omitempty"`
+	HealthURL        *string                      `yaml:"health_url,omitempty"`
+	Transport        *string                      `yaml:"transport,omitempty" of:"auto streamable-http sse"`
+	Command          []string                     `yaml:"command,omitempty,flow"`
+	Env              map[string]string            `yaml:"env,omitempty"`
+	Owner            string                       `yaml:"owner,omitempty"`
+	Notes            *string                      `yaml:"notes,omitempty"`
+	Auth             *Auth                        `yaml:"auth,omitempty,flow"`
+	Parameters       *[]Parameter                 `yaml:"parameters,omitempty"`
+	OpenAPI          string                       `yaml:"openapi,omitempty"`
+	Operations       []string                     `yaml:"operations,omitempty,flow"`
+	ImportedFrom     *Document                    `yaml:"imported_from,omitempty,flow"`
+	Share            []string                     `yaml:"share,omitempty,flow"`
+	Assign           []string                     `yaml:"assign,omitempty,flow"`
+	AssignNote       *string                      `yaml:"assign_note,omitempty"`
+	OpenAnswers      *[]string                    `yaml:"open_answers,omitempty,flow"`
+	Permissions      *Permissions                 `yaml:"permissions,omitempty"`
+	TreatAs          *map[string]models.ToolClass `yaml:"treat_as,omitempty" of:"read action"`
+	Locks            *[]string                    `yaml:"locks,omitempty,flow"`
+	Limits           *Limits                      `yaml:"builder_limits,omitempty,flow"`
+	Personal         []Personal                   `yaml:"personal,omitempty"`
+	Trusted          *bool                        `yaml:"trusted,omitempty"`
+	TrustUpdates     *bool                        `yaml:"trust_updates,omitempty"`
+	ReachesOutsiders *map[string]bool             `yaml:"reaches_outsiders,omitempty"`
+	RateLimit        *int                         `yaml:"rate_limit,omitempty"`
+	Stop             *string                      `yaml:"stop,omitempty" of:"none actions all"`
+	Accounts         []Account                    `yaml:"accounts,omitempty"`
 
 	Endpoints       []rest.Endpoint `yaml:"endpoints,omitempty"`
 	RemoveEndpoints []string        `yaml:"remove_endpoints,omitempty,flow"`

@@ -72,12 +72,17 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if !a.Actor.Operator {
 		spec.Personal = nil // it only repeats what is stored
 	}
+	safeguard, err := a.safeguards(spec, at)
+	if err != nil {
+		return err
+	}
 	edit := func(i *models.Integration) {
 		if template != nil && existing == nil {
 			template.Shape(i, spec.URL)
 		}
 		spec.edit(i)
-		a.permit(i, spec.Permissions)
+		safeguard(i)
+		a.permit(i, spec.Permissions.byTool())
 		a.classify(i, spec.TreatAs)
 		i.Locks = withLocksOf(template, i.Locks)
 		if a.Actor.IsAdmin() {

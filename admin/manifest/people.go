@@ -43,7 +43,16 @@ func (a *application) applyWorkspace(file *File) error {
 			return at.Key("tool_rules").Item(index).Blame(err)
 		}
 	}
+	channel, err := models.ParseChannel(orZero(spec.AdminChannel))
+	if err != nil {
+		return at.Key("admin_channel").Blame(err)
+	}
 	change, err := settings.Change(a.tx, func(w *models.Workspace) {
+		if spec.AdminChannel != nil {
+			w.AdminChannel = channel
+		}
+		set(&w.Stop, stopOf(spec.Stop))
+		set(&w.Budget, (*models.Budget)(spec.Budget))
 		set(&w.Name, spec.Name)
 		set(&w.Instructions, spec.Instructions)
 		set(&w.Language, lang)
@@ -141,6 +150,7 @@ func (a *application) applyPerson(spec Person, at yamlfile.Spot, groups map[stri
 		set(&p.Timezone, zone)
 		set(&p.Guest, spec.Guest)
 		set(&p.Active, spec.Active)
+		set(&p.Stop, stopOf(spec.Stop))
 	})
 	if err != nil {
 		return at.Blame(err)

@@ -29,12 +29,15 @@ workspace:
   reminder_days: [0, 3]
   only_groups: [support, "sales, north"]
   tool_rules: [{pattern: "*_wipe", permission: deny}]
+  stop: actions
+  admin_channel: https://acme.slack.com/archives/C0ADMINS
+  token_budget: {person: 1000, workspace: 9000}
 people:
   - {email: ana@example.com, name: Ana, role: admin, language: en, timezone: Asia/Tokyo, slack_id: U1, teams_id: AAAAAAAA-0000-4000-8000-000000000001}
   - {email: ben@example.com, name: "007", role: builder, groups: [support]}
   - {email: cleo@example.com, name: "null", groups: [support, "sales, north"]}
   - {email: dora@example.com, guest: true, groups: ["sales, north"]}
-  - {email: emil@example.com, active: false}
+  - {email: emil@example.com, active: false, stop: all}
 integrations:
   - name: desk
     title: Desk
@@ -53,7 +56,19 @@ integrations:
     assign: [group:support]
     assign_note: By Friday.
     open_answers: [C0123]
-    permissions: {reads: confirm, actions: always-confirm, tools: {find: allow}}
+    permissions:
+      reads: confirm
+      actions: always-confirm
+      tools: {find: allow}
+      approvers: [group:support]
+      approvals: 2
+      approval_channel: "19:abc@thread.tacv2"
+      conditions: [{tool: find, when: 'args.q != "<a>"', then: approve}]
+    trusted: true
+    trust_updates: true
+    reaches_outsiders: {find: false}
+    rate_limit: 60
+    stop: all
     locks: [close]
     accounts:
       - {owner: ben@example.com, name: given, secret: hunter-2, values: {seat: 1}}

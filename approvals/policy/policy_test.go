@@ -39,7 +39,7 @@ func TestRule(t *testing.T) {
 		"no caution lifts a denial":        {set: models.Permissions{Actions: deny}, drifted: true, inDoubt: true, permission: deny},
 	} {
 		got := policy.Rule(policy.Facts{Permissions: c.set, Tool: "close", Handle: "desk_close", Action: !c.read, Drifted: c.drifted, InDoubt: c.inDoubt})
-		assert.Equal(t, policy.Ruling{Effect: c.effect, Permission: c.permission, Caution: c.caution}, got, name)
+		assert.Equal(t, policy.Ruling{Effect: c.effect, Permission: c.permission, Basis: got.Basis, Caution: c.caution}, got, name)
 	}
 }
 
@@ -87,4 +87,32 @@ func TestWhoMayLoosenAndTighten(t *testing.T) {
 	}
 	read := facts{Tool: "find", Permissions: models.Permissions{Reads: confirm}, Preferred: models.Permissions{Reads: allow}, Borrowed: true}
 	assert.True(t, policy.Rule(read).Runs(), "a read can be relaxed on any account")
+}
+
+func TestWhichRuleDecides(t *testing.T) {
+	type facts = policy.Facts
+	allowed, mail := models.Permissions{Actions: models.Allow}, []locales.Text{{Literal: "Mail"}}
+	large := []models.Condition{{When: "large", Then: models.Confirm}}
+	for want, all := range map[string][]facts{
+		"ask default":                {{}, {Agreed: true}},
+		"run editors":                {{Permissions: allowed}, {Permissions: allowed, Untrusted: mail, Pinned: true}, {Permissions: allowed, Untrusted: mail, OnlyOwn: true, Inward: true}},
+		"run own":                    {{Preferred: allowed}},
+		"ask personal_account":       {{Permissions: allowed, Unvouched: []string{""}}},
+		"run standing":               {{Pinned: true, Untrusted: mail}, {Agreed: true, Inward: true}, {Pinned: true, Preferred: models.Permissions{Actions: models.Confirm}}},
+		"ask condition: large":       {{Permissions: allowed, Met: large, Pinned: true}, {Preferred: allowed, Met: large}},
+		"ask editors":                {{Permissions: models.Permissions{Actions: models.AlwaysConfirm}, Pinned: true}, {Permissions: models.Permissions{Actions: models.Approve}, Preferred: allowed, Met: large}},
+		"ask workspace_rule: *":      {{Permissions: allowed, Rules: []models.ToolRule{{Pattern: "*", Permission: models.Confirm}}, Pinned: true}},
+		"ask in_doubt":               {{Pinned: true, InDoubt: true}},
+		"ask untrusted":              {{Permissions: allowed, Untrusted: mail, OnlyOwn: true}, {Preferred: allowed, Untrusted: mail, Inward: true}, {Agreed: true, Inward: true, Untrusted: mail}},
+		"refuse person_stopped":      {{Permissions: allowed, Stops: policy.Stops{Person: models.StopActions}}},
+		"refuse integration_stopped": {{Pinned: true, Stops: policy.Stops{Integration: models.StopAll}}},
+	} {
+		for at, f := range all {
+			f.Tool, f.Handle, f.Action = "close", "desk_close", true
+			ruling := policy.Rule(f)
+			assert.Equal(t, want, []string{"refuse", "ask", "run"}[ruling.Effect]+" "+ruling.Basis.String(), at)
+		}
+	}
+	assert.True(t, policy.Rule(facts{Untrusted: mail, Stops: policy.Stops{Workspace: models.StopActions}}).Runs(), "a plain read never asks")
+	assert.Equal(t, policy.Ask, policy.Rule(facts{Untrusted: mail, Fetches: true}).Effect)
 }

@@ -40,32 +40,62 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, fields []m
 	if call.Edits > 0 {
 		card.Status = append(card.Status, message.Status{Text: lang.T("card.edited")})
 	}
+	if call.Shown.Approval != nil && call.Reason != "" {
+		card.Facts = append(card.Facts, message.Field{Label: lang.T("approval.your_reason"), Value: call.Reason})
+	}
 	if call.State == models.Waiting {
-		if call.Shown.Token != "" {
-			card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.by_token", "Name", call.Shown.Token)})
-		}
-		if !call.Shown.Caution.IsZero() {
-			card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: call.Shown.Caution.In(lang)})
-		}
+		card.Status, card.Buttons = append(card.Status, cautions(call, lang)...), buttons(call, lang)
 		card.Footer = lang.T("card.waiting", "Time", reader.Clock(call.ExpiresAt))
-		ref := string(approvals.RefOf(call))
-		card.Buttons = []message.Button{
-			{Action: message.Confirm, ID: ref, Label: lang.T("card.confirm"), Tone: message.Good},
-			{Action: message.Edit, ID: ref, Label: lang.T("card.edit")},
-			{Action: message.Reject, ID: ref, Label: lang.T("card.reject"), Tone: message.Bad},
-		}
 	} else {
-		decided, err := decisions(scope, reader, call)
+		decided, footer, err := decisions(scope, reader, call)
 		if err != nil {
 			return card, err
 		}
-		card.Status = append(card.Status, Standing(approvals.OutcomeOf(call), lang))
-		card.Footer = decided
+		status, ref := Standing(approvals.OutcomeOf(call), lang), string(approvals.RefOf(call))
+		if call.State == models.Approving {
+			status = progress(reader, call, decided)
+			card.Buttons = []message.Button{{Action: message.Edit, ID: ref, Label: lang.T("card.edit")}, {Action: message.Reject, ID: ref, Label: lang.T("approval.withdraw"), Tone: message.Bad}}
+		}
+		card.Status, card.Footer = append(card.Status, status), footer
 	}
 	if cut > 0 {
 		card.Buttons = append(card.Buttons, message.Button{Action: message.ShowAll, ID: string(call.ID), Label: lang.T("card.show_all")})
 	}
 	return card, nil
+}
+
+func cautions(call *models.Call, lang locales.Lang) (all []message.Status) {
+	if call.Shown.Token != "" {
+		all = append(all, message.Status{Tone: message.Warning, Text: lang.T("card.by_token", "Name", call.Shown.Token)})
+	}
+	if caution := locales.Join(call.Shown.Caution, call.Shown.Exposed); !caution.IsZero() {
+		all = append(all, message.Status{Tone: message.Warning, Text: caution.In(lang)})
+	}
+	if asking := call.Shown.Approval; asking != nil {
+		text := lang.T("approval.needed", "Count", asking.Needed, "Names", asking.Names)
+		if asking.InChannel {
+			text += " " + lang.T("approval.in_channel")
+		}
+		all = append(all, message.Status{Text: text})
+	}
+	return all
+}
+
+func buttons(call *models.Call, lang locales.Lang) []message.Button {
+	ref := string(approvals.RefOf(call))
+	all := []message.Button{
+		{Action: message.Confirm, ID: ref, Label: lang.T("card.confirm"), Tone: message.Good},
+		{Action: message.Edit, ID: ref, Label: lang.T("card.edit")},
+		{Action: message.Reject, ID: ref, Label: lang.T("card.reject"), Tone: message.Bad},
+	}
+	switch {
+	case call.Shown.Approval != nil:
+		all[0].Label = lang.T("approval.ask")
+		return append(all, message.Button{Action: message.Reason, ID: ref, Label: lang.T("approval.give_reason")})
+	case call.Shown.MayStand && call.CardID == "":
+		return append(all, message.Button{Action: message.Stand, ID: ref, Label: lang.T("standing.offer")})
+	}
+	return all
 }
 
 // Everything shows a call's arguments uncut.
@@ -82,20 +112,18 @@ func facts(call *models.Call, lang locales.Lang) []message.Field {
 	}
 }
 
-func decisions(scope models.Scope, reader *access.View, call *models.Call) (string, error) {
-	rows, err := models.List[models.Decision](scope.Where("call_id = ?", call.ID).Order("created_at"))
-	if err != nil {
-		return "", err
-	}
+// decisions returns those on the arguments as they are, also in words.
+func decisions(scope models.Scope, reader *access.View, call *models.Call) ([]*models.Decision, string, error) {
+	rows, err := models.List[models.Decision](scope.Where("call_id = ? AND edits = ?", call.ID, call.Edits).Order("created_at"))
 	var lines []string
 	for _, decision := range rows {
 		person, err := models.Get[models.Person](scope, decision.PersonID)
 		if err != nil {
-			return "", err
+			return nil, "", err
 		}
 		lines = append(lines, reader.Lang().T("card.verdict."+string(decision.Verdict), "Name", person.Called(), "Time", reader.Clock(decision.CreatedAt)))
 	}
-	return strings.Join(lines, " "), nil
+	return rows, strings.Join(lines, " "), err
 }
 
 // Standing says in one line how a call stands.
@@ -103,7 +131,7 @@ func Standing(outcome approvals.Outcome, lang locales.Lang) message.Status {
 	const excerpt = 300
 	status := message.Status{Text: outcome.Problem.In(lang)}
 	switch outcome.State {
-	case models.Waiting, models.Queued, models.Running:
+	case models.Waiting, models.Approving, models.Queued, models.Running:
 		status.Tone = message.Pending
 	case models.Done:
 		status.Tone = message.Good

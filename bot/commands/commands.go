@@ -19,6 +19,7 @@ const (
 	Tools     Verb = "tools"
 	Run       Verb = "run"
 	Notes     Verb = "notes"
+	Standing  Verb = "standing"
 	Remember  Verb = "remember"
 	Forget    Verb = "forget"
 	Resources Verb = "resources"
@@ -55,6 +56,7 @@ var verbs = map[string]Verb{
 	"confirm": Confirm, "bestätigen": Confirm, "reject": Reject, "ablehnen": Reject, "show": Show, "zeigen": Show,
 	"connect": Connect, "verbinde": Connect, "verbinden": Connect, "disconnect": Disconnect, "trenne": Disconnect,
 	"accounts": Accounts, "konten": Accounts, "account": Account, "konto": Account, "link": Link,
+	"standing": Standing, "dauerbestätigungen": Standing,
 	"progress": Progress, "fortschritt": Progress, "nudge": Nudge, "erinnere": Nudge, "reregister": Reregister,
 }
 
@@ -81,7 +83,7 @@ func Parse(text string) Command {
 		verb = verbs[strings.TrimRight(strings.TrimPrefix(word, "/"), ".!?:")]
 	}
 	switch verb {
-	case Help, Stop, New, More, Notes, Accounts, Link:
+	case Help, Stop, New, More, Notes, Standing, Accounts, Link:
 		if rest != "" {
 			return Command{}
 		}

@@ -69,6 +69,13 @@ func (h Host) waiting(scope models.Scope, own Own) ([]message.Message, error) {
 		sections = append(sections, cards.Question(h.View, question))
 	}
 	shown := len(own.Questions)
+	for _, p := range own.Petitions[:min(len(own.Petitions), max(mostCards-shown, 0))] {
+		card, err := cards.Petition(scope, h.View, p, false)
+		if err != nil {
+			return nil, err
+		}
+		sections, shown = append(sections, card), shown+1
+	}
 	for _, call := range own.Cards() {
 		if shown >= mostCards {
 			break

@@ -69,6 +69,6 @@ const (
 )
 
 // OpensForm reports whether a click is answered with a form, unless it is refused.
-func (a Action) OpensForm() bool {
-	return slices.Contains([]Action{Edit, RunTool, Answer, EnterKey, NotNeeded}, a)
+func (b Button) OpensForm() bool {
+	return b.Asks || slices.Contains([]Action{Edit, RunTool, Answer, Reason, Stand, EnterKey, NotNeeded}, b.Action)
 }

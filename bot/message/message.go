@@ -96,6 +96,8 @@ type Button struct {
 	ID     string `json:"id"`
 	Label  string `json:"label"`
 	Tone   Tone   `json:"tone,omitempty"`
+	// Asks is set if it opens a form, although its action does not always.
+	Asks bool `json:"asks,omitempty"`
 	// URL, if set, is a page of Errand's that the button also opens.
 	URL string `json:"url,omitempty"`
 	// Command, if set, is what to type for it on a surface without buttons.
@@ -115,6 +117,12 @@ const (
 	// ConfirmAll and RejectAll decide what still waits on a shared card.
 	ConfirmAll Action = "confirm_all"
 	RejectAll  Action = "reject_all"
+	// Approve is an approver's. Reason and Stand confirm through a form: with a reason for the approvers, or also for later calls.
+	Approve Action = "approve"
+	Reason  Action = "reason"
+	Stand   Action = "stand"
+	Revoke  Action = "revoke"
+
 	// Edit opens a card's arguments as a form, and RunTool a tool's.
 	Edit    Action = "edit"
 	RunTool Action = "run_tool"

@@ -39,14 +39,15 @@ type whereabouts struct {
 func (c Courier) Run(ctx context.Context) {
 	go c.reconcile(ctx)
 	for after := models.ID(""); ; {
-		pause := time.Second / 2
+		pause, asked := time.Second/2, c.Store.Petitioned()
 		last, err := c.deliverSome(ctx, after)
 		if after = ""; err != nil && ctx.Err() == nil {
 			slog.Warn("deliver notices", "error", err)
-			pause, after = 15*time.Second, last // those behind them get their turn first
+			pause, asked, after = 15*time.Second, nil, last // those behind them get their turn first
 		}
 		select {
 		case <-time.After(pause):
+		case <-asked:
 		case <-ctx.Done():
 			return
 		}
@@ -89,6 +90,14 @@ func (c Courier) deliverSome(ctx context.Context, after models.ID) (last models.
 }
 
 func (c Courier) deliver(ctx context.Context, notice *models.Notice) error {
+	switch notice.Kind {
+	case models.ApprovalChanged, models.ApprovalDue:
+		return c.tellApprovers(ctx, notice)
+	case models.ToolsChanged:
+		return c.tellOwner(ctx, notice)
+	case models.Alarm:
+		return c.raise(ctx, notice)
+	}
 	person := notice.SubjectID
 	if notice.Kind == models.PromptChanged {
 		prompt, err := prompts.OfNotice(ctx, c.Store, notice)

@@ -169,7 +169,7 @@ func actionOf(button message.Button) action {
 		// Teams does not report a link's click, which is what makes its page work. So a dialog holds the link.
 		data.Link = &message.Link{Label: title, URL: button.URL}
 		fallthrough
-	case button.Action.OpensForm():
+	case button.OpensForm():
 		data.Teams = &teamsData{Type: fetchDialog}
 		made = action{Type: "Action.Submit", Data: data}
 	default:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"errand/approvals"
+	"errand/approvals/policy"
 	"errand/bot/cards"
 	"errand/bot/llm"
 	"errand/models"
@@ -22,11 +23,11 @@ func (t *turn) seat(box toolbox, calls []llm.Call) []models.Seat {
 	for index, call := range calls[:min(len(calls), mostCallsPerStep)] {
 		handle, arguments := t.resolve(box, call)
 		tool, known := approvals.Lookup(t.view, handle)
-		if !known || tool.Ruling.Runs() {
+		if !known {
 			continue
 		}
 		checked, err := tool.Input.Check(arguments)
-		if err != nil {
+		if err != nil || policy.Rule(approvals.Judge(t.view, tool.Source, tool.Tool, string(checked), t.history.exposure())).Effect != policy.Ask {
 			continue
 		}
 		if shown := (&models.Call{Arguments: string(checked)}); card == "" || !room.Take(shown) {

@@ -95,7 +95,8 @@ func (t *turn) runCall(ctx context.Context, box toolbox, index int, seat models.
 	}
 	went, err := t.Gate.Submit(ctx, approvals.Request{
 		ID: t.callID(index), Actor: t.actor, Tool: call.Name, Arguments: json.RawMessage(call.Arguments),
-		Surface: t.thread.Surface, Thread: t.thread.ID, Seat: seat, Conversation: t.thread.ConversationID, Turn: t.row.ID, Direct: box.direct, Prepare: t.checkpoint,
+		Surface: t.thread.Surface, Thread: t.thread.ID, Seat: seat, Conversation: t.thread.ConversationID, Direct: box.direct, Prepare: t.checkpoint,
+		Turn: t.row.ID, Read: t.history.exposure(), Reason: t.reason(box),
 		Names: func(source *access.Source, tool *access.Tool, checked json.RawMessage) map[string]string {
 			return cards.Names(tool.Name, checked, t.seen(ctx, source.ID))
 		},
@@ -107,6 +108,14 @@ func (t *turn) runCall(ctx context.Context, box toolbox, index int, seat models.
 		_ = t.renderNotices(ctx) // so that the card comes before the answer; the next sweep repeats a failure
 	}
 	return t.resultOf(ctx, call.Name, went)
+}
+
+// reason proposes the person's own request as what approvers are told. Their card shows it first.
+func (t *turn) reason(box toolbox) string {
+	if box.direct {
+		return ""
+	}
+	return t.row.Input.Text
 }
 
 func failed(text string) item { return item{Entry: llm.Entry{Text: text, IsError: true}} }

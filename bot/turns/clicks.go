@@ -64,6 +64,10 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 	switch {
 	case !view.Person.Active:
 		return &locales.Error{Text: view.Person.WhyInactive()}
+	case approvals.Ref(id).IsPetition():
+		return in.pressPetition(ctx, view, click)
+	case click.Action == message.Revoke:
+		return in.revoke(ctx, view, click)
 	case click.Action == message.Confirm:
 		return r.Gate.Decide(ctx, actor, approvals.Ref(id), models.Confirmed)
 	case click.Action == message.Reject:

@@ -13,6 +13,7 @@ import (
 	"errand/bot/surface"
 	"errand/locales"
 	"errand/models/incident"
+	"errand/models/usage"
 )
 
 // mostSteps bounds the model's replies in one turn.
@@ -31,11 +32,18 @@ func (t *turn) converse(ctx context.Context, model llm.Model) (reply, error) {
 	} else if typist, can := via.(surface.Typist); can {
 		defer typist.Typing(t.at)()
 	}
+	allowance, err := usage.AllowanceOf(t.scope(ctx), t.view.Workspace, t.view.Person.ID)
+	if err != nil {
+		return reply{}, err
+	}
 	box := t.toolbox()
 	prompt := llm.Prompt{Tools: box.offered, CacheKey: string(t.thread.ConversationID)}
 	for step := range mostSteps {
 		if err := t.runCalls(ctx, box, step == 0); err != nil {
 			return reply{}, err
+		}
+		if t.row.InputTokens+t.row.OutputTokens >= allowance.Tokens {
+			return t.warn(t.unaided(), allowance.Refusal), nil
 		}
 		if step == 0 || t.at.Public {
 			prompt.System = t.systemPrompt(box)
@@ -51,7 +59,7 @@ func (t *turn) converse(ctx context.Context, model llm.Model) (reply, error) {
 			return t.conclude(ctx, answer.End), nil
 		}
 	}
-	err := t.closeOpenCalls(ctx)
+	err = t.closeOpenCalls(ctx)
 	return t.warn(t.compose(true), locales.T("chat.too_many_steps", "Limit", mostSteps)), err
 }
 
@@ -123,6 +131,14 @@ func (t *turn) withoutModel(ctx context.Context, err error) reply {
 	if ctx.Err() != nil {
 		return reply{}
 	}
+	answer := t.unaided()
+	cause := incident.Report("ask the model", err, "turn", t.row.ID)
+	answer.Status, t.modelFailed = append(answer.Status, message.Status{Tone: message.Bad, Text: cause.In(t.lang)}), true
+	return answer
+}
+
+// unaided is what can be said when the model has not answered.
+func (t *turn) unaided() reply {
 	answer := t.compose(true)
 	switch {
 	case t.row.Input.CallID != "", len(t.row.Input.Resumed) > 0:
@@ -133,7 +149,5 @@ func (t *turn) withoutModel(ctx context.Context, err error) reply {
 		}
 	}
 	t.row.Failed = true
-	cause := incident.Report("ask the model", err, "turn", t.row.ID)
-	answer.Status = append(answer.Status, message.Status{Tone: message.Bad, Text: cause.In(t.lang)})
 	return answer
 }

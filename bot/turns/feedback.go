@@ -3,7 +3,6 @@ package turns
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -94,7 +93,6 @@ func (in *Inbox) submitReport(ctx context.Context, view *access.View, form surfa
 
 // Report hands the admins a copy of the actor's conversation, up to one of its answers.
 func Report(tx *models.Tx, id, note string) error {
-	const mostEntries = 200
 	answer, err := ownAnswer(tx.Scope, tx.Actor.Person.ID, id)
 	if err != nil {
 		return err
@@ -107,21 +105,8 @@ func Report(tx *models.Tx, id, note string) error {
 	if err != nil {
 		return err
 	}
-	rows, err := tx.Where("conversation_id = ? AND position <= ? AND position > ?", answer.ConversationID, answer.Position, answer.Position-mostEntries).
-		Model(&models.Entry{}).Select("body").Order("position").Rows()
+	lines, err := linesUpTo(tx.Scope, answer)
 	if err != nil {
-		return err
-	}
-	var lines []models.ReportLine
-	for err == nil && rows.Next() { // one by one, as entries may hold images
-		var body string
-		var i item
-		if err = rows.Scan(&body); err == nil {
-			err = json.Unmarshal([]byte(body), &i)
-		}
-		lines = append(lines, reportLines(i)...)
-	}
-	if err := errors.Join(err, rows.Err(), rows.Close()); err != nil {
 		return err
 	}
 	if len(lines) == 0 {

@@ -20,7 +20,7 @@ import (
 	"errand/models"
 )
 
-// dialog is a form that is made from a schema. Nothing of it is stored: it is made again when its values arrive.
+// dialog is a form, most often made from a schema. Nothing of it is stored: it is made again when its values arrive.
 type dialog struct {
 	message.Form
 	sheet *forms.Sheet
@@ -28,11 +28,21 @@ type dialog struct {
 	// stale is set if the form that was filled in is not this one.
 	stale error
 	take  func(checked json.RawMessage) error
+	// read stands in for all three if there is no schema.
+	read func(values map[string]string) error
 }
 
 type opener func(in *Inbox, ctx context.Context, view *access.View, id string, at surface.Address) (dialog, error)
 
-var dialogs = map[message.Action]opener{message.Edit: (*Inbox).editDialog, message.RunTool: (*Inbox).runDialog, message.Answer: (*Inbox).answerDialog}
+var dialogs = map[message.Action]opener{
+	message.Edit: (*Inbox).editDialog, message.RunTool: (*Inbox).runDialog, message.Answer: (*Inbox).answerDialog,
+	message.Reject: (*Inbox).turnDownDialog, message.Reason: (*Inbox).reasonDialog, message.Stand: (*Inbox).standDialog,
+}
+
+// OpensDialog reports whether a button leads to one. Only an approver's rejection does.
+func OpensDialog(action message.Action, id string) bool {
+	return dialogs[action] != nil && (action != message.Reject || approvals.Ref(id).IsPetition())
+}
 
 func (in *Inbox) openDialog(ctx context.Context, view *access.View, click surface.Click) error {
 	if click.Open == nil {
@@ -43,7 +53,10 @@ func (in *Inbox) openDialog(ctx context.Context, view *access.View, click surfac
 		return err
 	}
 	lang := view.Lang()
-	d.Action, d.Inputs, d.Cancel = click.Action, d.sheet.Inputs, lang.T("form.cancel")
+	if d.Action, d.Cancel = click.Action, lang.T("form.cancel"); d.sheet == nil {
+		return click.Open(ctx, d.Form)
+	}
+	d.Inputs = d.sheet.Inputs
 	if kept := d.sheet.Kept; len(kept) > 0 {
 		d.Intro += paragraph + lang.T("form.kept", "Names", fmt.Sprintf("%.300s", strings.Join(kept, ", ")))
 	} else if len(d.Inputs) == 0 {
@@ -54,7 +67,9 @@ func (in *Inbox) openDialog(ctx context.Context, view *access.View, click surfac
 
 func (in *Inbox) submitDialog(ctx context.Context, view *access.View, form surface.Submission) (forms.Faults, error) {
 	d, err := dialogs[form.Action](in, ctx, view, form.ID, form.At)
-	if err = cmp.Or(err, d.stale); err == nil {
+	if err = cmp.Or(err, d.stale); err == nil && d.read != nil {
+		err = d.read(form.Values)
+	} else if err == nil {
 		checked, faults := d.sheet.Read(form.Values, d.check)
 		if faults != nil {
 			return faults, nil
@@ -67,8 +82,11 @@ func (in *Inbox) submitDialog(ctx context.Context, view *access.View, form surfa
 	return nil, err
 }
 
-// inputOf names the input whose file was refused, and none for any other refusal.
+// inputOf names the input that a refusal is about, if it is about one.
 func (d dialog) inputOf(refusal error, entered map[string]string) string {
+	if fault, ok := errors.AsType[inputFault](refusal); ok {
+		return fault.input
+	}
 	if handle, ok := errors.AsType[approvals.HandleError](refusal); ok {
 		for _, input := range d.sheet.Inputs {
 			if strings.Contains(strings.ReplaceAll(entered[input.Name], "\r\n", "\n"), handle.Value) {
@@ -90,6 +108,9 @@ func (in *Inbox) editDialog(ctx context.Context, view *access.View, id string, _
 	d.sheet, d.check = forms.New(tool.Schema, json.RawMessage(call.Arguments), lang), tool.Input
 	for _, file := range call.Shown.Files {
 		d.sheet.Explain(file.Handle, file.Label)
+	}
+	if call.State == models.Approving {
+		d.Intro += " " + lang.T("approval.edit_voids")
 	}
 	if d.ID != id {
 		d.stale = locales.E("gate.edited")

@@ -25,6 +25,8 @@ type item struct {
 	// HasFiles is set if it holds attachments, and Mark if the thread was read up to it.
 	HasFiles bool   `json:"has_files,omitempty"`
 	Mark     string `json:"mark,omitempty"`
+	// Others is set if it holds other people's messages.
+	Others bool `json:"others,omitempty"`
 	// Private is set if it may hold what the person typed into a form.
 	Private bool `json:"private,omitempty"`
 	// Own counts the bytes after its time stamp that the person wrote.

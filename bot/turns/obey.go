@@ -47,6 +47,8 @@ func (t *turn) obey(ctx context.Context) (reply, error) {
 		return t.stopped(ctx)
 	case commands.Tools:
 		return t.listTools(command.Rest), nil
+	case commands.Standing:
+		return t.listStandings(ctx)
 	case commands.Notes, commands.Remember, commands.Forget:
 		return reply{personal: true, change: func(tx *models.Tx) (message.Message, error) { return t.editNotes(tx, command) }}, nil
 	}

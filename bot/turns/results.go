@@ -11,6 +11,7 @@ import (
 	"errand/bot/cards"
 	"errand/bot/llm"
 	"errand/bot/message"
+	"errand/locales"
 	"errand/models"
 )
 
@@ -49,7 +50,13 @@ func (t *turn) writeDown(ctx context.Context, handle string, went approvals.Outc
 	if went.State == models.Done || went.State == models.Failed || went.State == models.Unknown {
 		result.Source = went.Source // an error, too, may quote the service
 	}
-	if result.Text = cmp.Or(standings[went.State], toldToModel(went.Problem, went.NeedsAccount)); result.Text != "" {
+	result.Text = cmp.Or(standings[went.State], toldToModel(went.Problem, went.NeedsAccount))
+	if went.State == models.Rejected && !went.Problem.IsZero() {
+		result.Text = went.Problem.In(locales.English) + " Do not try it again unless the person asks."
+	} else if went.State == models.Waiting && went.Shown.Approval != nil {
+		result.Text += " After that, an approver must agree too."
+	}
+	if result.Text != "" {
 		return result, nil
 	}
 	for _, image := range went.Result.Images {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"errand/bot/message"
 	"errand/bot/outbox"
@@ -14,6 +15,8 @@ import (
 	"errand/locales"
 	"errand/models"
 	"errand/models/incident"
+	"errand/models/settings"
+	"errand/models/usage"
 )
 
 const mostCrashes = 3
@@ -31,8 +34,9 @@ type turn struct {
 
 	history history
 	// inherited holds what a turn that was cut short did, and nobody has been told.
-	inherited []item
-	stream    surface.Stream
+	inherited   []item
+	stream      surface.Stream
+	modelFailed bool
 }
 
 // reply is how a turn ends.
@@ -180,7 +184,7 @@ func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread,
 			restart(thread)
 		}
 		t.row.EndedAt = tx.Now
-		if err := errors.Join(models.Save(tx, t.row, "ended_at", "input_tokens", "cached_tokens", "output_tokens"), t.post(tx, answer)); err != nil {
+		if err := errors.Join(models.Save(tx, t.row, "ended_at", "input_tokens", "cached_tokens", "output_tokens"), t.post(tx, answer), t.account(tx)); err != nil {
 			return err
 		}
 		if thread.Pending--; thread.Pending == 0 {
@@ -196,6 +200,15 @@ func (t *turn) finish(ctx context.Context, answer reply) (thread *models.Thread,
 		t.histories.Set(thread.ConversationID, history{first: thread.HistoryFrom, items: t.history.since(thread.HistoryFrom)})
 	}
 	return thread, next, err
+}
+
+// account counts the turn's tokens, and tells the admins of a failing model once an hour.
+func (t *turn) account(tx *models.Tx) error {
+	err := usage.Spend(tx, t.view.Workspace, t.view.Person, t.row.InputTokens+t.row.OutputTokens)
+	if err != nil || !t.modelFailed {
+		return err
+	}
+	return settings.Alarm(tx, t.view.Workspace, locales.T("alarm.model"), "model", tx.Now.Std().Truncate(time.Hour).String())
 }
 
 // post sends the answer to its thread, or to the person alone with a pointer in the thread.

@@ -55,10 +55,10 @@ func callArguments(args []string) (json.RawMessage, error) {
 
 func printOutcome(outcome approvals.Outcome) error {
 	switch text := outcome.Result.Text; {
-	case outcome.State == models.Waiting:
+	case outcome.State == models.Waiting && outcome.Problem.IsZero():
 		tell(locales.Join(outcome.Shown.Caution, locales.T("cli.needs_yes", "Tool", outcome.Shown.Tool, "Integration", outcome.Shown.Integration, "Account", outcome.Shown.Account)))
 		return exitWaiting
-	case outcome.NeedsAccount:
+	case outcome.NeedsAccount, outcome.State == models.Waiting:
 		tell(outcome.Problem)
 		return exitWaiting
 	case !outcome.Problem.IsZero():

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"errand/admin"
+	"errand/admin/attention"
 	"errand/admin/setup"
 	"errand/admin/signin"
 	"errand/approvals/feed"
@@ -51,6 +52,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	e.gate.Schedule(background)
 	e.flow.Discoverer.Schedule(background)
 	e.flow.Schedule(background)
+	attention.Schedule(background, e.store)
 	usage.Schedule(background, e.store)
 	courier := reminders.Courier{Store: e.store, Directory: e.directory, Outbox: runner.Outbox, PublicURL: e.setup.PublicURL}
 	(&reminders.Reminders{Courier: courier}).Schedule(background)

@@ -48,7 +48,7 @@ func Reclassify(tx *models.Tx, of *models.Integration, name string, class models
 	return effects, err
 }
 
-// flip moves a tool to the other group. A denial goes with it, and leave to run unasked does not.
+// flip moves a tool to the other group. A denial or a need for approval goes with it, and leave to run unasked does not.
 func flip(i *models.Integration, tool *Tool, to models.ToolClass) {
 	if i.TreatAs = put(i.TreatAs, tool.Name, to); tool.Reclassified {
 		i.TreatAs = put(i.TreatAs, tool.Name, "")
@@ -58,8 +58,8 @@ func flip(i *models.Integration, tool *Tool, to models.ToolClass) {
 		group = p.Reads
 	}
 	switch single := models.Stricter(p.Tools[tool.Name], p.Tools[tool.Handle]); {
-	case single == "" && group == models.Deny:
-		p.Tools = put(p.Tools, tool.Name, models.Deny)
+	case single == "" && (group == models.Deny || group == models.Approve):
+		p.Tools = put(p.Tools, tool.Name, group)
 	case single == models.Allow:
 		p.Tools = put(put(p.Tools, tool.Name, ""), tool.Handle, "")
 	}
@@ -114,4 +114,31 @@ func (s *Source) AsEdited() *Source {
 	whole := *s
 	whole.Stock = &Stock{s.Integration, s.edited}
 	return &whole
+}
+
+// StaysInside reports whether a tool is known not to reach outsiders.
+func (s *Stock) StaysInside(tool *Tool) bool {
+	if reaches, marked := s.ReachesOutsiders[tool.Name]; marked {
+		return !reaches
+	}
+	return tool.Inward
+}
+
+// Mark lets an editor say whether a tool reaches outsiders. With nil, its source's word counts again.
+func Mark(tx *models.Tx, of *models.Integration, name string, reaches *bool) error {
+	tools, err := ToolsOf(tx.Scope, of)
+	if err == nil && reaches != nil && !slices.ContainsFunc(tools, func(t *Tool) bool { return t.Name == name }) {
+		err = noToolNamed(tools, name)
+	}
+	if err != nil {
+		return err
+	}
+	return catalog.Safeguard(tx, of, func(i *models.Integration) {
+		marks := map[string]bool{}
+		maps.Copy(marks, i.ReachesOutsiders)
+		if delete(marks, name); reaches != nil {
+			marks[name] = *reaches
+		}
+		i.ReachesOutsiders = marks
+	})
 }

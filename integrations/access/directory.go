@@ -29,6 +29,7 @@ type snapshot struct {
 	stocks       []*Stock
 	integrations map[models.ID]*models.Integration
 	finder       *finder
+	groups       []*models.Group
 	// identities maps a platform's ids to people. It holds known people only.
 	identities sync.Map
 }
@@ -128,6 +129,11 @@ func loadSnapshot(scope models.Scope, last *snapshot) (*snapshot, error) {
 			changed = append(changed, integration)
 		}
 		next.integrations[integration.ID], next.stocks = integration, append(next.stocks, stock)
+	}
+	if slices.ContainsFunc(integrations, func(i *models.Integration) bool { return len(i.Conditions) > 0 }) {
+		if next.groups, err = people.Groups(scope); err != nil {
+			return nil, err
+		}
 	}
 	fresh, err := loadToolsets(scope, changed)
 	if err != nil {

@@ -39,7 +39,7 @@ func noToolNamed(tools []*Tool, name string) error {
 
 // with sets a value. A group's clears its tools' own, and an empty one means the default.
 func with(p models.Permissions, tools []*Tool, target Target, value models.Permission) (models.Permissions, error) {
-	if !slices.Contains([]models.Permission{"", models.Allow, models.Confirm, models.AlwaysConfirm, models.Deny}, value) {
+	if !slices.Contains([]models.Permission{"", models.Allow, models.Confirm, models.AlwaysConfirm, models.Approve, models.Deny}, value) {
 		return p, locales.E("access.bad_permission", "Value", value)
 	}
 	if target.Tool != "" && !slices.ContainsFunc(tools, func(t *Tool) bool { return t.Name == target.Tool }) {
@@ -104,6 +104,9 @@ type Setting struct {
 func Prefer(tx *models.Tx, of *models.Integration, settings ...Setting) error {
 	var details []string
 	for _, s := range settings {
+		if s.Value == models.Approve { // the editors say who approves, so it is theirs to ask for
+			return locales.E("access.bad_permission", "Value", s.Value)
+		}
 		group := map[bool]string{false: "reads", true: "actions"}[s.Actions]
 		details = append(details, cmp.Or(s.Tool, group)+": "+cmp.Or(string(s.Value), "default"))
 	}

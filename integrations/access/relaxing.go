@@ -8,7 +8,7 @@ import (
 )
 
 // A person's own values, from the loosest to the strictest. With none, the editors' value counts, which may be any.
-var wishes = []models.Permission{models.Allow, "", models.Confirm, models.AlwaysConfirm, models.Deny}
+var wishes = []models.Permission{models.Allow, "", models.Confirm, models.AlwaysConfirm, models.Approve, models.Deny}
 
 // relaxes reports whether a person's own permissions become looser for any tool, also for one that
 // is withdrawn or yet to come. It ignores what editors have set, as they can change that later.

@@ -172,3 +172,33 @@ func AnyShared(scope models.Scope) (bool, error) {
 	share, err := models.Optional[models.Share](scope.All())
 	return share != nil, err
 }
+
+// Approvers reads people and groups as ParseAudience does.
+func Approvers(scope models.Scope, names []string) (ids []models.ID, err error) {
+	const most = 200
+	if len(names) > most {
+		return nil, locales.E("safeguards.too_many_approvers", "Most", most)
+	}
+	for _, name := range names {
+		audience, err := ParseAudience(scope, name)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, audience.ID)
+	}
+	return ids, nil
+}
+
+// ApproverNames reverses Approvers. A group that has been deleted is left out.
+func ApproverNames(scope models.Scope, ids []models.ID) (names []string, err error) {
+	var groups []string
+	err = errors.Join(scope.Where("id IN ?", ids).Model(&models.Person{}).Order("email").Pluck("email", &names).Error,
+		scope.Where("id IN ?", ids).Model(&models.Group{}).Order("name").Pluck("name", &groups).Error)
+	for _, group := range groups {
+		names = append(names, GroupPrefix+group)
+	}
+	if slices.Contains(ids, models.Everyone) {
+		names = append(names, string(models.Everyone))
+	}
+	return names, err
+}

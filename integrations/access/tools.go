@@ -193,8 +193,8 @@ func readTool(of *models.Integration, row *models.Tool) (*Tool, error) {
 		if err := json.Unmarshal([]byte(row.Offered), &offered); err != nil {
 			return nil, err
 		}
-		tool.Drifted = offered.ReadOnly != tool.ReadOnly || !bytes.Equal(offered.Schema, tool.Schema)
-		tool.ReadOnly = tool.ReadOnly && offered.ReadOnly
+		tool.Drifted = offered.ReadOnly != tool.ReadOnly || offered.Inward != tool.Inward || !bytes.Equal(offered.Schema, tool.Schema)
+		tool.ReadOnly, tool.Inward = tool.ReadOnly && offered.ReadOnly, tool.Inward && offered.Inward
 	}
 	tool.classify(of)
 	var hidden []string

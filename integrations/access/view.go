@@ -19,8 +19,9 @@ type View struct {
 	// Unaccepted are those that the person sees, and their model does not.
 	Unaccepted []*Source
 
-	snapshot *snapshot
-	zone     *time.Location
+	snapshot  *snapshot
+	zone      *time.Location
+	audiences []models.ID
 	// until is when a share ends, and the view with it, or 0.
 	until models.Time
 }
@@ -84,6 +85,21 @@ func (s *Source) Overall(person models.ID) Standing {
 // Lang returns the language that the person reads.
 func (v *View) Lang() locales.Lang { return v.Person.Reads(v.Workspace) }
 
+// Groups says of each group, by its name, whether the person is in it. It knows them only while there are conditions.
+func (v *View) Groups() map[string]bool {
+	groups := make(map[string]bool, len(v.snapshot.groups))
+	for _, group := range v.snapshot.groups {
+		groups[group.Name] = slices.Contains(v.audiences, group.ID)
+	}
+	return groups
+}
+
+// Anonymous returns a reader of a channel, who has the workspace's language and time zone and reaches nothing.
+func (v *View) Anonymous() *View {
+	nobody := &models.Person{}
+	return &View{Workspace: v.Workspace, Person: nobody, snapshot: v.snapshot, zone: nobody.Zone(v.Workspace)}
+}
+
 // Zone returns the person's time zone.
 func (v *View) Zone() *time.Location { return v.zone }
 
@@ -127,7 +143,7 @@ func loadView(scope models.Scope, from *snapshot, id models.ID) (*View, error) {
 	if person == nil {
 		return nil, models.ErrNotFound
 	}
-	view := &View{Workspace: from.workspace, Person: person, snapshot: from, until: survey.until, zone: person.Zone(from.workspace)}
+	view := &View{Workspace: from.workspace, Person: person, snapshot: from, audiences: survey.members[id].audiences, until: survey.until, zone: person.Zone(from.workspace)}
 	for _, stock := range from.stocks {
 		if reach, sees := reaches[stock.ID]; sees && reach.Unaccepted(stock.Integration, id) {
 			view.Unaccepted = append(view.Unaccepted, newSource(from.workspace, stock, reach))

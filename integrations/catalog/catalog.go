@@ -37,6 +37,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 		return nil, models.Change{}, err
 	}
 	secrets = extractSecrets(&after.Connection, secrets)
+	if !tx.Actor.IsAdmin() && was.Connection.Address() != after.Connection.Address() {
+		after.Trusted = false // an admin's or a template's word was for another address
+	}
 	if err := mayPut(tx.Actor, before, after); err != nil {
 		return nil, models.Change{}, err
 	}
@@ -88,6 +91,8 @@ func mayPut(actor models.Actor, before, after *models.Integration) error {
 		return locales.E("rule.builders_only")
 	case before != nil && !before.EditableBy(actor):
 		return locales.E("rule.editors_only")
+	case needsAdmin(before, after):
+		return locales.E("rule.admins_only")
 	case len(after.Connection.Command) > 0 && (before == nil || !reflect.DeepEqual(before.Connection, after.Connection)), before == nil && len(after.OpenAnswers) > 0, before != nil && (!slices.Equal(before.OpenAnswers, after.OpenAnswers) || before.AssignNote != after.AssignNote):
 		return locales.E("rule.admins_only")
 	}

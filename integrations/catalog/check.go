@@ -53,7 +53,7 @@ func Blame(field string, err error) error {
 // Check returns a FieldError if an integration cannot be stored as it is.
 func Check(i *models.Integration) error {
 	c := i.Connection
-	if err := cmp.Or(checkVariables(i), checkMarkers(c)); err != nil {
+	if err := cmp.Or(checkVariables(i), checkMarkers(c), checkSafeguards(i)); err != nil {
 		return err
 	}
 	switch {

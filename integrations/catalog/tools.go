@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,8 @@ type ToolChanges struct {
 	Accepted, Withdrawn []string
 	// Pending are new or changed, and wait to be accepted.
 	Pending []string
+	// unheardOf are those of them that the discovery before did not offer so.
+	unheardOf []string
 }
 
 // Record stores what an integration offers. The first discovery is accepted as
@@ -67,6 +70,12 @@ func record(tx *models.Tx, of *models.Integration, offered []kind.Tool, accept b
 	if err := models.Insert(tx, added...); err != nil {
 		return changes, err
 	}
+	if news := changes.unheardOf; len(news) > 0 {
+		text := locales.T("changed.news", "Count", len(news), "Title", of.Title, "Names", fmt.Sprintf("%.300s", strings.Join(news, ", ")))
+		if err := tx.Notify(models.Notice{Kind: models.ToolsChanged, SubjectID: of.ID, Text: text}); err != nil {
+			return changes, err
+		}
+	}
 	of.DiscoverAt = tx.Now.Add(afterSuccess)
 	if len(edited)+len(added) > 0 || of.ToolsRevision == 0 {
 		of.ToolsRevision++
@@ -101,10 +110,12 @@ func (c *ToolChanges) compare(of *models.Integration, stored []*models.Tool, off
 		before := *row
 		switch row.Offered = string(definition); {
 		case row.Accepted == row.Offered:
-		case accept:
+		case accept, of.TrustUpdates && !loosens(row.Accepted, tool):
 			row.Accepted, c.Accepted = row.Offered, append(c.Accepted, row.Name)
 		default:
-			c.Pending = append(c.Pending, row.Name)
+			if c.Pending = append(c.Pending, row.Name); before.Offered != row.Offered {
+				c.unheardOf = append(c.unheardOf, row.Name)
+			}
 		}
 		if known && before != *row {
 			edited = append(edited, row)
@@ -116,6 +127,12 @@ func (c *ToolChanges) compare(of *models.Integration, stored []*models.Tool, off
 		}
 	}
 	return edited, added, nil
+}
+
+// loosens reports whether a tool's marks would let more run unasked than its accepted ones.
+func loosens(accepted string, offered kind.Tool) bool {
+	var before kind.Tool
+	return json.Unmarshal([]byte(accepted), &before) == nil && (offered.ReadOnly && !before.ReadOnly || offered.Inward && !before.Inward)
 }
 
 func (c *ToolChanges) detail() string {

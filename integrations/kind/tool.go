@@ -17,7 +17,9 @@ type Tool struct {
 	// Schema is the JSON Schema of the arguments, with its numbers and key order intact.
 	Schema   json.RawMessage `json:"schema"`
 	ReadOnly bool            `json:"read_only,omitempty"`
-	Role     Role            `json:"role,omitempty"`
+	// Inward is set if its source says that it reaches no outsiders.
+	Inward bool `json:"inward,omitempty"`
+	Role   Role `json:"role,omitempty"`
 	// Endpoint says how a REST API's tool is sent. It is JSON, and no model sees it.
 	Endpoint json.RawMessage `json:"endpoint,omitempty"`
 }

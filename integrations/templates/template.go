@@ -22,11 +22,14 @@ type Template struct {
 	Guide       Words     `yaml:"guide"`
 	Settings    []Setting `yaml:"settings"`
 	// URL holds each setting as {name}.
-	URL         string              `yaml:"url"`
-	Auth        SignIn              `yaml:"auth"`
-	Permissions catalog.Permissions `yaml:"permissions"`
-	Locks       []string            `yaml:"locks"`
-	Probe       Probe               `yaml:"probe"`
+	URL              string              `yaml:"url"`
+	Auth             SignIn              `yaml:"auth"`
+	Permissions      catalog.Permissions `yaml:"permissions"`
+	Locks            []string            `yaml:"locks"`
+	Probe            Probe               `yaml:"probe"`
+	Trusted          bool                `yaml:"trusted"`
+	TrustUpdates     bool                `yaml:"trust_updates"`
+	ReachesOutsiders map[string]bool     `yaml:"reaches_outsiders"`
 }
 
 // Setting is one value in the address.
@@ -109,6 +112,7 @@ func (t *Template) Address(typed map[string]string) (string, error) {
 // Shape gives a new integration the template's values.
 func (t *Template) Shape(i *models.Integration, address string) {
 	i.Template, i.Title, i.Permissions, i.Locks = t.ID, t.Title, t.Permissions.Stored(), t.Locks
+	i.Trusted, i.TrustUpdates, i.ReachesOutsiders = t.Trusted, t.TrustUpdates, t.ReachesOutsiders
 	i.Connection = models.Connection{URL: address, Auth: models.NewAuth(t.Auth.Type, t.Auth.Header, t.Auth.Prefix), Probe: models.Probe(t.Probe)}
 	i.Connection.Auth.Quirks.Scopes = t.Auth.Scopes
 }

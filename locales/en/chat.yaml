@@ -21,7 +21,7 @@ chat.tool_said_error: "{{.Integration}} reported the error above. Check the argu
 chat.working: "{{.Integration}}: {{.Tool}}"
 help.with_model: "Ask me in your own words. I work in your company's systems with your own account, and ask on a card before I change anything. These commands always work:"
 help.without_model: "I run tools in your company's systems with your own account, and ask on a card before I change anything. No AI model is set up, so use these commands:"
-help.commands: "- `tools` lists your tools, and `tools WORDS` searches them\n- `run TOOL key=value …` runs one\n- `resources` and `prompts` list what your systems offer; open one with `resource INTEGRATION URI` or `prompt INTEGRATION NAME key=value …`\n- `connect NAME` connects one of your systems, `accounts` lists your accounts, and `link` opens them in the browser\n- `remember TEXT` keeps a note for me, `notes` lists them, and `forget NUMBER` deletes one\n- `stop` ends what I am doing\n- `new` starts a new conversation"
+help.commands: "- `tools` lists your tools, and `tools WORDS` searches them\n- `run TOOL key=value …` runs one\n- `resources` and `prompts` list what your systems offer; open one with `resource INTEGRATION URI` or `prompt INTEGRATION NAME key=value …`\n- `connect NAME` connects one of your systems, `accounts` lists your accounts, and `link` opens them in the browser\n- `remember TEXT` keeps a note for me, `notes` lists them, and `forget NUMBER` deletes one\n- `standing` lists what you have confirmed for later too\n- `stop` ends what I am doing\n- `new` starts a new conversation"
 tools.asks_first: "asks first"
 tools.needs_account: "needs an account"
 tools.found: "These tools match best:"

@@ -18,7 +18,10 @@ CREATE TABLE workspaces (
     working_hours  TEXT NOT NULL,
     reminder_days  TEXT,
     access_version BIGINT NOT NULL,
-    key_check      TEXT NOT NULL
+    key_check      TEXT NOT NULL,
+    stop           TEXT NOT NULL,
+    admin_channel  TEXT NOT NULL,
+    budget         TEXT NOT NULL
 );
 
 CREATE TABLE settings (
@@ -42,6 +45,7 @@ CREATE TABLE people (
     guest        BOOLEAN NOT NULL,
     active       BOOLEAN NOT NULL,
     notes        TEXT,
+    stop         TEXT NOT NULL,
     UNIQUE (email, workspace_id)
 );
 CREATE INDEX people_inactive ON people (id, workspace_id) WHERE NOT active;
@@ -138,6 +142,13 @@ CREATE TABLE integrations (
     discover_at    BIGINT NOT NULL,
     sign_in        TEXT NOT NULL,
     assign_note    TEXT NOT NULL,
+    approval       TEXT NOT NULL,
+    conditions     TEXT,
+    trusted        BOOLEAN NOT NULL,
+    trust_updates  BOOLEAN NOT NULL,
+    reaches_outsiders TEXT,
+    rate_limit     BIGINT NOT NULL,
+    stop           TEXT NOT NULL,
     UNIQUE (workspace_id, name)
 );
 
@@ -390,7 +401,9 @@ CREATE TABLE calls (
     edits          BIGINT NOT NULL,
     batch_id       TEXT NOT NULL,
     card_id        TEXT NOT NULL,
-    position       BIGINT NOT NULL
+    position       BIGINT NOT NULL,
+    reason         TEXT NOT NULL,
+    petitioned     BOOLEAN NOT NULL
 );
 CREATE INDEX calls_by_batch ON calls (batch_id) WHERE batch_id <> '';
 CREATE INDEX calls_by_card ON calls (card_id) WHERE card_id <> '';
@@ -398,6 +411,7 @@ CREATE INDEX calls_queued ON calls (lease_until) WHERE state = 'queued';
 CREATE INDEX calls_by_fingerprint ON calls (fingerprint, state);
 CREATE INDEX calls_by_thread ON calls (thread_id, state);
 CREATE INDEX calls_waiting ON calls (person_id) WHERE state = 'waiting';
+CREATE INDEX calls_approving ON calls (person_id) WHERE state = 'approving';
 CREATE INDEX calls_running ON calls (lease_until) WHERE state = 'running';
 
 CREATE TABLE questions (
@@ -430,7 +444,44 @@ CREATE TABLE decisions (
     person_id    TEXT NOT NULL,
     verdict      TEXT NOT NULL,
     via          TEXT NOT NULL,
-    UNIQUE (call_id, person_id)
+    edits        BIGINT NOT NULL,
+    reason       TEXT NOT NULL,
+    UNIQUE (call_id, person_id, edits, verdict)
+);
+
+CREATE TABLE petitions (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    call_id      TEXT NOT NULL REFERENCES calls (id) ON DELETE CASCADE,
+    edits        BIGINT NOT NULL,
+    person_id    TEXT NOT NULL,
+    channel      TEXT NOT NULL
+);
+CREATE INDEX petitions_by_call ON petitions (call_id);
+CREATE INDEX petitions_by_person ON petitions (person_id);
+
+CREATE TABLE standings (
+    id              TEXT PRIMARY KEY,
+    workspace_id    TEXT NOT NULL REFERENCES workspaces (id),
+    created_at      BIGINT NOT NULL,
+    person_id       TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    integration_id  TEXT NOT NULL REFERENCES integrations (id) ON DELETE CASCADE,
+    tool            TEXT NOT NULL,
+    binding         TEXT NOT NULL,
+    conversation_id TEXT NOT NULL,
+    pinned          TEXT,
+    free            TEXT,
+    ends_at         BIGINT NOT NULL
+);
+CREATE INDEX standings_by_person ON standings (person_id, tool);
+
+CREATE TABLE spendings (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    day          TEXT NOT NULL,
+    tokens       BIGINT NOT NULL
 );
 
 CREATE TABLE audit_events (
@@ -465,6 +516,7 @@ CREATE TABLE audit_events (
 CREATE INDEX audit_by_position ON audit_events (position, id);
 CREATE INDEX audit_by_person ON audit_events (person, id);
 CREATE INDEX audit_by_integration ON audit_events (integration_id, id);
+CREATE INDEX audit_looks ON audit_events (subject, id) WHERE event = 'conversation.read';
 CREATE INDEX audit_by_tool ON audit_events (tool, id);
 CREATE INDEX audit_by_outcome ON audit_events (outcome, id) WHERE outcome <> 'done';
 CREATE INDEX audit_by_account ON audit_events (account_id, id) WHERE account_id <> '';
@@ -543,6 +595,7 @@ CREATE TABLE entries (
     body            TEXT NOT NULL,
     PRIMARY KEY (conversation_id, position)
 );
+CREATE INDEX entries_first ON entries (person_id) WHERE position = 0;
 
 CREATE TABLE long_results (
     id              TEXT PRIMARY KEY,

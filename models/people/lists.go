@@ -2,8 +2,10 @@ package people
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -132,4 +134,16 @@ func MemberIDs(scope models.Scope, group models.ID, claimed bool) (models.IDSet,
 // IdentitiesOf returns the ids by which a person is known.
 func IdentitiesOf(scope models.Scope, person models.ID) ([]*models.Identity, error) {
 	return models.List[models.Identity](scope.Where("person_id = ?", person).Order("id"))
+}
+
+// Names lists the first of some people.
+func Names(persons []*models.Person, most int) string {
+	var names []string
+	for _, person := range persons[:min(len(persons), most)] {
+		names = append(names, fmt.Sprintf("%.60s", person.Called()))
+	}
+	if len(persons) > most {
+		names = append(names, "…")
+	}
+	return strings.Join(names, ", ")
 }

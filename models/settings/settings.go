@@ -30,6 +30,9 @@ func Change(tx *models.Tx, edit func(*models.Workspace)) (models.Change, error) 
 	if utf8.RuneCountInString(after.Instructions) > MaxInstructions {
 		return models.Change{}, locales.E("rule.too_long", "Field", "instructions", "Limit", MaxInstructions)
 	}
+	if after.Budget.Person < 0 || after.Budget.Workspace < 0 {
+		return models.Change{}, locales.E("safeguards.bad_number")
+	}
 	for _, rule := range after.ToolRules {
 		if err := CheckRule(rule); err != nil {
 			return models.Change{}, err
@@ -43,8 +46,8 @@ func CheckRule(rule models.ToolRule) error {
 	switch {
 	case !validPattern.MatchString(rule.Pattern):
 		return locales.E("settings.bad_pattern", "Value", rule.Pattern)
-	case !slices.Contains([]models.Permission{models.Confirm, models.AlwaysConfirm, models.Deny}, rule.Permission):
-		return locales.E("manifest.not_a_choice", "Key", "permission", "Value", rule.Permission, "Choices", "confirm, always-confirm, deny")
+	case !slices.Contains([]models.Permission{models.Confirm, models.AlwaysConfirm, models.Approve, models.Deny}, rule.Permission):
+		return locales.E("manifest.not_a_choice", "Key", "permission", "Value", rule.Permission, "Choices", "confirm, always-confirm, approve, deny")
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func (d Describe) schema(as reflect.Type, choices []string) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: entry}
 	case reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		return &jsonschema.Schema{Type: "integer"}
 	}
 	if len(choices) == 0 {

@@ -76,7 +76,7 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 		return s.fitMapping(n, as, under)
 	case n.Kind != yaml.ScalarNode:
 		return wrong("text")
-	case as.Kind() == reflect.Int:
+	case as.Kind() == reflect.Int, as.Kind() == reflect.Int64:
 		n.Value, n.Tag, n.Style = strings.TrimSpace(n.Value), "", 0
 		if _, err := strconv.Atoi(n.Value); err != nil {
 			return wrong("number")

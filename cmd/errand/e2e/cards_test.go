@@ -61,12 +61,12 @@ func TestACardExpires(t *testing.T) {
 	o.Exec("UPDATE calls SET expires_at = expires_at - 24*3600*1000000")
 	o.Ana.Clicks(clicked, "confirm")
 	o.Ana.IsToldPrivately("has expired")
-	assert.Contains(t, o.Now(clicked).Text, "Expired after 24 hours")
+	assert.Contains(t, o.Now(clicked).Text, "It expired")
 
 	forgotten := o.Ben.GetsCard(closeTicket)
 	o.Exec("UPDATE river_job SET state = 'available', scheduled_at = datetime(scheduled_at, '-24 hours') WHERE kind = 'call.expire'")
 	o.Await("the card to lose its buttons", func() bool { return len(o.Now(forgotten).Buttons) == 0 })
-	assert.Contains(t, o.Now(forgotten).Text, "Expired after 24 hours")
+	assert.Contains(t, o.Now(forgotten).Text, "It expired")
 
 	assert.Empty(t, o.Desk.Calls())
 }

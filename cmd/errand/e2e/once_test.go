@@ -33,9 +33,13 @@ func TestTwentySimultaneousClicksOnTwoProcessesRunAnActionOnce(t *testing.T) {
 	})
 }
 
+// trustedDesk lets an allowed action run unasked after the helpdesk has answered.
+const trustedDesk = "integrations: [{name: helpdesk, trusted: true}]"
+
 func TestAnActionWhoseAnswerIsLostIsNotRepeatedUnasked(t *testing.T) {
 	t.Parallel()
 	o := harness.Start(t)
+	o.Apply(trustedDesk)
 	o.Desk.DropNext()
 
 	answer := o.Ana.Asks(addComment)
@@ -57,6 +61,7 @@ func TestAnActionWhoseAnswerIsLostIsNotRepeatedUnasked(t *testing.T) {
 func TestACallIsSentAgainOnlyWhereThatIsSafe(t *testing.T) {
 	t.Parallel()
 	o := harness.Start(t)
+	o.Apply(trustedDesk)
 	o.Ana.Asks(readTicket)
 
 	for at, status := range []int{http.StatusNotFound, http.StatusBadRequest} {

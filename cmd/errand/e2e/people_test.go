@@ -98,6 +98,7 @@ func TestEachPersonUsesTheirOwnAccountAndSession(t *testing.T) {
 	assert.Equal(t, calls[2].Session, calls[4].Session)
 	assert.Contains(t, o.Cleo.GetsCard(closeTicket).Text, "Company account · Front desk")
 
+	o.Apply(trustedDesk)
 	o.Desk.SetTokens(harness.TeamKey)
 	assert.Contains(t, promptIn(t, o.Ana.Says(addComment)).Text, "Helpdesk refused the account's key")
 	assert.Len(t, o.Desk.Calls(), len(calls), "Errand does not slip to another account")

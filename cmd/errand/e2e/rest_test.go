@@ -84,7 +84,7 @@ func TestAFileImportsADocumentAndFilesPassBothWays(t *testing.T) {
 	say := func(text string) string {
 		return ana.Must("POST /messages", `{"conversation": "`+chat+`", "text": "`+strings.ReplaceAll(text, `"`, `\"`)+`"}`).Body
 	}
-	assert.Contains(t, say(`use pets_set_photo {"id":7,"file":{"base64":"errand-file:`+id+`:base64"}}`), "HTTP 200")
+	assert.Contains(t, say(`run pets_set_photo {"id":7,"file":{"base64":"errand-file:`+id+`:base64"}}`), "HTTP 200")
 	assert.Contains(t, say(`use pets_get_photo {"id":7}`), "photo.pdf")
 	assert.Equal(t, "%PDF-1.4 \x00\xff", ana.Must("GET /files/"+o.Column("SELECT id FROM files WHERE name = 'photo.pdf'")[0]).Body)
 

@@ -36,7 +36,7 @@ integrations: [{name: helpdesk, owner: bea@example.com}, {name: shop, url: "http
 	for _, name := range append(strings.Fields(signedIn), "eve") {
 		enrol(o, name)
 	}
-	o.Exec("INSERT INTO workspaces (id, workspace_id, created_at, name, instructions, language, timezone, working_hours, access_version, key_check) VALUES ('other', 'other', 1, '', '', '', '', '', 1, '')")
+	o.Exec("INSERT INTO workspaces (id, workspace_id, created_at, name, instructions, language, timezone, working_hours, access_version, key_check, stop, admin_channel, budget) VALUES ('other', 'other', 1, '', '', '', '', '', 1, '', '', '', '{}')")
 	o.Exec("UPDATE people SET workspace_id = 'other' WHERE email = 'eve@example.com'")
 	o.Exec("UPDATE passes SET workspace_id = 'other' WHERE person_id IN (SELECT id FROM people WHERE workspace_id = 'other')")
 	o.Exec("UPDATE tokens SET workspace_id = 'other' WHERE person_id IN (SELECT id FROM people WHERE workspace_id = 'other')")

@@ -50,8 +50,9 @@ type toolDefinition struct {
 	Name, Title, Description string
 	InputSchema              json.RawMessage
 	Annotations              struct {
-		Title        string
-		ReadOnlyHint bool
+		Title         string
+		ReadOnlyHint  bool
+		OpenWorldHint *bool
 	}
 	Execution struct{ TaskSupport string }
 }
@@ -68,6 +69,7 @@ func readTool(raw json.RawMessage) (kind.Tool, locales.Text) {
 		Description: kind.Clean(definition.Description),
 		Schema:      schema,
 		ReadOnly:    definition.Annotations.ReadOnlyHint,
+		Inward:      definition.Annotations.OpenWorldHint != nil && !*definition.Annotations.OpenWorldHint,
 	}
 	switch {
 	case err != nil, tool.Name == "", len(tool.Name) > maxNameBytes, tool.Name != kind.Clean(tool.Name):

@@ -22,6 +22,7 @@ guide:
 
     Mit GitHub Enterprise Server geht das nicht.
 url: https://api.githubcopilot.com/mcp/
+trust_updates: true
 auth: {type: token}
 permissions:
   tools: {merge_pull_request: always-confirm, delete_file: always-confirm}

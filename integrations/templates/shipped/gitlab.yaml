@@ -17,4 +17,5 @@ settings:
     label: {en: Your GitLab's host, de: Host deines GitLab}
     default: gitlab.com
 url: https://{host}/api/v4/mcp
+trust_updates: true
 auth: {type: oauth, scopes: [mcp]}

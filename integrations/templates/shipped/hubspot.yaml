@@ -17,4 +17,5 @@ guide:
     2. Trag dort die Weiterleitungsadresse ein, die Errand im Schritt Anmeldung zeigt.
     3. Gib in diesem Schritt Client-ID und Geheimnis ein.
 url: https://mcp.hubspot.com
+trust_updates: true
 auth: {type: oauth}

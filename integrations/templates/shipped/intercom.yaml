@@ -18,4 +18,5 @@ settings:
     default: mcp.intercom.com
     choices: [mcp.intercom.com, mcp.eu.intercom.com]
 url: https://{host}/mcp
+trust_updates: true
 auth: {type: oauth}

@@ -14,5 +14,6 @@ guide:
 
     Jede Person meldet sich mit ihrem eigenen Linear-Konto an und sieht die Teams, die sie dort sieht.
 url: https://mcp.linear.app/mcp
+trust_updates: true
 auth: {type: oauth}
 probe: {tool: list_teams}

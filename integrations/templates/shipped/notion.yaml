@@ -14,4 +14,5 @@ guide:
 
     Jede Person meldet sich mit ihrem eigenen Notion-Konto an und wählt dort den Workspace.
 url: https://mcp.notion.com/mcp
+trust_updates: true
 auth: {type: oauth}

@@ -13,5 +13,6 @@ guide:
 
     Um es auf eine Organisation zu beschränken, hänge danach `/` und ihr Kürzel an die Adresse an.
 url: https://mcp.sentry.dev/mcp
+trust_updates: true
 auth: {type: oauth}
 probe: {tool: whoami}

@@ -13,6 +13,8 @@ type Chatter interface {
 	Write(text string) (again func())
 	// Mention starts a thread in a channel, and returns a way to read the replies. It returns nil where there are no channels.
 	Mention(text string) (replies func() []Line)
+	// General returns the id of a channel that Errand is in, and a way to read its posts there.
+	General() (id string, posts func() []Line)
 	// Lines returns what Errand has said in private, as it is now.
 	Lines() []Line
 	// Reminders returns where Errand asks for accounts.

@@ -38,6 +38,10 @@ func (c *slackChatter) Write(text string) func() {
 	return func() { c.ok(sent.Retry()) }
 }
 
+func (c *slackChatter) General() (string, func() []Line) {
+	return slackfake.General, func() []Line { return c.lines(slackfake.In(slackfake.General)) }
+}
+
 func (c *slackChatter) Mention(text string) func() []Line {
 	sent := c.User.Mention(slackfake.General, text)
 	return func() []Line { return c.lines(slackfake.Under(sent)) }

@@ -37,6 +37,12 @@ func (c *teamsChatter) Write(text string) func() {
 	return func() { c.ok(sent.Retry()) }
 }
 
+func (c *teamsChatter) General() (string, func() []Line) {
+	c.Mention("new") // a bot can write only where it has heard from
+	c.office.Settle()
+	return teamsfake.General, func() []Line { return c.lines(teamsfake.In(teamsfake.General)) }
+}
+
 func (c *teamsChatter) Mention(text string) func() []Line {
 	sent := c.User.Mention(teamsfake.General, text)
 	return func() []Line { return c.lines(teamsfake.InThread(sent)) }

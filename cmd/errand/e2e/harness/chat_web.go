@@ -41,9 +41,10 @@ func (c *webChatter) Write(text string) func() {
 	return send
 }
 
-func (c *webChatter) Mention(string) func() []Line { return nil }
-func (c *webChatter) Notes() string                { return c.notes }
-func (c *webChatter) Throttle()                    {}
+func (c *webChatter) General() (string, func() []Line) { return "", nil }
+func (c *webChatter) Mention(string) func() []Line     { return nil }
+func (c *webChatter) Notes() string                    { return c.notes }
+func (c *webChatter) Throttle()                        {}
 
 // controls returns the buttons below a node, each as its form or its link, by their action.
 func controls(root *html.Node) map[string]*html.Node {

@@ -1,0 +1,107 @@
+package approvals
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/approvals/policy"
+	"errand/integrations/access"
+	"errand/integrations/conditions"
+	"errand/locales"
+	"errand/models"
+	"errand/models/people"
+)
+
+// Exposure is what a model had read when it asked for a call.
+type Exposure struct {
+	Sources []models.ID
+	// Files is set for attachments, and Messages for other people's words.
+	Files, Messages bool
+	// Quoted reports whether an address came word for word from the person or from a result.
+	Quoted func(address string) bool
+}
+
+// Judge returns the facts of one call with checked arguments, but for other calls and standing confirmations.
+func Judge(view *access.View, source *access.Source, tool *access.Tool, checked string, read Exposure) policy.Facts {
+	f := Facts(source, tool)
+	f.Stops = policy.Stops{Workspace: view.Workspace.Stop, Integration: source.Stop, Person: view.Person.Stop}
+	for _, condition := range source.Conditions {
+		if condition.Tool == "" || f.IsCalled(condition.Tool) {
+			if met, _ := conditions.Met(condition.When, conditions.Call{Tool: tool.Name, Arguments: checked, Email: view.Person.Email, Groups: view.Groups()}); met {
+				f.Met = append(f.Met, condition)
+			}
+		}
+	}
+	f.Inward, f.Untrusted = source.StaysInside(tool), read.untrusted(view).titles
+	f.OnlyOwn = !read.Files && !read.Messages && !slices.ContainsFunc(read.Sources, func(id models.ID) bool { return id != source.ID })
+	f.Fetches = !f.Action && !f.Inward && len(f.Untrusted) > 0 && fetches("", gjson.Parse(checked), read.Quoted)
+	return f
+}
+
+// CallerOf returns what conditions see of a person, past every cache.
+func CallerOf(scope models.Scope, id models.ID) (conditions.Call, error) {
+	person, err1 := models.Get[models.Person](scope, id)
+	groups, err2 := people.Groups(scope)
+	joined, err3 := models.IDs(scope.Where("person_id = ?", id).Model(&models.Membership{}), "group_id")
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return conditions.Call{}, err
+	}
+	caller := conditions.Call{Email: person.Email, Groups: map[string]bool{}}
+	for _, group := range groups {
+		caller.Groups[group.Name] = joined[group.ID]
+	}
+	return caller, nil
+}
+
+// sourceNames has each source's handle for the audit, and its title for people.
+type sourceNames struct {
+	handles []string
+	titles  []locales.Text
+}
+
+func (e Exposure) untrusted(view *access.View) (n sourceNames) {
+	add := func(handle string, title locales.Text) {
+		n.handles, n.titles = append(n.handles, handle), append(n.titles, title)
+	}
+	for _, id := range e.Sources {
+		if source := view.SourceByID(id); source == nil {
+			add(string(id), locales.T("untrusted.gone"))
+		} else if !source.Trusted {
+			add(source.Name, locales.Text{Literal: source.Title})
+		}
+	}
+	if e.Files {
+		add("(files)", locales.T("untrusted.files"))
+	}
+	if e.Messages {
+		add("(messages)", locales.T("untrusted.messages"))
+	}
+	return n
+}
+
+var (
+	webAddress  = regexp.MustCompile(`(?i)^(?:(?:https?|ftps?|wss?):|//|www\.)`)
+	addressName = regexp.MustCompile(`(?i)url|uri|link|href|host|domain|site|endpoint`)
+	hostFirst   = regexp.MustCompile(`^[^\s/?#]+\.[^\s/?#.]{2,}(?:[/?#]|$)`)
+)
+
+// fetches reports whether any argument is an address of the model's own making.
+func fetches(name string, value gjson.Result, quoted func(string) bool) (found bool) {
+	if value.Type == gjson.JSON {
+		value.ForEach(func(key, inner gjson.Result) bool {
+			if value.IsObject() {
+				name = key.Str
+			}
+			found = fetches(name, inner, quoted)
+			return !found
+		})
+		return found
+	}
+	text := strings.TrimFunc(value.Str, func(r rune) bool { return r <= ' ' })
+	isAddress := webAddress.MatchString(text) || addressName.MatchString(name) && hostFirst.MatchString(text)
+	return isAddress && (quoted == nil || !quoted(text))
+}

@@ -1,0 +1,81 @@
+package cards
+
+import (
+	"cmp"
+	"slices"
+
+	"errand/approvals"
+	"errand/bot/message"
+	"errand/integrations/access"
+	"errand/models"
+)
+
+// Petition draws a request for approval as it stands. It shows nothing that a tool has returned.
+func Petition(scope models.Scope, reader *access.View, p approvals.Petition, whole bool) (message.Message, error) {
+	lang, call := reader.Lang(), p.Call
+	card := message.Message{Title: lang.T("approval.title", "Tool", call.Shown.Tool), Facts: petitionFacts(reader, p)}
+	if !p.Holds() {
+		card.Facts, card.Status = card.Facts[:1], []message.Status{{Text: lang.T("approval.overtaken")}}
+		return card, nil
+	}
+	cut := 0
+	if card.Fields = fieldsForApprovers(call); !whole {
+		card.Fields, cut = fit(card.Fields)
+	}
+	if cut > 0 {
+		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.cut", "Count", cut)})
+	}
+	decided, footer, err := decisions(scope, reader, call)
+	if card.Footer = footer; !p.Open() {
+		card.Status = append(card.Status, message.Status{Tone: Standing(approvals.Outcome{State: call.State}, lang).Tone, Text: lang.T("outcome." + string(call.State))})
+		if at := slices.IndexFunc(decided, func(d *models.Decision) bool { return d.Verdict == models.Declined }); at >= 0 && decided[at].Reason != "" {
+			card.Status[len(card.Status)-1].Text += ": " + decided[at].Reason
+		}
+		return card, err
+	}
+	if !call.Shown.Exposed.IsZero() {
+		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: call.Shown.Exposed.In(lang)})
+	}
+	card.Status = append(card.Status, progress(reader, call, decided))
+	ref := string(p.Ref())
+	if !slices.ContainsFunc(decided, func(d *models.Decision) bool { return d.PersonID == p.PersonID }) {
+		card.Buttons = append(card.Buttons, message.Button{Action: message.Approve, ID: ref, Label: lang.T("approval.approve"), Tone: message.Good})
+	}
+	card.Buttons = append(card.Buttons, message.Button{Action: message.Reject, ID: ref, Label: lang.T("card.reject"), Tone: message.Bad, Asks: true})
+	if cut > 0 {
+		card.Buttons = append(card.Buttons, message.Button{Action: message.ShowAll, ID: ref, Label: lang.T("card.show_all")})
+	}
+	return card, err
+}
+
+// AllOfPetition shows a request's arguments uncut.
+func AllOfPetition(reader *access.View, p approvals.Petition) message.Message {
+	return message.Message{Title: reader.Lang().T("card.all_of", "Tool", p.Call.Shown.Tool), Facts: petitionFacts(reader, p), Fields: fieldsForApprovers(p.Call)}
+}
+
+// fieldsForApprovers leaves out the names behind ids, which come from the asker's results.
+func fieldsForApprovers(call *models.Call) []message.Field {
+	bare := *call
+	bare.Shown.Names = nil
+	return Fields(&bare)
+}
+
+func petitionFacts(reader *access.View, p approvals.Petition) []message.Field {
+	lang, shown, asker := reader.Lang(), p.Call.Shown, p.Asker.Email
+	if p.Asker.Name != "" { // a name is its person's own choice
+		asker = p.Asker.Name + " (" + asker + ")"
+	}
+	return []message.Field{
+		{Label: lang.T("approval.asker"), Value: asker},
+		{Label: lang.T("approval.reason"), Value: cmp.Or(p.Call.Reason, lang.T("approval.no_reason"))},
+		{Label: lang.T("card.integration"), Value: shown.Integration},
+		{Label: lang.T("card.account"), Value: cmp.Or(shown.AuditAccount, lang.T("account.none"))},
+		{Label: lang.T("card.tool"), Value: p.Call.Tool},
+	}
+}
+
+func progress(reader *access.View, call *models.Call, decided []*models.Decision) message.Status {
+	given := len(slices.DeleteFunc(slices.Clone(decided), func(d *models.Decision) bool { return d.Verdict != models.Approved }))
+	asking := call.Shown.Approval
+	return message.Status{Tone: message.Pending, Text: reader.Lang().T("approval.progress", "Given", given, "Needed", asking.Needed, "Names", asking.Names, "Time", reader.Clock(call.ExpiresAt))}
+}

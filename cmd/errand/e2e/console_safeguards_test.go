@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"errand/cmd/errand/e2e/harness"
+	"errand/integrations/kinds/mcp/mcpfake"
+)
+
+func TestAnAdminRequiresApprovalForLargeRefunds(t *testing.T) {
+	t.Parallel()
+	o := harness.New(t)
+	server := o.AddServer(mcpfake.Options{Tools: shopTools()})
+	o.Open(fmt.Sprintf("integrations: [{name: shop, title: Shop, url: %q, share: [everyone]}]", server.URL))
+	o.Ana.Clicks(o.Ana.GetsCard(`use shop_refund {"order":"A-1","amount":700}`), "confirm")
+	browser := chromiumOf(t, o, "olga@example.com")
+	browser.Open(o.URL + "/integrations/" + o.Column("SELECT id FROM integrations WHERE name = 'shop'")[0] + "/safeguards")
+	browser.Type("approvers", "Olga@example.com; group:support,")
+	browser.Press("Save the approvers")
+	browser.Click("Add a condition")
+	browser.Type("argument", "amount")
+	browser.Type("value", "500")
+	browser.Press("Preview")
+	assertContainsAll(t, browser.Await("A-1"), "Met")
+	browser.Look("safeguards-trial")
+	browser.Press("Add the condition")
+	browser.Await("double(args.amount) > 500")
+
+	o.Ana.Clicks(o.Ana.GetsCard(`use shop_refund {"order":"A-2","amount":900}`), "confirm")
+	browser.Open(o.URL + "/waiting")
+	browser.Look("waiting-approval")
+	browser.Press("Approve")
+	assert.JSONEq(t, `{"order":"A-2","amount":900}`, string(server.WaitForCalls(2)[1].Arguments))
+
+	browser.Open(o.URL + "/settings/safeguards")
+	browser.Type("person", "ana@example.com")
+	browser.Type("tool", "shop_refund")
+	browser.Type("arguments", `{"amount": 501}`)
+	browser.Press("Explain")
+	assertContainsAll(t, browser.Await("and it is approved"), "The condition double(args.amount) > 500", "Ben, Olga")
+	browser.Look("explain")
+	browser.Open(o.URL + "/settings/audit")
+	browser.Press("Check")
+	browser.Await("The audit is whole")
+	browser.Look("settings-audit")
+}

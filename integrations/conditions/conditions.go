@@ -1,0 +1,149 @@
+// Package conditions evaluates the CEL expressions that tighten a tool's permission.
+package conditions
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/ext"
+	"github.com/maypok86/otter/v2"
+
+	"errand/locales"
+)
+
+const (
+	longest = 2000
+	// mostCost is about that many operations, and takes some milliseconds.
+	mostCost = 200_000
+)
+
+// Call is what a condition can see.
+type Call struct {
+	Tool      string
+	Arguments string
+	Email     string
+	// Groups says of each of the workspace's groups whether the caller is in it.
+	Groups map[string]bool
+}
+
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(
+		cel.Variable("args", cel.MapType(cel.StringType, cel.DynType)), cel.Variable("tool", cel.StringType),
+		cel.Variable("caller.email", cel.StringType), cel.Variable("caller.groups", cel.ListType(cel.StringType)),
+		cel.CrossTypeNumericComparisons(true), cel.ParserExpressionSizeLimit(longest), ext.Strings(),
+		cel.Function("outside", cel.Overload("outside_domains", []*cel.Type{cel.DynType, cel.ListType(cel.StringType)}, cel.BoolType, cel.BinaryBinding(outside))),
+	)
+})
+
+type program struct {
+	cel.Program
+	// groups are those that it names. If one is renamed, the condition must not just stop being met.
+	groups []string
+}
+
+var programs = sync.OnceValue(func() *otter.Cache[string, program] {
+	return otter.Must(&otter.Options[string, program]{MaximumSize: 5000})
+})
+
+func compile(when string) (program, error) {
+	if p, known := programs().GetIfPresent(when); known {
+		return p, nil
+	}
+	env, err := environment()
+	if err != nil {
+		return program{}, err
+	}
+	tree, issues := env.Compile(when)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		return program{}, locales.E("conditions.malformed", "Column", max(first.Location.Column(), 0)+1, "Cause", fmt.Sprintf("%.200s", first.Message))
+	}
+	if !tree.OutputType().IsAssignableType(cel.BoolType) {
+		return program{}, locales.E("conditions.not_yes_or_no")
+	}
+	p := program{groups: groupsIn(tree)}
+	if p.Program, err = env.Program(tree, cel.CostLimit(mostCost), cel.EvalOptions(cel.OptOptimize)); err != nil {
+		return program{}, locales.E("conditions.malformed", "Column", 1, "Cause", fmt.Sprintf("%.200s", err))
+	}
+	programs().Set(when, p)
+	return p, nil
+}
+
+func groupsIn(tree *cel.Ast) (names []string) {
+	for _, in := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), ast.FunctionMatcher(operators.In)) {
+		sides := in.AsCall().Args()
+		if name, literal := sides[0].AsLiteral().(types.String); literal && sides[1].AsIdent() == "caller.groups" {
+			names = append(names, string(name))
+		}
+	}
+	return names
+}
+
+// Check says why an expression is no condition.
+func Check(when string) error {
+	_, err := compile(when)
+	return err
+}
+
+// Met reports whether a call meets a condition. One that cannot be evaluated is met, and the error says why.
+func Met(when string, call Call) (bool, error) {
+	p, err := compile(when)
+	if err != nil {
+		return true, err
+	}
+	for _, name := range p.groups {
+		if _, exists := call.Groups[name]; !exists {
+			return true, locales.E("conditions.no_group", "Name", name)
+		}
+	}
+	var arguments map[string]any
+	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
+	decoder.UseNumber()
+	if err := decoder.Decode(&arguments); err != nil {
+		return true, locales.E("conditions.no_object")
+	}
+	groups := []string{}
+	for name, member := range call.Groups {
+		if member {
+			groups = append(groups, name)
+		}
+	}
+	slices.Sort(groups)
+	value, _, err := p.Eval(map[string]any{"args": withNumbers(arguments), "tool": call.Tool, "caller.email": call.Email, "caller.groups": groups})
+	if err != nil {
+		return true, locales.E("conditions.failed", "Cause", fmt.Sprintf("%.200s", err))
+	}
+	met, decided := value.Value().(bool)
+	if !decided {
+		return true, locales.E("conditions.not_yes_or_no")
+	}
+	return met, nil
+}
+
+// withNumbers keeps whole numbers exact, as ids are longer than a float.
+func withNumbers(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		if whole, err := v.Int64(); err == nil {
+			return whole
+		}
+		fraction, _ := v.Float64() // one that is too large is infinite
+		return fraction
+	case []any:
+		for at, item := range v {
+			v[at] = withNumbers(item)
+		}
+	case map[string]any:
+		for key, item := range v {
+			v[key] = withNumbers(item)
+		}
+	}
+	return value
+}
