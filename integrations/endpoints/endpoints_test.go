@@ -244,8 +244,10 @@ func TestAnAdminsWordDoesNotCoverWhatABuilderThenSends(t *testing.T) {
 		put("", operation("wipe", "DELETE", "/orders"))
 		assert.Equal(o, []string{"note", ""}, o.shop().Unvouched)
 
+		o.change(func(i *models.Integration) { i.Permissions = models.Permissions{Actions: models.Approve} })
 		effects := put("note", rest.Endpoint{Name: "note", Method: "POST", Path: "/wipe", Action: new(false)})
 		require.Len(o, effects, 1)
 		assert.Equal(o, "access.becomes_read", effects[0].ID, "it asks as reclassifying does")
+		assert.Equal(o, models.Approve, o.shop().Permissions.Tools["note"], "and needs approval still")
 	})
 }

@@ -44,6 +44,7 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 	}
 	after, _, failure := catalog.Put(tx, s.of.Name, nil, func(i *models.Integration) {
 		s.askAgain(&i.Permissions, other)
+		s.keepStrict(&i.Permissions, written)
 		if i.TreatAs = maps.Clone(i.TreatAs); i.TreatAs != nil {
 			maps.DeleteFunc(i.TreatAs, func(name string, _ models.ToolClass) bool { return slices.Contains(other, name) })
 		}
@@ -63,6 +64,19 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 		return nil, failure
 	}
 	return effects, err
+}
+
+// keepStrict has an action that becomes a read by decree take its group's denial, or need for approval, along.
+func (s *Set) keepStrict(p *models.Permissions, written []string) {
+	for _, name := range written {
+		was := s.before[cmp.Or(s.renamed[name], name)]
+		if strict := p.For(name, access.Handle(s.of.Name, name), true); was.Name != "" && was.IsAction() && s.of.TreatAs[was.Name] != models.AsRead &&
+			readByDecree(s.now[name]) && (strict == models.Deny || strict == models.Approve) {
+			tools := map[string]models.Permission{name: strict}
+			maps.Copy(tools, p.Tools)
+			p.Tools = tools
+		}
+	}
 }
 
 // unvouch takes an admin's word off the endpoints that a builder has made send something else.

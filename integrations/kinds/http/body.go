@@ -63,10 +63,12 @@ func fields(parameters []rest.Parameter, given values) (all []pair) {
 	return all
 }
 
-// fieldsOf drops an object's key that would stand in for a fixed value.
+// fieldsOf drops an object's key that would stand in for a fixed value, or for another argument past its schema and its conditions.
 func fieldsOf(p rest.Parameter, value gjson.Result, beside []rest.Parameter, escape func(string) string) []pair {
 	return slices.DeleteFunc(pairs(p, value, escape), func(field pair) bool {
-		return p.Value == "" && slices.ContainsFunc(beside, func(other rest.Parameter) bool { return other.Value != "" && clash(other.WireName(), field.name) })
+		return p.Value == "" && slices.ContainsFunc(beside, func(other rest.Parameter) bool {
+			return clash(other.WireName(), field.name) && (other.Value != "" || !clash(p.WireName(), field.name))
+		})
 	})
 }
 

@@ -146,6 +146,7 @@ func fillPath(e *rest.Endpoint, template string, given values) (string, error) {
 func (r *request) addArguments(e *rest.Endpoint, given values) error {
 	var fixed []string
 	var cookies []pair
+	open := slices.DeleteFunc(slices.Clone(e.In(rest.InQuery)), func(p rest.Parameter) bool { return p.Value != "" })
 	for _, p := range e.Parameters {
 		switch value, isGiven := given.of(p); {
 		case !isGiven:
@@ -163,7 +164,7 @@ func (r *request) addArguments(e *rest.Endpoint, given values) error {
 		case p.In == rest.InQuery && p.Value != "":
 			fixed = append(fixed, encodeEach(pairs(p, value, escape))...)
 		case p.In == rest.InQuery:
-			r.query = append(r.query, encodeEach(pairs(p, value, escape))...)
+			r.query = append(r.query, encodeEach(fieldsOf(p, value, open, escape))...)
 		}
 	}
 	r.setQuery(fixed...)

@@ -205,3 +205,10 @@ func TestAnotherServiceGetsNoneOfTheIntegrationsKeys(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "hush", other.take()[0].Header.Get("X-App"), "one that signs in with the account is the same service")
 }
+
+func TestAnObjectsKeyStandsInForNoOtherArgument(t *testing.T) {
+	s := serve(t, nil)
+	_, err := call(t, connTo(s.Server), "path: /a, parameters: [{name: limit, type: integer}, {name: filter, type: object}]", `{"limit":5,"filter":{"Limit":9999,"x":1}}`)
+	require.NoError(t, err)
+	assert.Equal(t, "limit=5&x=1", s.take()[0].URL.RawQuery)
+}

@@ -25,7 +25,7 @@ const (
 	longestWait, mostWaits = 30 * time.Second, 2
 )
 
-// streamPatience is how long text may keep coming before it counts as endless.
+// streamPatience is how long text may keep coming before it counts as endless. A file gets three times that.
 var streamPatience = 20 * time.Second
 
 // answer is a response with as much of its body as is kept.
@@ -88,11 +88,11 @@ func (x exchange) sendOnce(ctx context.Context, r request) (a answer, err error)
 	}
 	defer response.Body.Close()
 	a.Status, a.Header = response.StatusCode, response.Header
-	limit := files.MaxBytes
+	limit, patience := files.MaxBytes, 3*streamPatience
 	if isText(a.Header.Get("Content-Type")) {
-		limit = maxTextBytes
-		defer time.AfterFunc(streamPatience, stop).Stop()
+		limit, patience = maxTextBytes, streamPatience
 	}
+	defer time.AfterFunc(patience, stop).Stop()
 	a.Body, err = io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
 	a.Body, a.Cut = a.Body[:min(len(a.Body), limit)], err != nil || len(a.Body) > limit
 	x.tracer.Step(locales.T("http.step.answered", "Method", r.method, "Address", r.address, "Status", statusLine(a.Status)), start, a.Status >= http.StatusMultipleChoices)
