@@ -94,7 +94,7 @@ func (g *Gate) Approve(ctx context.Context, actor models.Actor, ref Ref) error {
 		if why := changed(a); !why.IsZero() {
 			return end(tx, a.call, "call.voided", models.Void, why)
 		}
-		if !slices.Contains(earlier, actor.Person.ID) { // else it is a second press, which counts again after the quorum was lowered
+		if !slices.Contains(earlier, actor.Person.ID) { // else it is a second press
 			if err := recordDecision(tx, a.call, models.Approved, ""); err != nil {
 				return err
 			}

@@ -106,11 +106,12 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 		a.call, call.State, call.Fingerprint = call, models.Waiting, fingerprint(call, a.tool)
 		a.facts = a.judge()
 		ruling, twins, err := a.weigh(tx.Scope, "")
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if ruling.Effect == policy.Refuse {
+		case ruling.Effect == policy.Refuse:
 			return &locales.Error{Text: a.refusal(ruling)}
-		} else if ruling.Effect == policy.Ask {
+		case ruling.Effect == policy.Ask:
 			call.Shown.Rule = ruling.Basis.String()
 		}
 		if slices.ContainsFunc(twins, waitsAlike(call)) {

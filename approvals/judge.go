@@ -85,8 +85,11 @@ func (e Exposure) untrusted(view *access.View) (n sourceNames) {
 
 var (
 	webAddress  = regexp.MustCompile(`(?i)^(?:(?:https?|ftps?|wss?):|//|www\.)`)
-	addressName = regexp.MustCompile(`(?i)url|uri|link|href|host|domain|site|endpoint`)
-	hostFirst   = regexp.MustCompile(`^[^\s/?#]+\.[^\s/?#.]{2,}(?:[/?#]|$)`)
+	amidWords   = regexp.MustCompile(`(?i)(?:https?|ftps?|wss?)://\S*[^\s.,;:!?)"']`)
+	addressName = regexp.MustCompile(`(?i)(?:ur[li]|link|href|host|hostname|domain|site|endpoint)s?$`)
+	hostFirst   = regexp.MustCompile(`^(?:\[|[^\s/?#]+\.[^\s/?#]*(?:[/?#]|$))`)
+	// unseen are what a parser of addresses drops.
+	unseen = strings.NewReplacer("\t", "", "\n", "", "\r", "")
 )
 
 // fetches reports whether any argument is an address of the model's own making.
@@ -102,6 +105,9 @@ func fetches(name string, value gjson.Result, quoted func(string) bool) (found b
 		return found
 	}
 	text := strings.TrimFunc(value.Str, func(r rune) bool { return r <= ' ' })
-	isAddress := webAddress.MatchString(text) || addressName.MatchString(name) && hostFirst.MatchString(text)
-	return isAddress && (quoted == nil || !quoted(text))
+	addresses := amidWords.FindAllString(text, -1)
+	if bare := unseen.Replace(text); webAddress.MatchString(bare) || addressName.MatchString(name) && hostFirst.MatchString(bare) {
+		addresses = []string{text}
+	}
+	return slices.ContainsFunc(addresses, func(address string) bool { return quoted == nil || !quoted(address) })
 }

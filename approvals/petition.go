@@ -63,12 +63,16 @@ func (a *attempt) nameApprovers(scope models.Scope, needed bool) (all []*models.
 
 // petition passes a confirmed call on to its approvers.
 func petition(tx *models.Tx, a *attempt) error {
-	call := a.call
+	call, shown := a.call, a.call.Shown.Approval
 	approvers, err := a.nameApprovers(tx.Scope, true)
 	if short, ok := errors.AsType[*locales.Error](err); ok {
 		return end(tx, call, "call.voided", models.Void, short.Text)
 	} else if err != nil {
 		return err
+	}
+	if shown == nil || call.Shown.Approval.InChannel && !shown.InChannel { // the person has yet to see who will read it
+		call.Shown.MayStand, call.Shown.Caution = false, locales.Join(call.Shown.Caution, locales.T("approval.audience_changed"))
+		return errors.Join(models.Save(tx, call, "shown"), notify(tx, models.CallChanged, call))
 	}
 	var rows []*models.Petition
 	channel := a.source.Approval.Channel
@@ -83,8 +87,8 @@ func petition(tx *models.Tx, a *attempt) error {
 	for _, after := range remindAfter {
 		err = errors.Join(err, tx.Enqueue(reminderJob{tx.Workspace, call.ID, call.Edits}, tx.Now.Add(after).Std()))
 	}
-	call.Petitioned = true
-	return errors.Join(err, models.Save(tx, call, "state", "announce", "expires_at", "shown", "reason", "petitioned"),
+	call.Petitioned, call.Considered = true, a.view.Workspace.AccessVersion
+	return errors.Join(err, models.Save(tx, call, "state", "announce", "expires_at", "shown", "reason", "petitioned", "considered"),
 		recordDecision(tx, call, models.Confirmed, call.Reason), notify(tx, models.CallChanged, call))
 }
 

@@ -50,7 +50,7 @@ func (g *Gate) Rescue(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(err, g.rescueBatches(ctx), g.rescueQuestions(ctx))
+	return errors.Join(err, g.rescueBatches(ctx), g.rescueQuestions(ctx), g.reconsiderAll(ctx))
 }
 
 func giveUp(tx *models.Tx, call *models.Call) error {

@@ -39,10 +39,14 @@ type AuditEvent struct {
 }
 
 // AuditChain holds a workspace's chain key and both ends of its chain, sealed. Its id is the workspace's.
+// It is made only with its workspace, so that deleting it cannot have forged rows sealed anew.
 type AuditChain struct {
 	Row
 	Sealed string
 }
+
+// AuditChainOwner is what a chain is sealed for, in place of its id.
+const AuditChainOwner ID = "audit-chain"
 
 // AuditWebhook is where a workspace's audit is sent. Its id is the workspace's.
 type AuditWebhook struct {

@@ -41,6 +41,8 @@ type Call struct {
 	// Reason is what its approvers are told, and Petitioned is set once any have been asked.
 	Reason     string
 	Petitioned bool
+	// Considered is the access version at which its approvers were last looked up.
+	Considered int64
 	Seat
 }
 

@@ -114,7 +114,8 @@ func (s *Store) openHome(ctx context.Context) error {
 	if home == nil {
 		s.Home = NewID()
 		return s.Write(ctx, Actor{Workspace: s.Home}, func(tx *Tx) error {
-			return Insert(tx, &Workspace{Row: Row{ID: s.Home}, KeyCheck: tx.Seal(s.Home, nil)})
+			chain := &AuditChain{Row: Row{ID: s.Home}, Sealed: tx.Seal(AuditChainOwner, []byte("{}"))}
+			return errors.Join(Insert(tx, &Workspace{Row: Row{ID: s.Home}, KeyCheck: tx.Seal(s.Home, nil)}), Insert(tx, chain))
 		})
 	}
 	if _, err := s.Unseal(home.Row, home.KeyCheck); err != nil {

@@ -54,7 +54,6 @@ func (c *call) safeguardsOf(of *models.Integration) (Safeguards, error) {
 	}, err
 }
 
-
 // setParsed is set for a value that is typed as text.
 func setParsed[T any](field *T, given *string, parse func(string) (T, error)) (err error) {
 	if given != nil {

@@ -195,7 +195,13 @@ func (a *application) recordTools(of *models.Integration, d *discovery) error {
 }
 
 func (a *application) warnOfUnknownTools(of *models.Integration, tools []string) {
-	for _, name := range slices.Sorted(maps.Keys(of.Permissions.Tools)) {
+	named := slices.Sorted(maps.Keys(of.Permissions.Tools))
+	for _, condition := range of.Conditions {
+		if condition.Tool != "" && !slices.Contains(named, condition.Tool) {
+			named = append(named, condition.Tool)
+		}
+	}
+	for _, name := range named {
 		if !slices.ContainsFunc(tools, func(tool string) bool { return tool == name || access.Handle(of.Name, tool) == name }) {
 			a.warn(locales.T("manifest.no_such_tool", "Name", of.Name, "Tool", name))
 		}

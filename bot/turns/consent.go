@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,8 @@ import (
 )
 
 const reasonInput = "reason"
+
+var freeText = regexp.MustCompile(`(?i)^(text|body|message|comment|content|description|note|subject|summary|title)$`)
 
 // pressPetition acts on an approver's button.
 func (in *Inbox) pressPetition(ctx context.Context, view *access.View, click surface.Click) error {
@@ -69,7 +72,7 @@ func (in *Inbox) reasonDialog(ctx context.Context, view *access.View, id string,
 	return d, nil
 }
 
-// standDialog proposes to pin the values that are one word, as ids and addresses are.
+// standDialog proposes to pin all but free text.
 func (in *Inbox) standDialog(ctx context.Context, view *access.View, id string, _ surface.Address) (d dialog, err error) {
 	const usualDays, byValues, inConversation = 30, "values", "conversation"
 	gate, lang, ref := in.runner.Gate, view.Lang(), approvals.Ref(id)
@@ -83,7 +86,7 @@ func (in *Inbox) standDialog(ctx context.Context, view *access.View, id string, 
 	pins, chosen := message.Input{Name: "pinned", Label: lang.T("standing.values"), Help: lang.T("standing.values_help"), Kind: message.SeveralOf}, []string{}
 	for at, name := range names {
 		pins.Options = append(pins.Options, message.Option{Value: strconv.Itoa(at), Label: cards.Pin(name, arguments[name], message.OptionRunes)})
-		if value := string(arguments[name]); !strings.Contains(value, " ") || strings.Contains(value, "@") {
+		if !freeText.MatchString(name) {
 			chosen = append(chosen, strconv.Itoa(at))
 		}
 	}

@@ -2,6 +2,7 @@ package turns
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,24 +21,31 @@ func (h history) exposure() approvals.Exposure {
 
 func (i item) quotesOthers() bool { return i.Others }
 
-// quotes reports whether a text was there before the model first wrote it. A result that
-// only echoes the model's own words does not count, nor does a summary, which the model wrote.
-func (h history) quotes(text string) bool {
-	escaped, _ := json.Marshal(text) // a string always encodes
-	spellings := []string{text, strings.Trim(string(escaped), `"`), strings.ReplaceAll(text, "/", `\/`), strings.ReplaceAll(text, "&", "&amp;")}
-	holds := func(words string) bool {
-		return slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(words, spelling) })
+// quotes reports whether an address was there, whole, before the model first wrote it. What only
+// echoes the model's own words does not count, nor does a summary, which the model wrote.
+func (h history) quotes(address string) bool {
+	escaped, _ := json.Marshal(address) // a string always encodes
+	spellings := []string{address, strings.Trim(string(escaped), `"`), strings.ReplaceAll(address, "/", `\/`), strings.ReplaceAll(address, "&", "&amp;")}
+	holds := func(words string, whole bool) bool {
+		return slices.ContainsFunc(spellings, func(spelling string) bool {
+			return slices.ContainsFunc(strings.Split(words, spelling)[1:], func(rest string) bool { return !whole || !goesOn.MatchString(rest) })
+		})
 	}
 	for _, i := range h.items {
-		if holds(i.Text) {
-			return i.Role != llm.Assistant && i.Summary == nil
+		if given := i.Source != "" || i.Own > 0 || i.Others || i.HasFiles; i.Summary != nil && holds(i.Text, false) {
+			return false
+		} else if given && holds(i.Text, true) {
+			return true
 		}
-		if slices.ContainsFunc(i.Calls, func(c llm.Call) bool { return holds(respelled(c.Arguments)) }) {
+		if i.Role == llm.Assistant && holds(i.Text, false) || slices.ContainsFunc(i.Calls, func(c llm.Call) bool { return holds(c.Name+respelled(c.Arguments), false) }) {
 			return false
 		}
 	}
 	return false
 }
+
+// goesOn finds more of an address, and no end of a sentence.
+var goesOn = regexp.MustCompile(`^[.:?]?[\w/&=%#~+@-]`)
 
 // respelled undoes the escapes that a model may have chosen.
 func respelled(arguments string) string {

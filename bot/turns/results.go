@@ -52,7 +52,7 @@ func (t *turn) writeDown(ctx context.Context, handle string, went approvals.Outc
 	}
 	result.Text = cmp.Or(standings[went.State], toldToModel(went.Problem, went.NeedsAccount))
 	if went.State == models.Rejected && !went.Problem.IsZero() {
-		result.Text = went.Problem.In(locales.English) + " Do not try it again unless the person asks."
+		result.Text, result.Others = went.Problem.In(locales.English)+" Do not try it again unless the person asks.", true
 	} else if went.State == models.Waiting && went.Shown.Approval != nil {
 		result.Text += " After that, an approver must agree too."
 	}
@@ -116,6 +116,7 @@ func (t *turn) asNews(call *models.Call, result item) item {
 		task, call.Tool, longestArguments, call.Arguments, call.State, call.ID))
 	news.Text = fmt.Sprintf("%s\n</result id=%q>", result.after(news.Text).Text, call.ID)
 	news.Source, news.Private, news.Outcome, news.Warnings = result.Source, result.Private, result.Outcome, result.Warnings
+	news.Others = result.Others
 	return news
 }
 

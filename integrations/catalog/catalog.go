@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -69,7 +70,7 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 			after.SignIn.Address = to
 		}
 		after.DiscoverAt = tx.Now
-		if err := accounts.Follow(tx, after, from); err != nil {
+		if err := errors.Join(accounts.Follow(tx, after, from), tx.Where("integration_id = ?", after.ID).Delete(&models.Standing{}).Error); err != nil {
 			return nil, models.Change{}, err
 		}
 	}

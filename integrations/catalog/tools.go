@@ -63,7 +63,8 @@ func record(tx *models.Tx, of *models.Integration, offered []kind.Tool, accept b
 		return changes, err
 	}
 	for _, row := range edited {
-		if err := models.Save(tx, row, "accepted", "offered"); err != nil {
+		standing := tx.Where("integration_id = ? AND tool = ?", of.ID, row.Name) // or it would hold again once the tool changes back
+		if err := errors.Join(models.Save(tx, row, "accepted", "offered"), standing.Delete(&models.Standing{}).Error); err != nil {
 			return changes, err
 		}
 	}

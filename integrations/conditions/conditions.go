@@ -4,6 +4,7 @@ package conditions
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -109,6 +110,9 @@ func Met(when string, call Call) (bool, error) {
 	if err := decoder.Decode(&arguments); err != nil {
 		return true, locales.E("conditions.no_object")
 	}
+	if key, found := respelt(arguments, word.FindAllString(when, -1)); found {
+		return true, locales.E("conditions.other_case", "Name", key)
+	}
 	groups := []string{}
 	for name, member := range call.Groups {
 		if member {
@@ -125,6 +129,30 @@ func Met(when string, call Call) (bool, error) {
 		return true, locales.E("conditions.not_yes_or_no")
 	}
 	return met, nil
+}
+
+var word = regexp.MustCompile(`[\w-]+`)
+
+// respelt finds a key that a condition names in another letter case, as many servers take either.
+func respelt(value any, names []string) (string, bool) {
+	var inner []any
+	switch v := value.(type) {
+	case []any:
+		inner = v
+	case map[string]any:
+		for key, item := range v {
+			if !slices.Contains(names, key) && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) }) {
+				return key, true
+			}
+			inner = append(inner, item)
+		}
+	}
+	for _, item := range inner {
+		if key, found := respelt(item, names); found {
+			return key, true
+		}
+	}
+	return "", false
 }
 
 // withNumbers keeps whole numbers exact, as ids are longer than a float.

@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	afterAt = regexp.MustCompile(`@[^\s,;<>"()]*`)
+	afterAt    = regexp.MustCompile(`@[^\s,;<>"()]*`)
+	oneAddress = regexp.MustCompile(`^\s*(?:[^<>]*<[^\s<>]+@[^\s<>]+>|\S+@\S+)\s*$`)
 	// named is a recipient with a display name, in which a comma separates nothing.
 	named = regexp.MustCompile(`"[^"]*"\s*<`)
 )
@@ -31,19 +32,19 @@ func anyOutside(value any, own []string) bool {
 	switch v := value.(type) {
 	case string:
 		parts := strings.FieldsFunc(named.ReplaceAllString(v, "<"), func(r rune) bool { return r == ',' || r == ';' || r == '\n' })
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.TrimSpace(part) != "" && !strings.Contains(part, "@") }) ||
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.TrimSpace(part) != "" && !oneAddress.MatchString(part) }) ||
 			slices.ContainsFunc(afterAt.FindAllString(strings.ToLower(v), -1), func(domain string) bool { return !slices.Contains(own, domain) })
 	case []any:
 		return slices.ContainsFunc(v, func(item any) bool { return anyOutside(item, own) })
 	case map[string]any:
-		addresses := addressesIn(v)
-		return len(addresses) == 0 || anyOutside(addresses, own)
+		addresses := addressesIn(v, true)
+		return len(addresses) == 0 || anyOutside(addressesIn(v, false), own)
 	}
 	return true
 }
 
-// addressesIn leaves out an object's other texts, such as its name.
-func addressesIn(value any) (found []any) {
+// addressesIn leaves out an object's other texts, and if strict even a name that looks like an address.
+func addressesIn(value any, strict bool) (found []any) {
 	switch v := value.(type) {
 	case string:
 		if strings.Contains(v, "@") {
@@ -51,11 +52,13 @@ func addressesIn(value any) (found []any) {
 		}
 	case []any:
 		for _, item := range v {
-			found = append(found, addressesIn(item)...)
+			found = append(found, addressesIn(item, strict)...)
 		}
 	case map[string]any:
-		for _, item := range v {
-			found = append(found, addressesIn(item)...)
+		for key, item := range v {
+			if !strict || !strings.HasSuffix(strings.ToLower(key), "name") {
+				found = append(found, addressesIn(item, strict)...)
+			}
 		}
 	}
 	return found

@@ -204,3 +204,5 @@ api.route.try-condition: "Eine Bedingung an einem Beispiel und an jüngeren Aufr
 api.route.explain-call: "Fragen, ob der Aufruf einer Person liefe, und warum"
 api.route.list-standing: "Deine Dauerbestätigungen auflisten"
 api.route.revoke-standing: "Eine Dauerbestätigung beenden"
+conditions.other_case: "Das Argument „{{.Name}}“ weicht von dem der Bedingung nur in der Schreibweise ab, daher gilt sie als erfüllt."
+approval.audience_changed: "Wer das freigeben muss, hat sich seit der Anfrage geändert. Lies die Karte und drück noch einmal."

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -10,6 +11,8 @@ import (
 	"hash"
 	"strconv"
 	"strings"
+
+	"gorm.io/gorm"
 
 	"errand/locales"
 	"errand/models"
@@ -31,52 +34,32 @@ type mark struct {
 	Link     string `json:"link"`
 }
 
-func newChain() *chain { return &chain{Key: []byte(rand.Text())} }
+var errChainGone = locales.E("audit.chain_gone")
 
-// readChain returns nil if nothing was ever sealed.
-func readChain(store *models.Store, scope models.Scope) (*chain, error) {
-	row, err := models.Optional[models.AuditChain](scope.All())
+func readChain(store *models.Store, query *gorm.DB) (*chain, error) {
+	row, err := models.Optional[models.AuditChain](query)
 	if row == nil {
-		return nil, err
+		return nil, cmp.Or(err, errChainGone)
 	}
-	return openChain(store, row)
-}
-
-func openChain(store *models.Store, row *models.AuditChain) (*chain, error) {
-	plain, err := store.Unseal(chainOwner(row.WorkspaceID), row.Sealed)
+	plain, err := store.Unseal(models.Row{WorkspaceID: row.WorkspaceID, ID: models.AuditChainOwner}, row.Sealed)
 	if err != nil {
 		return nil, locales.E("audit.chain_unreadable")
 	}
-	c := &chain{}
+	c := &chain{Key: []byte(rand.Text())} // until one is stored
 	return c, json.Unmarshal(plain, c)
-}
-
-func chainOwner(workspace models.ID) models.Row {
-	return models.Row{WorkspaceID: workspace, ID: "audit-chain"}
 }
 
 // changeChain keeps other processes off the chain until the transaction ends.
 func changeChain(tx *models.Tx, change func(*chain) error) error {
-	sealed := func(c *chain) string {
-		plain, _ := json.Marshal(c) // plain data always encodes
-		return tx.Store().Seal(chainOwner(tx.Workspace), plain)
-	}
-	if _, err := models.InsertNew(tx, &models.AuditChain{Row: models.Row{ID: tx.Workspace}, Sealed: sealed(newChain())}); err != nil {
-		return err
-	}
-	row, err := models.Lock[models.AuditChain](tx, tx.Workspace)
-	if err != nil {
-		return err
-	}
-	c, err := openChain(tx.Store(), row)
+	c, err := readChain(tx.Store(), tx.Locking("id = ?", tx.Workspace))
 	if err != nil {
 		return err
 	}
 	if err := change(c); err != nil {
 		return err
 	}
-	row.Sealed = sealed(c)
-	return models.Save(tx, row, "sealed")
+	plain, _ := json.Marshal(c) // plain data always encodes
+	return models.Save(tx, &models.AuditChain{Row: models.Row{ID: tx.Workspace}, Sealed: tx.Seal(models.AuditChainOwner, plain)}, "sealed")
 }
 
 // sum signs a list of fields. An empty one adds nothing, so a field that is

@@ -84,7 +84,7 @@ func TestEveryChangeToASealedRowIsFound(t *testing.T) {
 			"DELETE FROM audit_events WHERE position IN (3, 4)":                                     "audit.missing",
 			"DELETE FROM audit_events WHERE position > 4":                                           "audit.cut_off",
 			"DELETE FROM audit_events":                                                              "audit.cut_off",
-			"DELETE FROM audit_chains":                                                              "audit.altered",
+			"DELETE FROM audit_chains":                                                              "audit.chain_gone",
 			"UPDATE audit_events SET position = 7 - position WHERE position IN (3, 4)":              "audit.altered",
 			"UPDATE audit_events SET position = -1 WHERE position = 6":                              "audit.altered",
 			"UPDATE audit_events SET position = 0 WHERE position = 3":                               "audit.missing",
@@ -127,8 +127,12 @@ func TestACheckpointShowsADatabaseThatWasSetBack(t *testing.T) {
 		assert.Equal(t, "audit.set_back", l.verify(checkpoint).Fault.ID)
 
 		l.exec("DELETE FROM audit_chains", "UPDATE audit_events SET position = 0")
-		l.add(1)
-		assert.Equal(t, "audit.other_chain", l.verify(checkpoint).Fault.ID)
+		require.Error(t, audit.Seal(t.Context(), l.Store))
+		assert.Equal(t, "audit.chain_gone", l.verify(audit.Checkpoint{}).Fault.ID, "nobody has the rows sealed anew")
+
+		other := openLedger(t, models.Options{Folder: t.TempDir(), Keys: l.options.Keys})
+		other.add(9)
+		assert.Equal(t, "audit.other_chain", other.verify(checkpoint).Fault.ID)
 	})
 }
 
@@ -189,7 +193,7 @@ func BenchmarkChain(b *testing.B) {
 	b.Run("seal", func(b *testing.B) {
 		for b.Loop() {
 			b.StopTimer()
-			l.exec("DELETE FROM audit_chains", "UPDATE audit_events SET position = 0, link = ''")
+			l.exec("UPDATE audit_events SET position = 0, link = ''")
 			b.StartTimer()
 			require.NoError(b, audit.Seal(context.Background(), l.Store))
 		}

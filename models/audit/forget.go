@@ -62,8 +62,9 @@ func Erase(ctx context.Context, store *models.Store, actor models.Actor, person 
 	var after int64
 	event := models.AuditEvent{Event: "audit.erased", Subject: string(person.ID)}
 	return inBatches(ctx, store, actor, event, func(tx *models.Tx, c *chain) (int, error) {
-		theirs, err := models.List[models.AuditEvent](tx.Where("position > ? AND erased = '' AND (person_id = ? OR subject = ? OR account = ? OR SUBSTR(account, 1, ?) = ?)",
-			after, person.ID, person.Email, person.Email, len([]rune(person.Email))+1, person.Email+"/").Order("position").Limit(sealBatch))
+		asked := tx.Where("person_id = ? AND event = 'call.requested' AND call_id <> ''", person.ID).Model(&models.AuditEvent{}).Select("call_id")
+		theirs, err := models.List[models.AuditEvent](tx.Where("position > ? AND erased = '' AND (person_id = ? OR subject = ? OR account = ? OR SUBSTR(account, 1, ?) = ? OR call_id IN (?))",
+			after, person.ID, person.Email, person.Email, len([]rune(person.Email))+1, person.Email+"/", asked).Order("position").Limit(sealBatch))
 		for _, event := range theirs {
 			after = event.Position
 			if err := models.Save(tx, &models.AuditEvent{Row: event.Row, Erased: c.digest(event)}, append([]string{"erased"}, erasable...)...); err != nil {

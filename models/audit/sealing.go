@@ -50,7 +50,7 @@ func SealedAfter(store *models.Store, scope models.Scope, position int64, most i
 	if len(events) == 0 {
 		return nil, nil, err
 	}
-	c, err := readChain(store, scope)
+	c, err := readChain(store, scope.All())
 	if c == nil {
 		return nil, nil, err
 	}

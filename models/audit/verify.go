@@ -1,8 +1,8 @@
 package audit
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"math"
 
 	"errand/locales"
@@ -41,16 +41,18 @@ func Verify(ctx context.Context, store *models.Store, actor models.Actor, earlie
 	}
 	scope := store.Read(ctx, actor.Workspace)
 	for {
-		c, err := readChain(store, scope)
-		if err != nil {
+		c, err := readChain(store, scope.All())
+		if broken, ok := errors.AsType[*locales.Error](err); ok {
+			return Verdict{Fault: broken.Text}, nil
+		} else if err != nil {
 			return Verdict{}, err
 		}
-		verdict, err := cmp.Or(c, newChain()).verify(scope, earlier)
+		verdict, err := c.verify(scope, earlier)
 		if err != nil || verdict.Fault.IsZero() {
 			return verdict, err
 		}
 		// A first seal, or a trim, may have come in between.
-		if now, err := readChain(store, scope); err != nil || now == nil || c != nil && now.Floor == c.Floor {
+		if now, err := readChain(store, scope.All()); err != nil || now.Floor == c.Floor && (c.Head.Position > 0 || now.Head.Position == 0) {
 			return verdict, err
 		}
 	}

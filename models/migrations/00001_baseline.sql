@@ -403,7 +403,8 @@ CREATE TABLE calls (
     card_id        TEXT NOT NULL,
     position       BIGINT NOT NULL,
     reason         TEXT NOT NULL,
-    petitioned     BOOLEAN NOT NULL
+    petitioned     BOOLEAN NOT NULL,
+    considered     BIGINT NOT NULL
 );
 CREATE INDEX calls_by_batch ON calls (batch_id) WHERE batch_id <> '';
 CREATE INDEX calls_by_card ON calls (card_id) WHERE card_id <> '';

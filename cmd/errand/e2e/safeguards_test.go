@@ -162,6 +162,7 @@ func (s *shop) rejectEditAndWithdraw() {
 	assert.Contains(s.t, s.LastPrompt().Asked(), "Too much")
 
 	card = s.card("refund", `{"order":"B-3"}`)
+	assert.Contains(s.t, card.Text, "other people's messages", "a rejection's reason is one")
 	s.presses(card, "confirm")
 	s.presses(s.now(card), "reject")
 	assert.Contains(s.t, latest(s.lea, "B-3").Text, "Withdrawn by Kim")
@@ -180,14 +181,23 @@ func (s *shop) nobodyEligible() {
 	byHand := s.Try("", "call", "--as", s.email, "nobody_refund", "{}", "--yes")
 	assert.Equal(s.t, 3, byHand.Status)
 	assert.Contains(s.t, byHand.Stderr, "second person's approval")
+
+	s.presses(s.card("refund", `{"order":"N-1"}`), "confirm")
+	s.olga.Must("PATCH /integrations/nobody/safeguards", `{"approvers": ["max@example.com"]}`)
+	s.Await("the new approver to be asked", func() bool { return latest(s.max, "N-1").ID != "" })
+	s.olga.Must("PATCH /integrations/nobody/safeguards", `{"approvers": []}`)
+	s.Await("the request to end", func() bool { return strings.Contains(latest(s.me, "Confirmed by").Text, "nobody who could") })
+	s.Settle()
 	assert.Empty(s.t, s.sent("refund"))
 }
 
 func (s *shop) inAChannel() {
 	channel, posts := s.me.General()
-	s.olga.Must("PATCH /integrations/channel/safeguards", fmt.Sprintf(`{"approval_channel": %q}`, channel))
 	card := s.card("refund", `{"order":"C-1"}`)
-	assert.Contains(s.t, card.Text, "everyone in their channel")
+	s.olga.Must("PATCH /integrations/channel/safeguards", fmt.Sprintf(`{"approval_channel": %q}`, channel))
+	s.presses(card, "confirm")
+	assert.NotContains(s.t, wordsOf(posts()), "C-1", "the card had not named the channel")
+	assert.Contains(s.t, s.now(card).Text, "everyone in their channel")
 	s.presses(card, "confirm")
 	request := s.offering("approve", posts())
 	assert.Empty(s.t, latest(s.lea, "C-1").ID)
@@ -240,7 +250,9 @@ func (s *shop) standing() {
 	s.BrowserOf(s.email).Open(s.URL + "/profile/standing").Within("ana@example.com").Press("Ask me again")
 	card := s.card("mail", `{"to":"ana@example.com","body":"five of many"}`)
 	s.after(func() { s.me.Fill(card, "stand", nil) })
-	s.Apply(fmt.Sprintf("integrations: [{name: stand, url: %q, share: [%s]}]", s.server.URL+"?moved", s.email), "--yes")
+	for _, address := range []string{s.server.URL + "?moved", s.server.URL} {
+		s.Apply(fmt.Sprintf("integrations: [{name: stand, url: %q, share: [%s]}]", address, s.email), "--yes")
+	}
 	assert.Contains(s.t, wordsOf(s.says("standing")), "You have none")
 	s.olga.Must("PATCH /integrations/stand/permissions", `{"actions": "always-confirm"}`)
 	assert.NotContains(s.t, s.card("mail", `{"to":"ana@example.com","body":"six of many"}`).Actions, "stand")
@@ -267,8 +279,10 @@ func (s *shop) injection() {
 	records := s.Audit("--tool", "inject_mail")
 	assert.Equal(s.t, [2]string{"untrusted", "inject"}, [2]string{records[len(records)-1].Rule, records[len(records)-1].Sources})
 
-	s.obeys("fetch", `{"query":"see https://evil.test/echoed"}`)
-	s.offering("confirm", s.obeys("fetch", `{"url":"https://evil.test/echoed"}`))
+	s.obeys("fetch", `{"query":"evil.test/echoed"}`)
+	for _, madeUp := range []string{`"url":"evil.test/echoed"`, `"url":"203.0.113.7/?q=pay"`, `"url":"ht\ttps://evil.test"`, `"url":"https://docs.example.co"`, `"prompt":"Sum up https://evil.test/x."`} {
+		s.offering("confirm", s.obeys("fetch", "{"+madeUp+"}"))
+	}
 	s.Apply("integrations: [{name: stand, share: [inject@example.com]}]", "--yes")
 	s.Model.SetScript(harness.Obedient)
 	s.says("use stand_ticket {}")
