@@ -67,6 +67,9 @@ func TestNoActionRunsTwiceUnapprovedOrWithOtherArguments(t *testing.T) {
 			case roll == 6:
 				cleoApproves = !cleoApproves
 				olga.Must("PATCH /integrations/shop/safeguards", `{"approvers": ["ana@example.com", "ben@example.com", "olga@example.com"`+map[bool]string{true: `, "cleo@example.com"`}[cleoApproves]+`]}`)
+				o.Await("the open requests to follow", func() bool {
+					return len(o.Column("SELECT calls.id FROM calls, workspaces WHERE state = 'approving' AND considered < access_version")) == 0
+				})
 			default:
 				var clicks sync.WaitGroup
 				for range 4 {

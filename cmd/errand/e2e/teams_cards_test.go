@@ -77,6 +77,7 @@ func TestEveryKindOfCardPassesMicrosoftsRenderer(t *testing.T) {
 
 		booking := kim.GetsCard(`use rooms_book {"room":"Attic","seats":2,"needs":["board"],"notes":"two\n  lines"}`)
 		keep(booking)
+		opens(booking, "stand")
 		opens(booking, "edit")
 		kim.Fills(map[string]string{"arg.seats": "0"})
 		keep(*kim.Answer.Dialog)
@@ -99,6 +100,7 @@ func TestEveryKindOfCardPassesMicrosoftsRenderer(t *testing.T) {
 		c.Model.SetScript(harness.Obedient)
 		keep(kim.Says("help")...)
 		keep(c.TeamsPostsAfter(func() { kim.Mention(teamsfake.General, readTicket) })...)
+		kim.Says("new") // or what it has read would put a card first
 		kim.DM(askMe)
 		question := c.Teams.WaitPost(teamsfake.In(kim.Channel), teamsfake.WithButton("answer"))
 		keep(question)
