@@ -300,7 +300,7 @@ func explanation(r *request, e approvals.Explanation) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Fact(r.T("safeguards.approvers"), people.Names(e.Approvers, 10)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Fact(r.T("safeguards.approval"), people.Names(e.Approvers, 10)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
