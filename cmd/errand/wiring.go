@@ -147,6 +147,7 @@ func (e *errand) furnish(ctx context.Context, sample *demo.Demo) error {
 		if pages, err := mounts(); err != nil {
 			http.Error(w, locales.Of(err).In(lang), http.StatusInternalServerError)
 		} else {
+			_ = http.NewResponseController(w).EnableFullDuplex() // or a quick answer closes the body under the proxy, which then drops it
 			pages.ServeHTTP(w, request)
 		}
 	}))

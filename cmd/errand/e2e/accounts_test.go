@@ -136,7 +136,7 @@ func TestAKeyThatGetsA403ReplacesNoWorkingOne(t *testing.T) {
 	t.Parallel()
 	o := harness.New(t)
 	desk, _ := url.Parse(o.Desk.URL)
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: desk.Scheme, Host: desk.Host})
+	proxy := harness.Proxy(func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = desk.Scheme, desk.Host })
 	strict := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.Header.Get("Authorization"), "wrong") {
 			http.Error(w, "invalid api key", http.StatusForbidden)

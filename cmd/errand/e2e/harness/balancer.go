@@ -1,6 +1,9 @@
 package harness
 
 import (
+	"bytes"
+	"io"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"strings"
@@ -15,13 +18,28 @@ type balancer struct {
 	servers atomic.Pointer[[]*Process]
 }
 
+// Proxy reads a request whole before it passes it on. Otherwise a quick answer closes
+// the body under the transport's last read of it, and the transport drops that answer.
+func Proxy(rewrite func(*httputil.ProxyRequest)) http.Handler {
+	proxy := &httputil.ReverseProxy{Rewrite: rewrite}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	})
+}
+
 func (o *Office) startBalancer() {
 	var count atomic.Int64
-	o.front.Server = httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+	o.front.Server = httptest.NewServer(Proxy(func(r *httputil.ProxyRequest) {
 		servers := *o.front.servers.Load()
 		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(servers[int(count.Add(1))%len(servers)].URL, "://")
 		r.SetXForwarded()
-	}})
+	}))
 	o.t.Cleanup(o.front.Close)
 	o.URL = o.front.URL
 	o.Set("ERRAND_URL=" + o.URL)

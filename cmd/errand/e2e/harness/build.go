@@ -38,7 +38,7 @@ func Binary(t testing.TB) string {
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildFolder, "errand")
 	info, _ := debug.ReadBuildInfo()
-	build := []string{"build", "-o", path}
+	build := []string{"build", "-ldflags=-w", "-o", path}
 	for _, setting := range info.Settings {
 		if setting.Key == "-race" || setting.Key == "-gcflags" {
 			build = append(build, setting.Key+"="+setting.Value)

@@ -9,8 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver that creates test databases
@@ -26,10 +26,10 @@ func Missing(t testing.TB, remedy string) {
 	t.Skip(remedy)
 }
 
-func folder() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(file)
-}
+var folder = sync.OnceValue(func() string {
+	module, _ := exec.Command("go", "env", "GOMOD").Output() // without it, every peer is missing
+	return filepath.Join(filepath.Dir(string(module)), "cmd", "errand", "e2e", "peers")
+})
 
 // Command returns the command line that runs an npm peer's program.
 func Command(t testing.TB, program string, args ...string) []string {
