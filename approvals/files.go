@@ -108,7 +108,7 @@ func (g *Gate) dispatch(ctx context.Context, a *attempt, ask kind.Asker) (kind.R
 	if err != nil {
 		return kind.Result{}, err
 	}
-	return g.dispatcher.Call(ctx, a.view.Person, a.source, a.tool, arguments, ask)
+	return g.dispatcher.Call(ctx, a.view, a.source, a.tool, arguments, ask)
 }
 
 // detail is what the audit says of a call besides its arguments: its problem, and its files by name.

@@ -34,12 +34,13 @@ type Dispatcher struct {
 
 // Call runs a tool with checked arguments. No secret is in its result or its
 // error, which means that the outcome is unknown unless kind.Unrun says otherwise.
-func (d *Dispatcher) Call(ctx context.Context, person *models.Person, source *access.Source, tool *access.Tool, checked json.RawMessage, ask kind.Asker) (kind.Result, error) {
-	line, err := d.Open(source.Account.Held, person)
+func (d *Dispatcher) Call(ctx context.Context, caller *access.View, source *access.Source, tool *access.Tool, checked json.RawMessage, ask kind.Asker) (kind.Result, error) {
+	line, err := d.Open(source.Account.Held, caller.Person)
 	if err != nil {
 		return kind.Result{}, fmt.Errorf("%w: %w", kind.ErrNotSent, err)
 	}
 	integration := source.Row
+	line.Conn.Zone = caller.Zone()
 	line.Conn.ToolsChanged = func() { d.ToolsChanged(integration) }
 
 	ctx, clock, stop := startClock(ctx, d.Timeout)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"time"
 )
 
 // A Kind speaks one protocol. It gets a ready Conn and never loads an account.
@@ -39,7 +40,7 @@ type Conn struct {
 	// A call uses its own; what the session sends between calls uses the
 	// latest. Its error makes the call ErrNotSent.
 	Token func(context.Context) (string, error)
-	// Keys is set for a REST API, whose Header and Query lack the account's secret.
+	// Keys is set for a REST API or an office suite, whose Header and Query lack the account's secret.
 	Keys *Keys
 	// Client applies the egress rules and follows no redirect.
 	Client *http.Client
@@ -47,6 +48,9 @@ type Conn struct {
 	// Command is a program to run in place of URL, and Env its settings as NAME=value.
 	Command []string
 	Env     []string
+
+	// Zone is the caller's, during a call.
+	Zone *time.Location
 
 	// ToolsChanged, if set, is called when the source says that its tools have changed.
 	ToolsChanged func()

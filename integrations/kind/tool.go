@@ -2,6 +2,7 @@ package kind
 
 import (
 	"encoding/json"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,8 +12,10 @@ import (
 
 // Tool is one operation as its source describes it.
 type Tool struct {
-	Name        string `json:"name"`
-	Title       string `json:"title,omitempty"`
+	Name  string `json:"name"`
+	Title string `json:"title,omitempty"`
+	// TitleID names the title among the locales, for a tool of Errand's own.
+	TitleID     string `json:"title_id,omitempty"`
 	Description string `json:"description,omitempty"`
 	// Schema is the JSON Schema of the arguments, with its numbers and key order intact.
 	Schema   json.RawMessage `json:"schema"`
@@ -22,6 +25,15 @@ type Tool struct {
 	Role   Role `json:"role,omitempty"`
 	// Endpoint says how a REST API's tool is sent. It is JSON, and no model sees it.
 	Endpoint json.RawMessage `json:"endpoint,omitempty"`
+	// Scopes are those that a sign-in must have been granted.
+	Scopes []string `json:"scopes,omitempty"`
+}
+
+// Covers reports whether some scopes hold all that are needed. Microsoft writes them in any case, and with or without its address.
+func Covers(held, needed []string) bool {
+	return !slices.ContainsFunc(needed, func(scope string) bool {
+		return !slices.ContainsFunc(held, func(one string) bool { return strings.EqualFold(path.Base(one), path.Base(scope)) })
+	})
 }
 
 // Role marks a tool that a kind adds, so that a source's resources and prompts

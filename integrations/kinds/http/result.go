@@ -37,8 +37,7 @@ func (x exchange) result(a answer, ofAccount bool) (kind.Result, error) {
 		return result, fmt.Errorf("%w: %w: %w", kind.ErrUnauthorized, locales.E("mcp.unauthorized", "Answer", a.brief()), challenge)
 	case status == http.StatusForbidden && x.Token != nil && ofAccount && strings.Contains(a.Header.Get("WWW-Authenticate"), "insufficient_scope"):
 		return result, fmt.Errorf("%w: %w", refused(locales.E("mcp.refused", "Answer", a.brief())), challenge)
-	// These can follow work: 302 a finished POST, 408 and 499 a time-out.
-	case x.action && (status >= 499 || status == http.StatusRequestTimeout || status == http.StatusFound):
+	case x.action && MayHaveRun(status):
 		return result, locales.E("mcp.failed", "Answer", a.brief())
 	}
 	const longest = 8 << 10

@@ -110,7 +110,7 @@ func TestOnlyAReadWaitsForRetryAfter(t *testing.T) {
 		assert.Equal(t, c.refusals >= c.sent, strings.Contains(result.Text, "Retry-After: "), c.keys)
 	}
 	for value, want := range map[string]time.Duration{"7": 7 * time.Second, "": time.Second, "Mon, 02 Jan 2006 15:04:05 GMT": 0, "1e99": 24 * time.Hour} {
-		wait, _ := retryAfter(kind.Answer{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {value}}})
+		wait, _ := RetryAfter(kind.Answer{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {value}}})
 		assert.Equal(t, want, wait, value)
 	}
 }

@@ -38,7 +38,7 @@ type answer struct {
 func (x exchange) send(ctx context.Context, r request) (answer, error) {
 	for waits := 0; ; waits++ {
 		a, err := x.sendOnce(ctx, r)
-		wait, asked := retryAfter(a.Answer)
+		wait, asked := RetryAfter(a.Answer)
 		if err != nil || x.action || !asked || waits == mostWaits || wait > longestWait {
 			return a, err
 		}
@@ -52,7 +52,8 @@ func (x exchange) send(ctx context.Context, r request) (answer, error) {
 	}
 }
 
-func retryAfter(a kind.Answer) (wait time.Duration, asked bool) {
+// RetryAfter returns how long an answer asks its caller to wait, if it does.
+func RetryAfter(a kind.Answer) (wait time.Duration, asked bool) {
 	value := a.Header.Get("Retry-After")
 	if a.Status != http.StatusTooManyRequests && (a.Status != http.StatusServiceUnavailable || value == "") {
 		return 0, false

@@ -1,0 +1,43 @@
+package suite
+
+import (
+	"cmp"
+	"net/mail"
+	"strings"
+
+	"errand/integrations/kind"
+	"errand/locales"
+)
+
+// Letter is the arguments of every tool that writes a mail.
+type Letter struct {
+	To          []string `json:"to" min:"1" max:"100" jsonschema:"Email addresses, one per entry."`
+	Cc          []string `json:"cc,omitempty" max:"100"`
+	Bcc         []string `json:"bcc,omitempty" max:"100"`
+	Subject     string   `json:"subject"`
+	Body        string   `json:"body" jsonschema:"Plain text."`
+	Attachments []Upload `json:"attachments,omitempty" max:"10"`
+}
+
+// Addresses reads one address from each entry, so that none can bring a second recipient or a header along.
+func Addresses(entries []string) (addresses []*mail.Address, err error) {
+	for _, entry := range entries {
+		address, err := mail.ParseAddress(strings.TrimSpace(entry))
+		if err != nil || strings.Count(entry, "@") != 1 || strings.ContainsAny(strings.TrimSpace(entry), "\r\n") {
+			return nil, locales.E("suite.bad_address", "Value", kind.Excerpt(entry))
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses, nil
+}
+
+// OneLine keeps a subject or a name from breaking out of its header.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Person writes a name with its address, as a mail program shows them.
+func Person(name, address string) string {
+	if name = OneLine(name); name == "" || address == "" || strings.EqualFold(name, address) {
+		return cmp.Or(address, name)
+	}
+	return name + " <" + address + ">"
+}
