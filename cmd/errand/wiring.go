@@ -120,6 +120,7 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
 	kinds := kind.Registry{models.MCPKind: e.mcp, models.HTTPKind: httpkind.Kind{Version: version()}}
 	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, e.guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
+	e.flow.Dial = e.guard.Dial
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
 	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.setup.PublicURL)

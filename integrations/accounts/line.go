@@ -85,6 +85,7 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 		Command:     to.Connection.Command,
 		Header:      http.Header{},
 		Client:      v.OAuthFor(to).HTTP,
+		Dial:        v.dialFor(to),
 	}}
 	if to.Kind == models.HTTPKind {
 		line.Conn.Keys = line.keys(own, shared, person)

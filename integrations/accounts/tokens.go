@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"errand/integrations/egress"
+	"errand/integrations/kind"
 	"errand/integrations/oauth"
 	"errand/locales"
 	"errand/models"
@@ -27,6 +28,8 @@ const (
 type Vault struct {
 	Store *models.Store
 	OAuth oauth.Client
+	// Dial is the egress guard's.
+	Dial kind.Dial
 
 	work    *work.Group
 	keeper  *models.Keeper
@@ -46,6 +49,13 @@ func (v *Vault) OAuthFor(of *models.Integration) oauth.Client {
 		return oauth.Client{HTTP: egress.PublicClient()}
 	}
 	return v.OAuth
+}
+
+func (v *Vault) dialFor(of *models.Integration) kind.Dial {
+	if of.Connection.PublicOnly {
+		return egress.PublicDial
+	}
+	return v.Dial
 }
 
 // InBackground does work that the process waits for before it ends.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"errand/integrations/kind"
 )
 
 // Guard holds the operator's exceptions and the connections made under them.
@@ -49,11 +51,23 @@ func New(allow []string) (*Guard, error) {
 // and has no deadline of its own.
 func (g *Guard) Client() *http.Client { return g.client }
 
+// Dial opens a TCP connection for another protocol than HTTP. No proxy carries it, and no URL prefix allows it.
+func (g *Guard) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	host, portText, err := net.SplitHostPort(address)
+	port, valid := parsePort(portText)
+	if err != nil || !valid || host == "" || !strings.HasPrefix(network, "tcp") {
+		return nil, refuseURL()
+	}
+	c := secure
+	if g.allowed.names(destination{canonical(host), port}) {
+		c = named
+	}
+	return g.dialer(c)(ctx, network, address)
+}
+
 const connectTimeout = 10 * time.Second
 
-type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
-
-func newTransport(dial dialFunc) *http.Transport {
+func newTransport(dial kind.Dial) *http.Transport {
 	return &http.Transport{
 		DialContext:            dial,
 		ForceAttemptHTTP2:      true,
@@ -71,7 +85,7 @@ func newTransport(dial dialFunc) *http.Transport {
 
 // dialer checks the very address that the socket is about to use, so DNS
 // cannot change between the check and the connection.
-func (g *Guard) dialer(c clearance) dialFunc {
+func (g *Guard) dialer(c clearance) kind.Dial {
 	return func(ctx context.Context, network, destination string) (net.Conn, error) {
 		dialer := net.Dialer{Timeout: connectTimeout, Control: func(_, resolved string, _ syscall.RawConn) error {
 			address, err := netip.ParseAddrPort(resolved)

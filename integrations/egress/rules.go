@@ -32,14 +32,17 @@ var metadata = []netip.Prefix{
 
 func (l *allowList) clearanceOf(u *url.URL, to destination) clearance {
 	switch {
-	case slices.ContainsFunc(l.hosts, func(h destination) bool { return h.host == to.host && portFits(h.port, to.port) }),
-		slices.ContainsFunc(l.prefixes, func(p prefix) bool { return p.covers(u, to) }):
+	case l.names(to), slices.ContainsFunc(l.prefixes, func(p prefix) bool { return p.covers(u, to) }):
 		return named
 	case u.Scheme == "http":
 		return plain
 	default:
 		return secure
 	}
+}
+
+func (l *allowList) names(to destination) bool {
+	return slices.ContainsFunc(l.hosts, func(h destination) bool { return h.host == to.host && portFits(h.port, to.port) })
 }
 
 // check rules on the address that a destination resolved to.

@@ -4,6 +4,7 @@ package kind
 import (
 	"context"
 	"encoding/json"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -44,6 +45,8 @@ type Conn struct {
 	Keys *Keys
 	// Client applies the egress rules and follows no redirect.
 	Client *http.Client
+	// Dial does so for other protocols than HTTP. It takes the host by name, which a kind must not resolve.
+	Dial Dial
 
 	// Command is a program to run in place of URL, and Env its settings as NAME=value.
 	Command []string
@@ -57,6 +60,9 @@ type Conn struct {
 	// Ask, if set, takes the source's questions during a call. Without it, they are declined.
 	Ask Asker
 }
+
+// Dial opens a connection, as net.Dialer.DialContext does.
+type Dial = func(ctx context.Context, network, address string) (net.Conn, error)
 
 // Transport forces one way of reaching a URL. The zero value detects it.
 type Transport string
