@@ -79,11 +79,11 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 	if err != nil {
 		return a, locales.T("gate.bad_arguments", "Tool", name, "Cause", err)
 	}
-	a.call.Arguments, a.call.Shown.Sources = string(checked), strings.Join(request.Read.untrusted(view).handles, ", ")
-	if request.Direct { // the person wrote the arguments
-		request.Read = Exposure{}
+	untrusted := request.Read.untrusted(view)
+	a.call.Arguments, a.call.Shown.Sources = string(checked), strings.Join(untrusted.handles, ", ")
+	if a.facts = a.judge(); !request.Direct { // else the person wrote the arguments
+		request.Read.expose(&a.facts, a.source, a.call.Arguments, untrusted)
 	}
-	a.facts = Judge(view, a.source, a.tool, a.call.Arguments, request.Read)
 	ruling := policy.Rule(a.facts)
 	if a.call.Shown.Rule = ruling.Basis.String(); ruling.Effect == policy.Refuse {
 		return a, a.refusal(ruling)
@@ -125,9 +125,9 @@ func (g *Gate) resume(ctx context.Context, call *models.Call) (attempt, error) {
 	return *(&attempt{view: view}).with(call), nil
 }
 
-// judge is for a call whose card somebody has read, so what the model had read no longer counts.
+// judge leaves out what the model had read, which no longer counts once somebody has read the card.
 func (a *attempt) judge() policy.Facts {
-	return Judge(a.view, a.source, a.tool, a.call.Arguments, Exposure{})
+	return judge(a.view, a.source, a.tool, a.call.Arguments)
 }
 
 func shown(person *models.Person, source *access.Source, tool *access.Tool) models.Shown {

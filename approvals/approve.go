@@ -87,12 +87,15 @@ func (g *Gate) voidApproving(ctx context.Context, of *models.Call) error {
 
 // Approve takes an approver's consent. With the last that is needed, the call starts.
 func (g *Gate) Approve(ctx context.Context, actor models.Actor, ref Ref) error {
-	return g.answerPetition(ctx, actor, ref, func(tx *models.Tx, a *attempt, earlier []models.ID) error {
-		if stop := stopped(a); stop != nil {
-			return stop
+	return g.answerPetition(ctx, actor, ref, func(tx *models.Tx, a *attempt) error {
+		if now := a.review(); now.stop != nil {
+			return now.stop
+		} else if !now.void.IsZero() {
+			return end(tx, a.call, "call.voided", models.Void, now.void)
 		}
-		if why := changed(a); !why.IsZero() {
-			return end(tx, a.call, "call.voided", models.Void, why)
+		earlier, err := approvalsOf(tx.Scope, a.call)
+		if err != nil {
+			return err
 		}
 		if !slices.Contains(earlier, actor.Person.ID) { // else it is a second press
 			if err := recordDecision(tx, a.call, models.Approved, ""); err != nil {
@@ -128,14 +131,14 @@ func (g *Gate) TurnDown(ctx context.Context, actor models.Actor, ref Ref, typed 
 	if err != nil {
 		return err
 	}
-	return g.answerPetition(ctx, actor, ref, func(tx *models.Tx, a *attempt, _ []models.ID) error {
+	return g.answerPetition(ctx, actor, ref, func(tx *models.Tx, a *attempt) error {
 		a.call.Shown.Typed = true // the reason is for the asker alone
 		return errors.Join(models.Insert(tx, decision(tx, a.call, models.Declined, reason)),
 			end(tx, a.call, "call.rejected", models.Rejected, locales.T("approval.turned_down", "Name", actor.Person.Called(), "Reason", reason)))
 	})
 }
 
-func (g *Gate) answerPetition(ctx context.Context, actor models.Actor, ref Ref, take func(tx *models.Tx, a *attempt, earlier []models.ID) error) error {
+func (g *Gate) answerPetition(ctx context.Context, actor models.Actor, ref Ref, take func(tx *models.Tx, a *attempt) error) error {
 	p, a, err := g.petitionFor(ctx, actor, ref)
 	if err != nil {
 		return err
@@ -144,7 +147,6 @@ func (g *Gate) answerPetition(ctx context.Context, actor models.Actor, ref Ref, 
 		if a.call.Edits != p.Edits || a.call.State != models.Approving {
 			return errOvertaken
 		}
-		earlier, err := approvalsOf(tx.Scope, a.call)
-		return cmp.Or(err, take(tx, &a, earlier))
+		return take(tx, &a)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"errand/approvals/policy"
 	"errand/locales"
 	"errand/models"
 	"errand/models/tokens"
@@ -139,13 +138,12 @@ func (g *Gate) startNext(ctx context.Context, of *models.Call) (void bool, err e
 
 // overtaken says what has happened since a queued call was confirmed, that keeps it from being sent.
 func overtaken(tx *models.Tx, a *attempt, confirmed *models.Decision) (locales.Text, error) {
-	if why := changed(a); !why.IsZero() {
-		return why, nil
-	}
-	if stop := stopped(a); stop != nil {
-		return locales.Of(stop), nil
-	}
-	if policy.Rule(a.judge()).Permission == models.Approve {
+	switch now := a.review(); {
+	case !now.void.IsZero():
+		return now.void, nil
+	case now.stop != nil:
+		return a.refusal(now.Ruling), nil
+	case now.Permission == models.Approve:
 		if enough, err := a.approved(tx.Scope); !enough {
 			return locales.T("gate.void_changed"), err
 		}

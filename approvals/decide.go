@@ -124,14 +124,13 @@ func decide(tx *models.Tx, a *attempt, verdict models.Verdict) error {
 		}
 		return end(tx, call, "call."+string(verdict), models.Rejected, locales.Text{})
 	}
-	if stop := stopped(a); stop != nil {
-		return stop
-	}
-	if why := changed(a); !why.IsZero() {
-		return end(tx, call, "call.voided", models.Void, why)
-	}
-	if ruling := policy.Rule(a.judge()); ruling.Permission == models.Approve {
-		call.Shown.Rule = ruling.Basis.String()
+	switch now := a.review(); {
+	case now.stop != nil:
+		return now.stop
+	case !now.void.IsZero():
+		return end(tx, call, "call.voided", models.Void, now.void)
+	case now.Permission == models.Approve:
+		call.Shown.Rule = now.Basis.String()
 		return petition(tx, a)
 	}
 	if call.State = models.Running; call.BatchID != "" {
@@ -167,29 +166,31 @@ func start(tx *models.Tx, call *models.Call) error {
 	return record(tx, "call.started", call)
 }
 
-// changed says why a card no longer stands for what it showed.
-func changed(a *attempt) locales.Text {
-	if a.tool == nil || !a.view.Person.Active {
-		return locales.T("gate.void_withdrawn")
-	}
-	switch ruling := policy.Rule(a.judge()); {
-	case ruling.Permission == models.Deny:
-		a.call.Shown.Rule = ruling.Basis.String()
-		return locales.T("gate.void_withdrawn")
-	case !a.source.ObstacleTo(a.tool).IsZero() || binding(a.source, a.tool) != a.call.Binding:
-		return locales.T("gate.void_changed")
-	}
-	return locales.Text{}
+// review is how a call stands now, whose card was drawn earlier.
+type review struct {
+	policy.Ruling
+	// stop refuses a click while a switch holds the call. Its card stays open.
+	stop error
+	// void says why the card no longer stands for what it showed.
+	void locales.Text
 }
 
-// stopped refuses a click while a switch holds the call. Its card stays open.
-func stopped(a *attempt) error {
-	if a.tool != nil {
-		if ruling := policy.Rule(a.judge()); ruling.Basis.IsStop() {
-			return &locales.Error{Text: a.refusal(ruling)}
-		}
+// review judges a call anew, and keeps the facts.
+func (a *attempt) review() (now review) {
+	if a.tool == nil || !a.view.Person.Active {
+		return review{void: locales.T("gate.void_withdrawn")}
 	}
-	return nil
+	a.facts = a.judge()
+	if now.Ruling = policy.Rule(a.facts); now.Basis.IsStop() {
+		now.stop = locales.E("gate.stopped", "Cause", now.Basis.Text())
+	}
+	switch {
+	case now.Permission == models.Deny:
+		a.call.Shown.Rule, now.void = now.Basis.String(), locales.T("gate.void_withdrawn")
+	case !a.source.ObstacleTo(a.tool).IsZero() || binding(a.source, a.tool) != a.call.Binding:
+		now.void = locales.T("gate.void_changed")
+	}
+	return now
 }
 
 func decision(tx *models.Tx, call *models.Call, verdict models.Verdict, reason string) *models.Decision {

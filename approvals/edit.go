@@ -67,7 +67,7 @@ func (g *Gate) editable(ctx context.Context, actor models.Actor, id models.ID) (
 	if err != nil {
 		return a, err
 	}
-	if why := changed(&a); !why.IsZero() {
+	if why := a.review().void; !why.IsZero() {
 		return a, &locales.Error{Text: why}
 	}
 	return a, nil

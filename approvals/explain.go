@@ -22,8 +22,8 @@ type Explanation struct {
 	Approvers []*models.Person
 	// Unchecked is set if conditions were left out, for want of arguments.
 	Unchecked bool
-	// IfExposed is the ruling once the conversation has read from elsewhere, if that differs.
-	IfExposed *policy.Ruling
+	// IfExposed is set if it would need a card once the conversation has read from elsewhere.
+	IfExposed bool
 }
 
 // Outcome sums it up in a word.
@@ -56,16 +56,14 @@ func Explain(scope models.Scope, actor models.Actor, view *access.View, handle s
 		}
 	}
 	a := attempt{view: view, source: source, tool: tool, call: &models.Call{PersonID: view.Person.ID, IntegrationID: source.ID, Action: !tool.ReadOnly, Arguments: string(arguments)}}
-	a.call.Fingerprint, a.facts = fingerprint(a.call, tool), Judge(view, source, tool, a.call.Arguments, Exposure{})
+	a.call.Fingerprint, a.facts = fingerprint(a.call, tool), a.judge()
 	if len(arguments) == 0 {
 		e.Unchecked, a.facts.Met = len(a.facts.Met) > 0, nil
 	}
 	e.Ruling, _, err = a.weigh(scope, "")
 	e.Obstacle, e.Account = source.ObstacleTo(tool).Cause, shown(view.Person, source, tool).AuditAccount
 	a.facts.Untrusted, a.facts.OnlyOwn = []locales.Text{locales.T("untrusted.messages")}, false
-	if exposed := policy.Rule(a.facts); exposed.Effect != e.Effect {
-		e.IfExposed = &exposed
-	}
+	e.IfExposed = policy.Rule(a.facts).Effect != e.Effect
 	if err == nil && e.Permission == models.Approve && e.Effect == policy.Ask {
 		e.Approvers, err = a.approvers(scope)
 		if short, ok := errors.AsType[*locales.Error](err); ok {

@@ -27,7 +27,14 @@ type Exposure struct {
 
 // Judge returns the facts of one call with checked arguments, but for other calls and standing confirmations.
 func Judge(view *access.View, source *access.Source, tool *access.Tool, checked string, read Exposure) policy.Facts {
+	f := judge(view, source, tool, checked)
+	read.expose(&f, source, checked, read.untrusted(view))
+	return f
+}
+
+func judge(view *access.View, source *access.Source, tool *access.Tool, checked string) policy.Facts {
 	f := Facts(source, tool)
+	f.Inward = source.StaysInside(tool)
 	f.Stops = policy.Stops{Workspace: view.Workspace.Stop, Integration: source.Stop, Person: view.Person.Stop}
 	for _, condition := range source.Conditions {
 		if condition.Tool == "" || f.IsCalled(condition.Tool) {
@@ -36,10 +43,14 @@ func Judge(view *access.View, source *access.Source, tool *access.Tool, checked 
 			}
 		}
 	}
-	f.Inward, f.Untrusted = source.StaysInside(tool), read.untrusted(view).titles
-	f.OnlyOwn = !read.Files && !read.Messages && !slices.ContainsFunc(read.Sources, func(id models.ID) bool { return id != source.ID })
-	f.Fetches = !f.Action && !f.Inward && len(f.Untrusted) > 0 && fetches("", gjson.Parse(checked), read.Quoted)
 	return f
+}
+
+// expose adds what the model had read to a call's facts.
+func (e Exposure) expose(f *policy.Facts, source *access.Source, checked string, untrusted sourceNames) {
+	f.Untrusted = untrusted.titles
+	f.OnlyOwn = !e.Files && !e.Messages && !slices.ContainsFunc(e.Sources, func(id models.ID) bool { return id != source.ID })
+	f.Fetches = !f.Action && !f.Inward && len(f.Untrusted) > 0 && fetches("", gjson.Parse(checked), e.Quoted)
 }
 
 // CallerOf returns what conditions see of a person, past every cache.

@@ -61,13 +61,22 @@ func (a *attempt) nameApprovers(scope models.Scope, needed bool) (all []*models.
 	return all, err
 }
 
+// approversOrVoid names a parked call's approvers. If they are too few, it ends the call and returns none.
+func (a *attempt) approversOrVoid(tx *models.Tx) ([]*models.Person, error) {
+	all, err := a.nameApprovers(tx.Scope, true)
+	if short, ok := errors.AsType[*locales.Error](err); ok {
+		return nil, end(tx, a.call, "call.voided", models.Void, short.Text)
+	} else if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
 // petition passes a confirmed call on to its approvers.
 func petition(tx *models.Tx, a *attempt) error {
 	call, shown := a.call, a.call.Shown.Approval
-	approvers, err := a.nameApprovers(tx.Scope, true)
-	if short, ok := errors.AsType[*locales.Error](err); ok {
-		return end(tx, call, "call.voided", models.Void, short.Text)
-	} else if err != nil {
+	approvers, err := a.approversOrVoid(tx)
+	if approvers == nil {
 		return err
 	}
 	if shown == nil || call.Shown.Approval.InChannel && !shown.InChannel { // the person has yet to see who will read it

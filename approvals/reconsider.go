@@ -33,19 +33,18 @@ func reconsider(tx *models.Tx, a *attempt) error {
 		return nil
 	}
 	call.Considered = a.view.Workspace.AccessVersion
-	if err := models.Save(tx, call, "considered"); err != nil || !changed(a).IsZero() { // that may pass before anybody clicks
+	now := a.review()
+	if err := models.Save(tx, call, "considered"); err != nil || !now.void.IsZero() { // that may pass before anybody clicks
 		return err
 	}
 	before := *call.Shown.Approval
-	approvers, err := a.nameApprovers(tx.Scope, true)
-	if short, ok := errors.AsType[*locales.Error](err); ok {
-		return end(tx, call, "call.voided", models.Void, short.Text)
-	} else if err != nil {
+	approvers, err := a.approversOrVoid(tx)
+	if approvers == nil {
 		return err
 	}
 	if enough, err := a.approved(tx.Scope); err != nil {
 		return err
-	} else if enough && stopped(a) == nil {
+	} else if enough && now.stop == nil {
 		return release(tx, a)
 	}
 	asked, err := models.List[models.Petition](tx.Where("call_id = ? AND edits = ? AND person_id <> ''", call.ID, call.Edits))

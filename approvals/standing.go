@@ -68,11 +68,11 @@ func (a *attempt) findStanding(scope models.Scope, conversation models.ID) error
 func (g *Gate) Stand(ctx context.Context, actor models.Actor, ref Ref, terms Terms) error {
 	return g.answer(ctx, actor, ref, models.Confirmed, func(tx *models.Tx, a *attempt) error {
 		call := a.call
-		if !changed(a).IsZero() {
+		if !a.review().void.IsZero() {
 			return nil // the card is about to say so
 		}
 		s := &models.Standing{PersonID: call.PersonID, IntegrationID: call.IntegrationID, Tool: a.tool.Name, Binding: standingBinding(a.source, a.tool), EndsAt: terms.Until}
-		facts, detail := a.judge(), "conversation"
+		facts, detail := a.facts, "conversation"
 		switch {
 		case !facts.Relaxable() || len(terms.Pinned) == 0 && (!facts.Inward || call.Shown.Conversation == ""):
 			return locales.E("standing.not_offered")

@@ -145,7 +145,7 @@ func explainCall(c *call, in *with[Supposition]) (Explanation, error) {
 	if text.IsZero() && err == nil {
 		text = e.Basis.Text()
 	}
-	return Explanation{e.Outcome(), e.Basis.String(), text.In(c.lang), e.Account, each(e.Approvers, func(p *models.Person) string { return p.Email }), e.IfExposed != nil, e.Unchecked}, err
+	return Explanation{e.Outcome(), e.Basis.String(), text.In(c.lang), e.Account, each(e.Approvers, func(p *models.Person) string { return p.Email }), e.IfExposed, e.Unchecked}, err
 }
 
 // Standing is a confirmation that holds for later calls. Only a card can make one.

@@ -13,13 +13,11 @@ import (
 
 // Permissions are all that editors say about an integration's calls. What they leave out is the default.
 type Permissions struct {
-	Reads           models.Permission            `yaml:"reads,omitempty" of:"allow confirm always-confirm approve deny"`
-	Actions         models.Permission            `yaml:"actions,omitempty" of:"allow confirm always-confirm approve deny"`
-	Tools           map[string]models.Permission `yaml:"tools,omitempty" of:"allow confirm always-confirm approve deny"`
-	Approvers       []string                     `yaml:"approvers,omitempty,flow"`
-	Approvals       int                          `yaml:"approvals,omitempty"`
-	ApprovalChannel string                       `yaml:"approval_channel,omitempty"`
-	Conditions      []Condition                  `yaml:"conditions,omitempty"`
+	catalog.Permissions `yaml:",inline"`
+	Approvers           []string    `yaml:"approvers,omitempty,flow"`
+	Approvals           int         `yaml:"approvals,omitempty"`
+	ApprovalChannel     string      `yaml:"approval_channel,omitempty"`
+	Conditions          []Condition `yaml:"conditions,omitempty"`
 }
 
 // Condition tightens a permission for some calls.
@@ -39,7 +37,7 @@ func (p *Permissions) byTool() *catalog.Permissions {
 	if p == nil {
 		return nil
 	}
-	return &catalog.Permissions{Reads: p.Reads, Actions: p.Actions, Tools: p.Tools}
+	return &p.Permissions
 }
 
 // stopOf leaves nil for no change.
@@ -76,7 +74,7 @@ func (a *application) safeguards(spec Integration, at yamlfile.Spot) (func(*mode
 }
 
 func (e exporter) safeguards(i *models.Integration, spec *Integration) {
-	p := Permissions{Reads: i.Permissions.Reads, Actions: i.Permissions.Actions, Tools: i.Permissions.Tools, Approvals: i.Approval.Quorum, ApprovalChannel: string(i.Approval.Channel)}
+	p := Permissions{Permissions: catalog.Permissions(i.Permissions), Approvals: i.Approval.Quorum, ApprovalChannel: string(i.Approval.Channel)}
 	for _, id := range i.Approval.Approvers {
 		if name, exists := e.audiences[id]; exists {
 			p.Approvers = append(p.Approvers, name)

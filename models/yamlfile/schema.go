@@ -60,7 +60,7 @@ func (d Describe) mapping(as reflect.Type) *jsonschema.Schema {
 	if isShorthand(as) {
 		mapping.Types = append(mapping.Types, "string")
 	}
-	for f := range as.Fields() {
+	for _, f := range reflect.VisibleFields(as) {
 		key := keyOf(f)
 		if key == "" {
 			continue

@@ -179,7 +179,7 @@ func (s shaper) fitEntry(key, value *yaml.Node, as reflect.Type, under field) er
 }
 
 func (s shaper) fitField(key, value *yaml.Node, as reflect.Type) error {
-	for f := range as.Fields() {
+	for _, f := range reflect.VisibleFields(as) {
 		if name := keyOf(f); name != "" && name == key.Value {
 			return s.fit(value, f.Type, field{name, choicesOf(f)})
 		}
@@ -200,7 +200,7 @@ func keyOf(f reflect.StructField) string {
 func keysOf(as reflect.Type) string {
 	var keys []string
 	if as.Kind() == reflect.Struct {
-		for f := range as.Fields() {
+		for _, f := range reflect.VisibleFields(as) {
 			if key := keyOf(f); key != "" {
 				keys = append(keys, key)
 			}
