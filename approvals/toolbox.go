@@ -15,15 +15,15 @@ type Usable struct {
 }
 
 func mayUse(source *access.Source, tool *access.Tool) bool {
-	return Rule(source, tool).Effect != policy.Refuse
+	return Rule(source, tool).Effect != policy.Refuse && source.Account.Allows(tool.Scopes)
 }
 
-// Tools yields a person's tools by name, without the denied ones.
+// Tools yields a person's tools by name, without the denied ones and those whose scopes their account lacks.
 func Tools(view *access.View) iter.Seq[Usable] {
 	return func(yield func(Usable) bool) {
 		for _, source := range view.Sources {
 			for _, tool := range source.Tools {
-				if ruling := Rule(source, tool); ruling.Effect != policy.Refuse && !yield(Usable{tool, source, ruling}) {
+				if ruling := Rule(source, tool); ruling.Effect != policy.Refuse && source.Account.Allows(tool.Scopes) && !yield(Usable{tool, source, ruling}) {
 					return
 				}
 			}

@@ -20,8 +20,10 @@ type Account struct {
 	AppKey ID
 	// Identity is who the provider says it is connected as.
 	Identity string
-	Health   Health `gorm:"serializer:json"`
-	CheckAt  Time
+	// Scopes are those that its sign-in was granted.
+	Scopes  []string `gorm:"serializer:json"`
+	Health  Health   `gorm:"serializer:json"`
+	CheckAt Time
 }
 
 // KeptBy reports whether the actor may replace and share the account.

@@ -2,8 +2,10 @@ package models
 
 // The kinds of integration.
 const (
-	MCPKind  = "mcp"
-	HTTPKind = "http"
+	MCPKind       = "mcp"
+	HTTPKind      = "http"
+	MicrosoftKind = "microsoft"
+	GoogleKind    = "google"
 )
 
 // Endpoint is one operation of a REST API. Its tool derives from it.

@@ -138,25 +138,6 @@ type TemplateRequest struct {
 	Template string
 }
 
-// SignIn is how far an integration's OAuth is set up.
-type SignIn struct {
-	// Address is the one for which the provider was found.
-	Address string `json:"address,omitempty"`
-	// AppKey stands for the issuer and its app. It is empty while there is no app.
-	AppKey ID `json:"app_key,omitempty"`
-	// ClientID is set for an app that an editor entered.
-	ClientID string `json:"client_id,omitempty"`
-	// Sealed holds the provider and the app.
-	Sealed string `json:"sealed,omitempty"`
-	// Problem says why the last try to set it up failed.
-	Problem locales.Text `json:"problem,omitzero"`
-}
-
-// TakesSignIns reports whether people can connect an account, as far as OAuth goes.
-func (i *Integration) TakesSignIns() bool {
-	return i.Connection.Auth.Type != OAuth || i.SignIn.AppKey != "" && i.SignIn.Address == i.Connection.Address()
-}
-
 // EditableBy reports whether the actor is one of the integration's editors.
 func (i *Integration) EditableBy(actor Actor) bool { return actor.IsAdmin() || actor.Is(i.OwnerID) }
 

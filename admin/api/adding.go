@@ -8,6 +8,7 @@ import (
 	"errand/admin/manage"
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
+	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
 )
@@ -19,8 +20,9 @@ type NewIntegration struct {
 	Kind  string `json:"kind,omitempty" enum:"mcp,http" doc:"http makes a REST API at url, to add endpoints to. It goes without saying with openapi or document, which also propose url and auth."`
 	Connection
 	Source
-	Template   string            `json:"template,omitempty" doc:"A template's id. Give one of url, command, template and json."`
+	Template   string            `json:"template,omitempty" doc:"A template's id. Give one of url, command, template and json. With a template, url replaces its address."`
 	Settings   map[string]string `json:"settings,omitempty" doc:"The template's settings, by name."`
+	Areas      []string          `json:"areas,omitempty" maxItems:"50" nullable:"false" doc:"The template's areas to use. Without any, all of them."`
 	JSON       string            `json:"json,omitempty" writeOnly:"true" doc:"The mcpServers text that other clients use. A key in it becomes the caller's own account."`
 	Server     string            `json:"server,omitempty" doc:"Picks one by name, if json has several."`
 	Parameters []Parameter       `json:"parameters,omitempty" maxItems:"100" nullable:"false" doc:"Values that travel with each call."`
@@ -37,7 +39,7 @@ type origin struct {
 
 func (b NewIntegration) origin(c *call) (origin, error) {
 	var given []string
-	for field, isGiven := range map[string]bool{"url": b.URL != nil, "command": b.Command != nil, "template": b.Template != "", "json": b.JSON != ""} {
+	for field, isGiven := range map[string]bool{"url": b.URL != nil && b.Template == "", "command": b.Command != nil, "template": b.Template != "", "json": b.JSON != ""} {
 		if isGiven {
 			given = append(given, field)
 		}
@@ -52,9 +54,10 @@ func (b NewIntegration) origin(c *call) (origin, error) {
 		if template == nil {
 			return from, at("template", locales.E("api.unknown_template", "Name", b.Template))
 		}
-		address, err := template.Address(b.Settings)
-		from.shape = func(i *models.Integration) { template.Shape(i, address) }
-		return from, refile(err, func(field string) string { return "settings." + field })
+		auth := cmp.Or(b.Auth, &Auth{})
+		made, err := template.Connection(templates.Choices{Settings: b.Settings, Areas: b.Areas, URL: *cmp.Or(b.URL, new("")), AuthorizeURL: auth.AuthorizeURL, TokenURL: auth.TokenURL})
+		from.shape = func(i *models.Integration) { template.Shape(i, made) }
+		return from, refile(err, func(field string) string { return strings.Replace("settings."+field, "settings.areas", "areas", 1) })
 	case "json":
 		server, err := catalog.PickPasted(b.JSON, b.Server)
 		if from.shape = server.Shape; server.Key != "" || len(server.Values) > 0 {
@@ -79,6 +82,11 @@ func addIntegration(c *call, in *with[NewIntegration]) (Integration, error) {
 	}
 	wanted := models.Integration{Connection: models.Connection{Auth: models.Auth{Type: models.NoAuth}}}
 	from.shape(&wanted)
+	if in.Body.Template != "" { // its connection has the addresses already
+		if in.Body.URL = nil; wanted.IsSuite() {
+			in.Body.Auth = nil
+		}
+	}
 	if err := in.Body.apply(c, &wanted.Connection); err != nil {
 		return Integration{}, err
 	}

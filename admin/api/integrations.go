@@ -27,6 +27,8 @@ func integrationRoutes(r *routes) {
 	route(r, "change-parameter", "PATCH"+one+"/parameters/{name}", models.MayWrite, changeParameter)
 	command(r, "delete-parameter", "DELETE"+one+"/parameters/{name}", models.MayWrite, deleteParameter)
 	route(r, "set-app", "PUT"+one+"/app", models.MayWrite, setApp)
+	route(r, "get-consent-link", "POST"+one+"/consent/link", models.MayWrite, consentLink)
+	route(r, "report-consent", "POST"+one+"/consent", models.MayWrite, reportConsent)
 	route(r, "register-app", "POST"+one+"/app/register", models.MayWrite, registerApp)
 }
 

@@ -4,9 +4,12 @@ package attention
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	"errand/integrations/accounts"
 	"errand/integrations/assignments"
 	"errand/integrations/templates"
 	"errand/locales"
@@ -21,6 +24,7 @@ type Kind int
 const (
 	Stopped Kind = iota
 	Failing
+	App
 	BrokenAccounts
 	StalledRollout
 	ChangedTools
@@ -48,7 +52,7 @@ const mostWebhookFailures = 5
 // Gather reads a workspace's matters, in as many queries for any size.
 func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.Shelf) (matters []Matter, err error) {
 	const perIntegration = "integration_id, COUNT(*)"
-	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "last_poll", "unvetted", "stop").Order("name"))
+	integrations, err1 := models.List[models.Integration](scope.Where("enabled").Select("id", "title", "last_check", "last_poll", "unvetted", "stop", "kind", "connection", "sign_in").Order("name"))
 	broken, err2 := models.Counts(scope.Where("health <> '{}'").Model(&models.Account{}).Select(perIntegration).Group("integration_id"))
 	stalled, err3 := assignments.Stalled(scope, models.Now().Add(-stalledAfter))
 	changed, err4 := models.Counts(scope.Where("offered <> '' AND offered <> accepted").Model(&models.Tool{}).Select(perIntegration).Group("integration_id"))
@@ -63,6 +67,8 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 				text = locales.T("stop." + string(of.Stop))
 			case kind == Failing && of.Fails():
 				text = of.Condition().Problem
+			case kind == App && !appMatter(of).IsZero():
+				text = appMatter(of)
 			case kind == BrokenAccounts && broken[of.ID] > 0:
 				text = locales.T("home.broken", "Count", broken[of.ID])
 			case kind == StalledRollout && stalled[of.ID] > 0:
@@ -93,6 +99,16 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8)
 }
 
+func appMatter(of *models.Integration) locales.Text {
+	switch {
+	case !of.SignIn.Refusal.IsZero():
+		return of.SignIn.Refusal
+	case of.LacksConsent():
+		return locales.T("home.consent")
+	}
+	return accounts.SecretWarning(of, models.Now())
+}
+
 func requests(scope models.Scope, shelf templates.Shelf) (matters []Matter, err error) {
 	const mostNames = 3
 	var rows []struct{ Template, Email string }
@@ -101,8 +117,8 @@ func requests(scope models.Scope, shelf templates.Shelf) (matters []Matter, err 
 	for _, row := range rows {
 		askers[row.Template] = append(askers[row.Template], row.Email)
 	}
-	for _, template := range shelf {
-		if names := askers[template.ID]; len(names) > 0 {
+	for _, id := range slices.Sorted(maps.Keys(askers)) {
+		if template, names := shelf.Find(id), askers[id]; template != nil {
 			text := locales.T("home.requested", "Count", len(names), "Names", strings.Join(names[:min(len(names), mostNames)], ", "))
 			matters = append(matters, Matter{Requested, template.ID, template.Title, text})
 		}

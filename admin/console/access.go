@@ -22,6 +22,7 @@ func accessPages() []page {
 	return []page{
 		{"/integrations/:id/access", users, accessTab, editorsOnly(map[string]handler{
 			"role": setRole, "owner": changeOwner, "nudge": only(admins, nudge), "app": saveApp, "register": registerAgain,
+			"areas": saveAreas, "consent": only(admins, reportConsent),
 			"assign_note": only(admins, saveText("assign_note", func(i *models.Integration) *string { return &i.AssignNote })),
 		})},
 		{"/integrations/:id/people", editors, pickAudiences, map[string]handler{"role": setRole}},
@@ -94,6 +95,8 @@ func (r *request) whoSeesIt(f accessFacts) string {
 	switch {
 	case !r.edits():
 		return r.T("access.yours_only")
+	case r.source.AwaitsConsent():
+		return r.T("access.seen_after_consent")
 	case len(f.blocks) > 0 && f.blocks[0].ID == models.Everyone:
 		return r.T("access.seen_by_everyone")
 	case len(f.blocks) == 0 && !f.named:

@@ -12,13 +12,16 @@ import (
 )
 
 func app(of *models.Integration) string {
-	return digest(of.SignIn.ClientID+of.SignIn.Sealed) + digest(of.Connection.Auth.Quirks)
+	return digest(of.SignIn.ClientID+of.SignIn.Sealed+of.SignIn.SecretEnds) + digest(of.Connection.Auth.Quirks)
 }
 
 func saveApp(r *request) error {
 	return r.reconfigure(nil, func(tx *models.Tx, of *models.Integration) error {
 		if err := r.unchanged("client_id", app(of), of.SignIn.ClientID); err != nil {
 			return err
+		}
+		if of.IsSuite() {
+			return r.enterApp(tx, of)
 		}
 		quirks := models.Quirks{NoResource: r.form.Has("no_resource"), SkipPKCECheck: r.form.Has("skip_pkce_check")}
 		quirks.Scopes = words(r.value("scopes"))
@@ -34,9 +37,21 @@ func saveApp(r *request) error {
 			}
 		}
 		of.Connection.Auth.Quirks = quirks
-		_, err := catalog.EnterApp(tx, of, r.value("client_id"), r.value("client_secret"))
-		return err
+		return r.enterApp(tx, of)
 	})
+}
+
+// enterApp takes the form's app, which only an admin's form has.
+func (r *request) enterApp(tx *models.Tx, of *models.Integration) error {
+	if !r.form.Has("client_id") {
+		return nil
+	}
+	app := catalog.App{ID: r.value("client_id"), Secret: r.value("client_secret"), SecretEnds: r.value("secret_expires")}
+	if of.IsSuite() && app.ID != "" && app.ID != of.SignIn.ClientID && app.Secret == "" {
+		return at("client_secret", locales.E("connect.field_empty"))
+	}
+	_, err := catalog.EnterApp(tx, of, app)
+	return err
 }
 
 func authorizeParams(quirks models.Quirks) (lines string) {

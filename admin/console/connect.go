@@ -97,6 +97,9 @@ func hostOf(address string) string {
 
 func (k Console) callback(c *fiber.Ctx) error {
 	query, _ := url.ParseQuery(string(c.Request().URI().QueryString())) // what cannot be read is missing
+	if catalog.IsConsent(query) {
+		return k.consented(c, query)
+	}
 	attempt, err := k.Callback(c.UserContext(), signin.Of(c).Browser, query)
 	if err != nil {
 		return err

@@ -72,6 +72,10 @@ func saveConnection(r *request) error {
 		if err := r.readAddress(c); err != nil || c.URL == "" {
 			return err
 		}
+		if of.IsSuite() {
+			c.Auth.AuthorizeURL, c.Auth.TokenURL = r.value("authorize_url"), r.value("token_url")
+			return nil
+		}
 		if c.Transport = r.value("transport"); !slices.Contains(transports, c.Transport) {
 			c.Transport = ""
 		}

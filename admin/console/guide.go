@@ -2,10 +2,15 @@ package console
 
 import (
 	"bytes"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/yuin/goldmark"
 
+	"errand/integrations/access"
+	"errand/integrations/kind"
 	"errand/integrations/templates"
 	"errand/models"
 )
@@ -20,9 +25,27 @@ func (r *request) guide(template *templates.Template) templ.Component {
 }
 
 func guideTab(r *request) error {
-	guide := r.guide(r.Templates.Find(r.source.Template))
-	if guide == nil {
+	if r.guide(r.origin()) == nil {
 		return models.ErrNotFound
 	}
-	return r.render(r.source.Title, func() templ.Component { return guidePage(r, guide) })
+	return r.render(r.source.Title, func() templ.Component { return guidePage(r, r.origin()) })
+}
+
+func shortScopes(scopes []string) string {
+	names := make([]string, len(scopes))
+	for at, scope := range scopes {
+		names[at] = path.Base(scope)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r *request) areasLacking(account access.Usable) string {
+	var names []string
+	lacking := slices.DeleteFunc(slices.Clone(account.Of.Scopes()), func(scope string) bool { return kind.Covers(account.Scopes, []string{scope}) })
+	for _, area := range r.origin().Areas {
+		if slices.ContainsFunc(area.Scopes, func(scope string) bool { return slices.Contains(lacking, scope) }) {
+			names = append(names, area.Label.In(r.Lang))
+		}
+	}
+	return either(names == nil, shortScopes(lacking), strings.Join(names, "; "))
 }

@@ -54,7 +54,7 @@ func (r *request) entries() (all []entry, err error) {
 		all = append(all, e)
 	}
 	requested, err2 := templates.RequestedBy(r.scope, r.Viewer.ID)
-	for _, template := range r.Templates {
+	for _, template := range r.Templates.All() {
 		if made[template.ID] == nil || r.builds() {
 			all = append(all, entry{Template: *template, made: made[template.ID], requested: slices.Contains(requested, template.ID)})
 		}

@@ -541,7 +541,7 @@ func apiSignInPage(r *request, auth rest.Auth, document *openapi.Document) templ
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = appFields(r, r.source.Integration).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = appFields(r, r.source.Integration, true).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -15,7 +15,6 @@ import (
 	"errand/integrations/connect"
 	"errand/integrations/kind"
 	"errand/integrations/oauth"
-	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
 )
@@ -30,6 +29,7 @@ func wizardPages() []page {
 		{"/add/json", builders, pasteStep, map[string]handler{"next": addPasted}},
 		{"/add/template/:template", builders, templateStep, map[string]handler{"next": addFromTemplate}},
 		{"/add/:id/sign-in", drafter, signInStep, ends(map[string]handler{"next": chooseSignIn})},
+		{"/add/:id/consent", drafter, consentStep, ends(map[string]handler{"consent": reportConsent})},
 		{"/add/:id/account", drafter, accountStep, ends(map[string]handler{"connect": addAccount})},
 	}
 }
@@ -60,31 +60,20 @@ func (r *request) startOver() error {
 }
 
 func stepBack(r *request) error {
-	if r.Path == r.step("account") && r.source.Template == "" && r.source.Connection.URL != "" {
+	switch of := r.source.Integration; {
+	case r.Path == r.step("account") && of.Kind == models.MicrosoftKind:
+		r.next = r.step("consent")
+	case r.Path != r.step("sign-in") && of.Connection.URL != "":
 		r.next = r.step("sign-in")
-		return nil
+	default:
+		return r.startOver()
 	}
-	return r.startOver()
+	return nil
 }
 
 func pasteStep(r *request) error {
 	servers, _ := catalog.ReadPasted(r.form.Get("json")) // the refusal says what is wrong with it
 	return r.render(r.T("wizard.add_server"), func() templ.Component { return pastePage(r, servers) })
-}
-
-func (r *request) template() (*templates.Template, error) {
-	if template := r.Templates.Find(r.c.Params("template")); template != nil {
-		return template, nil
-	}
-	return nil, models.ErrNotFound
-}
-
-func templateStep(r *request) error {
-	template, err := r.template()
-	if err != nil {
-		return err
-	}
-	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return templatePage(r, template) })
 }
 
 func (r *request) draft(edit func(*models.Integration)) error { return r.found(r.clerk().Draft(edit)) }
@@ -172,33 +161,6 @@ func (r *request) connectPasted(given accounts.Credentials) error {
 	return err
 }
 
-func addFromTemplate(r *request) error {
-	template, err := r.template()
-	if err != nil {
-		return err
-	}
-	typed := map[string]string{}
-	for _, setting := range template.Settings {
-		typed[setting.Name] = r.value(setting.Name)
-	}
-	address, err := template.Address(typed)
-	if err != nil {
-		return err
-	}
-	if err := r.draft(func(i *models.Integration) { template.Shape(i, address) }); err != nil {
-		return err
-	}
-	e, err := r.examine("address")
-	if err != nil {
-		return err
-	}
-	if of := r.SetUpIfEditor(r.ctx, r.actor, r.source.Integration); !of.TakesSignIns() {
-		r.next = r.step("sign-in")
-		return nil
-	}
-	return r.afterCheck(e)
-}
-
 func signInStep(r *request) error {
 	if isREST(r.source.Integration) {
 		return apiSignInStep(r)
@@ -213,19 +175,22 @@ func signInStep(r *request) error {
 func chooseSignIn(r *request) error {
 	err := r.change(func(tx *models.Tx, of *models.Integration) error {
 		c := of.Connection
+		if of.IsSuite() {
+			return r.enterApp(tx, of)
+		}
 		if err := cmp.Or(r.readAuth(&c), r.addFurtherKeys(&c)); err != nil {
 			return err
 		}
 		after, _, err := catalog.Put(tx, of.Name, nil, func(i *models.Integration) { i.Connection = c })
 		if err == nil && signsIn(after) {
-			_, err = catalog.EnterApp(tx, after, r.value("client_id"), r.value("client_secret"))
+			err = r.enterApp(tx, after)
 		}
 		return err
 	})
 	if err = cmp.Or(err, r.load(r.source.ID)); err != nil {
 		return err
 	}
-	if r.next = r.step("account"); !r.source.Connection.NeedsAccount() || r.form.Has("later") {
+	if r.next = r.step(either(r.source.Kind == models.MicrosoftKind, "consent", "account")); !r.source.Connection.NeedsAccount() || r.form.Has("later") {
 		return finish(r)
 	}
 	if signsIn(r.source.Integration) {
@@ -247,6 +212,8 @@ func finish(r *request) error {
 	added, err := r.clerk().Finish(r.source.Integration)
 	switch {
 	case err != nil:
+	case added.AwaitsConsent() || !added.TakesSignIns():
+		r.say(ui.Good, locales.T("wizard.added_unready", "Title", added.Title))
 	case !isREST(added):
 		r.say(ui.Good, locales.T("wizard.added", "Title", added.Title))
 	case len(r.source.Tools) > 0:

@@ -222,7 +222,7 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 	if c.Auth.Type != models.NoAuth || i.Template != "" { // what is left out would be the template's
 		q := c.Auth.Quirks
 		spec.Auth = &Auth{
-			Type: c.Auth.Type, Header: c.Auth.Header, ClientID: i.SignIn.ClientID,
+			Type: c.Auth.Type, Header: c.Auth.Header, ClientID: i.SignIn.ClientID, SecretExpires: i.SignIn.SecretEnds, Consented: i.Kind == models.MicrosoftKind && !i.LacksConsent(),
 			Query: c.Auth.Query, AuthorizeURL: c.Auth.AuthorizeURL, TokenURL: c.Auth.TokenURL, Login: rest.LoginOf(c.Auth.Login),
 			Scopes: q.Scopes, NoResource: q.NoResource, SkipPKCECheck: q.SkipPKCECheck, AuthorizeParams: q.AuthorizeParams,
 		}

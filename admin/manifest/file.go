@@ -90,7 +90,8 @@ type Integration struct {
 	Description      *string                      `yaml:"description,omitempty"`
 	Template         string                       `yaml:"template,omitempty"`
 	Settings         map[string]string            `yaml:"settings,omitempty"`
-	Kind             *string                      `yaml:"kind,omitempty" of:"mcp http"`
+	Areas            []string                     `yaml:"areas,omitempty,flow"`
+	Kind             *string                      `yaml:"kind,omitempty" of:"mcp http microsoft google"`
 	Enabled          *bool                        `yaml:"enabled,omitempty"`
 	URL              string                       `yaml:"url,omitempty"`
 	HealthURL        *string                      `yaml:"health_url,omitempty"`
@@ -163,6 +164,8 @@ type Auth struct {
 
 	ClientID        string            `yaml:"client_id,omitempty"`
 	ClientSecret    string            `yaml:"client_secret,omitempty"`
+	SecretExpires   string            `yaml:"secret_expires,omitempty"`
+	Consented       bool              `yaml:"consented,omitempty"`
 	Scopes          []string          `yaml:"scopes,omitempty,flow"`
 	NoResource      bool              `yaml:"no_resource,omitempty"`
 	SkipPKCECheck   bool              `yaml:"skip_pkce_check,omitempty"`

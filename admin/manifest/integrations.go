@@ -62,7 +62,7 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if err != nil {
 		return err
 	}
-	template, err := a.template(&spec, existing, at)
+	template, connection, err := a.template(&spec, existing, at)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	}
 	edit := func(i *models.Integration) {
 		if template != nil && existing == nil {
-			template.Shape(i, spec.URL)
+			template.Shape(i, connection)
 		}
 		spec.edit(i)
 		safeguard(i)
@@ -130,6 +130,9 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if parts["app"], err = a.enterApp(integration, spec.Auth, at.Key("auth")); err != nil {
 		return err
 	}
+	if parts["consent"], err = a.reportConsent(integration, spec.Auth, at.Key("auth")); err != nil {
+		return err
+	}
 	if parts["builder_limits"], err = a.applyLimits(integration, spec.Limits); err != nil {
 		return err
 	}
@@ -160,26 +163,6 @@ func withLocksOf(template *templates.Template, locks []string) []string {
 		return nilIfEmpty(locks)
 	}
 	return distinct(slices.Concat(template.Locks, locks))
-}
-
-// template also works out the address from the settings.
-func (a *application) template(spec *Integration, existing *models.Integration, at yamlfile.Spot) (template *templates.Template, err error) {
-	hasAddress := spec.URL != "" || len(spec.Command) > 0
-	switch template = a.Templates.Find(spec.Template); {
-	case spec.Template == "" && spec.Settings != nil:
-		return nil, at.Blame(locales.E("manifest.missing", "Key", "template"))
-	case spec.Template == "" || template == nil && spec.Settings == nil && existing != nil && strings.EqualFold(existing.Template, spec.Template):
-		return nil, nil
-	case template == nil:
-		return nil, at.Key("template").Blame(locales.E("manifest.unknown_template", "Name", spec.Template))
-	case existing != nil && existing.Template != template.ID:
-		return nil, at.Key("template").Blame(locales.E("manifest.other_template", "Name", spec.Name, "Template", template.ID))
-	case hasAddress && spec.Settings != nil:
-		err = locales.E("manifest.settings_or_address")
-	case !hasAddress && (existing == nil || spec.Settings != nil):
-		spec.URL, err = template.Address(spec.Settings)
-	}
-	return template, at.Key("settings").Blame(err)
 }
 
 func (spec Integration) edit(i *models.Integration) {

@@ -96,6 +96,12 @@ integrations:
         headers: [{name: X-Key, value: hunter-8}, {name: X-By, from: email}]
         body: {template: {note: {note}}}
         auth: {type: basic, username: up, secret: hunter-9}
+  - name: office
+    template: microsoft-365
+    enabled: false
+    settings: {tenant: acme.test}
+    areas: [mail]
+    auth: {client_id: app, client_secret: hunter-10, secret_expires: 2031-05-01, consented: true}
   - {name: depot, url: DESK, auth: {login: {tool: enter, query: sid}}, endpoints: [{name: enter, path: /login}]}
   - {name: crm, kind: http, enabled: false, url: DESK, auth: {type: oauth, authorize_url: "https://id.test/a", token_url: "https://id.test/t"}}
 `

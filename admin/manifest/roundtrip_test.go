@@ -12,12 +12,14 @@ import (
 
 // shelve gives the office two templates for its own server.
 func (o *office) shelve() *office {
+	o.options.Templates, _ = templates.Load("") // without a folder, it cannot fail
 	for _, id := range []string{"desk", "other"} {
-		o.options.Templates = append(o.options.Templates, &templates.Template{
+		template := &templates.Template{
 			ID: id, Title: "Desk", URL: o.desk.URL + "?team={team}", Settings: []templates.Setting{{Name: "team"}},
 			Auth: templates.SignIn{Type: models.TokenAuth}, Permissions: catalog.Permissions{Reads: models.Confirm}, Locks: []string{"close"},
 			Probe: templates.Probe{Tool: "find", Arguments: "{}"},
-		})
+		}
+		o.options.Templates[id] = func() *templates.Template { return template }
 	}
 	return o
 }

@@ -21,7 +21,7 @@ func (a *application) enterApp(of *models.Integration, spec *Auth, at yamlfile.S
 		return false, at.Blame(locales.E("manifest.auth_key_unused", "Type", of.Connection.Auth.Type))
 	case spec.Type != models.OAuth && spec.Type != models.ClientAuth && (spec.ClientID+spec.ClientSecret != "" || len(spec.Scopes)+len(spec.AuthorizeParams) > 0):
 		return false, at.Blame(locales.E("manifest.needs_oauth"))
-	case spec.ClientID == "" && spec.ClientSecret != "":
+	case spec.ClientID == "" && spec.ClientSecret+spec.SecretExpires != "":
 		return false, at.Blame(locales.E("manifest.missing", "Key", "client_id"))
 	}
 	id, err := a.resolve(spec.ClientID)
@@ -32,8 +32,18 @@ func (a *application) enterApp(of *models.Integration, spec *Auth, at yamlfile.S
 	if err != nil {
 		return false, at.Key("client_secret").Blame(err)
 	}
-	changed, err = catalog.EnterApp(a.tx, of, id, secret)
+	changed, err = catalog.EnterApp(a.tx, of, catalog.App{ID: id, Secret: secret, SecretEnds: spec.SecretExpires})
 	return changed, at.Blame(err)
+}
+
+func (a *application) reportConsent(of *models.Integration, spec *Auth, at yamlfile.Spot) (changed bool, err error) {
+	if spec != nil && spec.Consented {
+		changed, err = catalog.ReportConsent(a.tx, of)
+	}
+	if of.LacksConsent() {
+		a.warn(locales.T("manifest.lacks_consent", "Name", of.Name))
+	}
+	return changed, at.Key("consented").Blame(err)
 }
 
 // enquiry returns the look at an integration's provider that it still needs, or nil.

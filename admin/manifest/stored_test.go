@@ -47,9 +47,10 @@ var exportedTables = map[string]exported{
 		"sealed": secret, "draft_until": runtime, "last_check": runtime, "last_poll": runtime, "tools_revision": runtime, "discover_at": runtime,
 		"unvetted_at":    "a time; which accounts it keeps from accepting is compared",
 		"sign_in.sealed": secret, "sign_in.address": runtime, "sign_in.app_key": runtime, "sign_in.problem": runtime,
+		"sign_in.warned": runtime, "sign_in.refusal": runtime, "sign_in.consent.by": history, "sign_in.consent.at": history, "sign_in.consent.reported": history,
 	}},
 	"accounts": {row: models.Account{}, lost: map[string]string{
-		"sealed": secret, "tokens": secret, "app_key": secret, "identity": secret,
+		"sealed": secret, "tokens": secret, "app_key": secret, "identity": secret, "scopes": secret,
 		"epoch": runtime, "lease_until": runtime, "health": runtime, "check_at": runtime,
 		"owned_since": "a time; the order that it gives, and whether the account accepts, are compared",
 	}},

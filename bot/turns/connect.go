@@ -30,7 +30,7 @@ var connectTool = llm.Tool{
 }
 
 func (t *turn) couldConnect() bool {
-	return slices.ContainsFunc(t.view.Sources, func(s *access.Source) bool { return !s.Obstacle.IsZero() })
+	return slices.ContainsFunc(t.view.Sources, func(s *access.Source) bool { return !s.Obstacle.IsZero() || s.Account.Narrowed() })
 }
 
 // askToConnect answers connect_integration.
@@ -39,7 +39,7 @@ func (t *turn) askToConnect(ctx context.Context, arguments string) (item, error)
 	switch {
 	case source == nil:
 		return failed("The person has no integration with that name."), nil
-	case source.Obstacle.IsZero():
+	case source.Obstacle.IsZero() && !source.Account.Narrowed():
 		return item{Entry: llm.Entry{Text: "It is connected already. Use its tools."}}, nil
 	}
 	of, went := t.Desk.SetUpIfEditor(ctx, t.actor, source.Integration), &outcome{State: models.Refused, Integration: source.Title, Alarming: true}

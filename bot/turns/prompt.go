@@ -56,6 +56,8 @@ func (t *turn) describeSources(box toolbox) string {
 		line := fmt.Sprintf("- %s (tools start with %s_)", source.Title, source.Name)
 		if !source.Obstacle.IsZero() {
 			line += " [not connected]"
+		} else if source.Account.Narrowed() {
+			line += " [some tools are missing, as the person has not allowed all access; connect_integration asks for the rest]"
 		}
 		if box.searches && list.Len()+len(line) > searchBudget {
 			fmt.Fprintf(&list, "- and %d more\n", len(t.view.Sources)-at)

@@ -23,10 +23,10 @@ func templatesCommand() *cobra.Command {
 			return err
 		}
 		if asJSON {
-			return printTemplatesAsJSON(shelf)
+			return printTemplatesAsJSON(shelf.All())
 		}
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		for _, t := range shelf {
+		for _, t := range shelf.All() {
 			fmt.Fprintln(table, terminal.Printable(t.ID+"\t"+t.Title+"\t"+t.Description.In(lang)))
 		}
 		return table.Flush()
@@ -35,17 +35,21 @@ func templatesCommand() *cobra.Command {
 	return command
 }
 
-func printTemplatesAsJSON(shelf templates.Shelf) error {
+func printTemplatesAsJSON(shelf []*templates.Template) error {
 	type listed struct {
 		ID          string   `json:"id"`
 		Title       string   `json:"title"`
 		Category    string   `json:"category"`
 		Description string   `json:"description"`
 		Settings    []string `json:"settings"`
+		Areas       []string `json:"areas,omitempty"`
 	}
 	all := make([]listed, len(shelf))
 	for at, t := range shelf {
-		all[at] = listed{t.ID, t.Title, t.Category, t.Description.In(lang), []string{}}
+		all[at] = listed{t.ID, t.Title, t.Category, t.Description.In(lang), []string{}, nil}
+		for _, area := range t.Areas {
+			all[at].Areas = append(all[at].Areas, area.Name)
+		}
 		for _, setting := range t.Settings {
 			all[at].Settings = append(all[at].Settings, setting.Name)
 		}

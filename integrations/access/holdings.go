@@ -79,6 +79,8 @@ func HealthOf(account accounts.Held) Standing {
 		return Standing{Unwell, obstacle.Cause}
 	case account.Health.Fault != "":
 		return Standing{Unwell, account.Health.Cause}
+	case account.Narrowed():
+		return Standing{Well, locales.T("access.condition.narrowed")}
 	}
 	return Standing{Well, locales.T("access.condition.connected")}
 }
@@ -92,8 +94,8 @@ func (h Holding) Condition(account accounts.Held) (Mood, locales.Text) {
 		return Unused, locales.T("access.condition.not_shared")
 	case h.Find(account.ID).Account == nil:
 		return Unused, locales.T("access.condition.unused")
-	case h.MayChoose(account):
-		return Well, locales.T("access.condition.connected")
+	case h.MayChoose(account) || account.Narrowed():
+		return Well, health.Text
 	}
 	return Well, locales.T("access.condition.default")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"errand/integrations/accounts"
+	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
 )
@@ -34,6 +35,12 @@ func (u Usable) Covers(tool *Tool) bool {
 func (u Usable) ObstacleTo(tool *Tool, general accounts.Obstacle) accounts.Obstacle {
 	if !u.Covers(tool) {
 		return accounts.Obstacle{Need: models.NeedChoice, Cause: locales.T("access.not_covered", "Integration", u.Of.Title, "Tool", tool.Called())}
+	}
+	if general.IsZero() && !u.Allows(tool.Scopes) {
+		if !kind.Covers(u.Of.Scopes(), tool.Scopes) {
+			return accounts.Obstacle{Cause: locales.T("consent.tool_waits", "Title", u.Of.Title)}
+		}
+		return accounts.Obstacle{Need: models.NeedRenewal, Cause: locales.T("fault.scope_missing", "Integration", u.Of.Title)}
 	}
 	return general
 }

@@ -179,6 +179,9 @@ func (s *survey) reaches(id models.ID) map[models.ID]Reach {
 	}
 	for _, audience := range person.audiences {
 		for _, share := range s.byAudience[audience] {
+			if of := s.integrations[share.IntegrationID]; of != nil && of.AwaitsConsent() && !of.EditableBy(models.Actor{Person: person.Person}) {
+				continue
+			}
 			if share.AccountID == "" {
 				reaches[share.IntegrationID] = Reach{MayConnect: true, Assigned: share.Assigned || reaches[share.IntegrationID].Assigned}
 			} else if grant := s.grant(share); grant != nil {

@@ -187,6 +187,7 @@ func Put(tx *models.Tx, of *models.Integration, name Name, given Credentials, to
 	}
 	if token != nil {
 		after.Tokens, after.AppKey, after.Identity = sealTokens(tx, after.ID, *token), of.SignIn.AppKey, IdentityOf(*token)
+		after.Scopes = token.Scopes
 	}
 	event := held.Event("")
 	event.Detail = after.Identity

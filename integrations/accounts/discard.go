@@ -33,7 +33,7 @@ func (v *Vault) EndDiscarded(ctx context.Context, job DiscardJob) error {
 	if err := errors.Join(err1, err2); err != nil || of == nil || twin != nil {
 		return err
 	}
-	held := Held{Of: of, Account: &models.Account{Row: models.Row{ID: job.Row, WorkspaceID: job.Workspace}, Tokens: job.Tokens, AppKey: job.AppKey}}
+	held := Held{Of: of, Account: &models.Account{Row: models.Row{ID: job.Row, WorkspaceID: job.Workspace}, Tokens: job.Tokens, AppKey: job.AppKey, Identity: job.Identity}}
 	slog.Info("discard a sign-in", "integration", of.Name, "result", v.Revoke(ctx, held).ID)
 	return nil
 }

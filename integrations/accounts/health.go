@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"errand/integrations/kind"
 	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
@@ -151,3 +152,11 @@ func (h Held) Ask(keeper *models.Person, obstacle Obstacle) prompts.Ask {
 		PersonID: keeper.ID, AccountID: h.ID, Company: h.Owner == nil, Name: h.Name, Need: obstacle.Need, Cause: obstacle.Cause, Place: models.OnCard,
 	}}
 }
+
+// Allows reports whether an account's sign-in was granted some scopes.
+func (h Held) Allows(scopes []string) bool {
+	return len(scopes) == 0 || h.Account == nil || h.Tokens == "" || kind.Covers(h.Scopes, scopes)
+}
+
+// Narrowed reports whether a new sign-in could add tools: a scope was declined, or has been added since.
+func (h Held) Narrowed() bool { return h.Account != nil && h.Of.IsSuite() && !h.Allows(h.Of.Scopes()) }

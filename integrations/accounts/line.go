@@ -87,7 +87,7 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 		Client:      v.OAuthFor(to).HTTP,
 		Dial:        v.dialFor(to),
 	}}
-	if to.Kind == models.HTTPKind {
+	if to.Kind == models.HTTPKind || to.IsSuite() {
 		line.Conn.Keys = line.keys(own, shared, person)
 	}
 	for _, p := range to.Connection.Parameters {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"errand/integrations/oauth"
+	"errand/locales"
 	"errand/models"
 )
 
@@ -30,7 +31,8 @@ func RegistrationOf(store *models.Store, of *models.Integration) (r Registration
 // Stored returns the registration as an integration holds it, checked for an address.
 func (r Registration) Stored(tx *models.Tx, of *models.Integration, address string) models.SignIn {
 	plain, _ := json.Marshal(r) // plain data always encodes
-	stored := models.SignIn{Address: address, Sealed: tx.Seal(of.ID, plain)}
+	stored := of.SignIn
+	stored.Address, stored.Sealed, stored.AppKey, stored.ClientID, stored.Problem = address, tx.Seal(of.ID, plain), "", "", locales.Text{}
 	if r.App.ID != "" && r.App.Issuer != "" {
 		stored.AppKey = models.DeriveID(r.App.Issuer, r.App.ID)
 	}
@@ -43,5 +45,5 @@ func (r Registration) Stored(tx *models.Tx, of *models.Integration, address stri
 // Quirks returns an integration's settings for its provider.
 func Quirks(of *models.Integration) oauth.Quirks {
 	q := of.Connection.Auth.Quirks
-	return oauth.Quirks{NoResource: q.NoResource, SkipPKCECheck: q.SkipPKCECheck, AuthorizeParams: q.AuthorizeParams, Scopes: q.Scopes}
+	return oauth.Quirks{NoResource: q.NoResource, SkipPKCECheck: q.SkipPKCECheck, AuthorizeParams: q.AuthorizeParams, Scopes: of.Scopes()}
 }

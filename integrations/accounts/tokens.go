@@ -207,7 +207,7 @@ func (v *Vault) refresh(ctx context.Context, h Held, old oauth.Token) (oauth.Tok
 			return err
 		})
 	}, backoff.WithMaxElapsedTime(2*v.Store.LeaseTerm))
-	return token, cmp.Or(failure, err)
+	return token, cmp.Or(v.NoteApp(ctx, h.Of, failure), err)
 }
 
 func (v *Vault) askProvider(ctx context.Context, h Held, old oauth.Token) (oauth.Token, error) {
@@ -218,23 +218,4 @@ func (v *Vault) askProvider(ctx context.Context, h Held, old oauth.Token) (oauth
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 	return v.OAuthFor(h.Of).Refresh(ctx, registration.Provider, registration.App, Quirks(h.Of), old)
-}
-
-// Revoke ends a removed account's sign-in at its provider, and says how that
-// went, or where to do it by hand.
-func (v *Vault) Revoke(ctx context.Context, h Held) locales.Text {
-	if h.Tokens == "" {
-		return locales.T("accounts.revoke_key", "Integration", h.Of.Title)
-	}
-	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
-	defer cancel()
-	t, err1 := unsealTokens(v.Store, h.Account)
-	registration, err2 := RegistrationOf(v.Store, h.Of)
-	if errors.Join(err1, err2) != nil || h.AppKey != h.Of.SignIn.AppKey { // its token must not go to another issuer
-		return locales.T("accounts.revoke_elsewhere", "Integration", h.Of.Title)
-	}
-	if err := v.OAuthFor(h.Of).Revoke(ctx, registration.Provider, registration.App, t.Token); err != nil {
-		return locales.T("accounts.revoke_by_hand", "Where", oauth.RevokeByHand(registration.Provider))
-	}
-	return locales.T("accounts.revoked", "Integration", h.Of.Title)
 }

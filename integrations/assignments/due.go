@@ -40,7 +40,7 @@ func Tasks(scope models.Scope, now time.Time, only ...models.ID) (tasks []Task, 
 		slices.Sort(admitted)
 	}
 	for _, of := range integrations {
-		if !of.TakesSignIns() || !of.Connection.NeedsAccount() {
+		if !of.TakesSignIns() || !of.Connection.NeedsAccount() || of.AwaitsConsent() || !of.SignIn.Refusal.IsZero() {
 			continue
 		}
 		all, err := standings(scope, of, only...)

@@ -25,6 +25,9 @@ func AuthTypes(kind string) []models.AuthType {
 func checkAuthOf(i *models.Integration) error {
 	auth := i.Connection.Auth
 	switch {
+	case i.IsSuite() && (auth.Type != models.OAuth || auth.TokenURL == "" || len(auth.Quirks.Scopes) == 0 || auth.Query != "" || !auth.Login.IsZero()):
+		return locales.E("catalog.suite_auth")
+	case i.IsSuite():
 	case i.Kind != models.HTTPKind && (!slices.Contains(AuthTypes(i.Kind), auth.Type) || auth.Query+auth.TokenURL+auth.AuthorizeURL != "" || !auth.Login.IsZero()):
 		return locales.E("catalog.rest_auth")
 	case i.Kind == models.HTTPKind && auth.Type == models.OAuth && auth.TokenURL == "":

@@ -77,6 +77,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	if a, b := was.Connection.Auth, after.Connection.Auth; a.AuthorizeURL != b.AuthorizeURL || a.TokenURL != b.TokenURL {
 		after.SignIn.Address, after.DiscoverAt = "", tx.Now
 	}
+	if after.IsSuite() && !slices.Equal(was.Connection.Auth.Quirks.Scopes, after.Connection.Auth.Quirks.Scopes) {
+		after.DiscoverAt = tx.Now
+	}
 	change, err := models.Put(tx, cmp.Or(before, after).Noun(), after.Event("", ""), before, after)
 	if err == nil && after.Unvetted && Unvets(tx.Actor, &was) {
 		err = leaveToAuthor(tx, after)

@@ -66,6 +66,10 @@ func (d Discoverer) Prepare(scope models.Scope, of *models.Integration) (Inquiry
 			inquiry.lines = append(inquiry.lines, line)
 		}
 	}
+	if of.IsSuite() { // its tools are Errand's own, and need no account to be listed
+		bare, err := d.anonymously(of, &models.Person{})
+		inquiry.lines, failure = append(inquiry.lines, bare.lines...), err
+	}
 	if len(inquiry.lines) == 0 {
 		return inquiry, failure
 	}

@@ -55,7 +55,7 @@ func (d Discoverer) Examine(ctx context.Context, actor models.Actor, of *models.
 		e.Offer, failure = d.Ask(ctx, inquiry)
 	}
 	switch e.Failure, e.Check = failure, checkOf(of, start, nil); {
-	case anonymous && failure == nil, (anonymous || of.DraftUntil != 0) && errors.Is(failure, kind.ErrUnauthorized):
+	case (anonymous || e.Offer.Unproven) && failure == nil, (anonymous || of.DraftUntil != 0) && errors.Is(failure, kind.ErrUnauthorized):
 		e.State = models.Unproven
 	case failure != nil:
 		e.Check = checkOf(of, start, failure)
@@ -84,10 +84,13 @@ func (d Discoverer) Examine(ctx context.Context, actor models.Actor, of *models.
 
 func (d Discoverer) anonymously(of *models.Integration, as *models.Person) (Inquiry, error) {
 	bare := *of
-	bare.Connection.Auth = models.Auth{Type: models.NoAuth}
+	bare.Connection.Auth = models.Auth{Type: models.NoAuth, Quirks: of.Connection.Auth.Quirks}
 	bare.Connection.Parameters = slices.DeleteFunc(slices.Clone(of.Connection.Parameters), func(p models.Parameter) bool { return p.From == models.FromAccount })
 	line, err := d.Try(&bare, accounts.Credentials{}, nil, as)
-	return Inquiry{kind: of.Kind, lines: []*accounts.Line{line}}, err
+	if err != nil {
+		return Inquiry{}, err
+	}
+	return Inquiry{kind: of.Kind, lines: []*accounts.Line{line}}, nil
 }
 
 func checkOf(of *models.Integration, start time.Time, failure error) models.Check {

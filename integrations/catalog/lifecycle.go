@@ -77,6 +77,8 @@ func nameFor(draft *models.Integration) string {
 // Lack says what keeps an integration from being switched on.
 func Lack(of *models.Integration) locales.Text {
 	switch {
+	case of.IsSuite() && !of.TakesSignIns():
+		return locales.T("catalog.lacks_app")
 	case of.ToolsRevision > 0 || of.Kind == models.HTTPKind || of.Connection.NeedsAccount() && of.TakesSignIns():
 		return locales.Text{}
 	case of.Connection.NeedsAccount():

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 
@@ -56,10 +55,13 @@ func (d Discoverer) Enquire(ctx context.Context, of *models.Integration, known a
 
 func (d Discoverer) providerOf(ctx context.Context, of *models.Integration) (oauth.Provider, error) {
 	if auth := of.Connection.Auth; auth.TokenURL != "" {
-		return oauth.Written(auth.AuthorizeURL, auth.TokenURL)
+		return oauth.Written(auth.AuthorizeURL, auth.TokenURL, vendors[of.Kind])
 	}
 	return d.OAuthFor(of).Discover(ctx, of.Connection.URL, oauth.Challenge{}, accounts.Quirks(of))
 }
+
+// vendors holds for a suite at any address, such as a national cloud's.
+var vendors = map[string]oauth.Vendor{models.MicrosoftKind: oauth.Entra, models.GoogleKind: oauth.Google}
 
 // RecordSignIn stores a finding, unless the integration's address or app has
 // changed since. Of two processes that register at once, the first one counts.
@@ -95,6 +97,8 @@ func (d Discoverer) SetUpSignIn(ctx context.Context, actor models.Actor, of *mod
 		return nil, locales.E("catalog.no_sign_in", "Integration", of.Title)
 	case anew && !of.EditableBy(actor):
 		return nil, locales.E("rule.editors_only")
+	case anew && of.SignIn.ClientID != "" && !actor.IsAdmin():
+		return nil, locales.E("app.admins_only")
 	}
 	known, err := accounts.RegistrationOf(d.Store, of)
 	if err != nil {
@@ -109,28 +113,6 @@ func (d Discoverer) SetUpSignIn(ctx context.Context, actor models.Actor, of *mod
 		return nil, err
 	}
 	return of, found.Problem
-}
-
-// EnterApp lets an editor name the app that people sign in with or, with no id,
-// go back to registering one. Without a secret, the same app keeps the one it has.
-func EnterApp(tx *models.Tx, of *models.Integration, id, secret string) (changed bool, err error) {
-	if !of.EditableBy(tx.Actor) {
-		return false, locales.E("rule.editors_only")
-	}
-	stored, err := accounts.RegistrationOf(tx.Store(), of)
-	if err != nil || id == of.SignIn.ClientID && (id == "" || secret == "" || secret == stored.App.Secret) {
-		return false, err
-	}
-	if id == of.SignIn.ClientID {
-		stored.App.Secret = cmp.Or(secret, stored.App.Secret)
-	} else if stored.App = (oauth.App{}); id != "" {
-		stored.App = oauth.App{ID: id, Secret: secret, Origin: oauth.Entered}
-	}
-	of.SignIn = stored.Stored(tx, of, of.SignIn.Address)
-	if err := models.Save(tx, of, "sign_in"); err != nil {
-		return false, err
-	}
-	return true, tx.Reconfigured(of.Event("integration.app_entered", id))
 }
 
 // DetectAuth says how a server that wants a sign-in most likely takes one.

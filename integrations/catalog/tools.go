@@ -58,7 +58,7 @@ func record(tx *models.Tx, of *models.Integration, offered []kind.Tool, accept b
 	if err != nil {
 		return changes, err
 	}
-	edited, added, err := changes.compare(of, stored, offered, accept || len(stored) == 0)
+	edited, added, err := changes.compare(of, stored, offered, accept || len(stored) == 0 || of.IsSuite())
 	if err != nil {
 		return changes, err
 	}

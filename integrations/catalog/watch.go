@@ -54,6 +54,11 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 	if integration == nil {
 		return err
 	}
+	if _, soon := integration.SignIn.SecretDays(models.Now()); soon {
+		if err := d.Store.Write(ctx, models.Actor{Workspace: job.Workspace}, func(tx *models.Tx) error { return accounts.WarnOfSecret(tx, job.Integration) }); err != nil {
+			return err
+		}
+	}
 	if !integration.TakesSignIns() {
 		if integration, err = d.SetUpSignIn(ctx, models.Actor{Workspace: job.Workspace}, integration, false); integration == nil {
 			return err
@@ -74,6 +79,9 @@ func (d Discoverer) refresh(ctx context.Context, job refreshJob) error {
 	} else if errors.As(err, new(*accounts.Broken)) {
 		slog.Warn("discover tools", "integration", integration.Name, "error", err)
 	} else if check = checkOf(integration, start, err); err == nil {
+		if offer.Unproven {
+			check.State = models.Unproven
+		}
 		record = func(tx *models.Tx) error {
 			changes, err := Record(tx, integration.ID, offer.Tools, false)
 			if len(changes.Pending) > 0 {

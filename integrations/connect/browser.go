@@ -73,7 +73,9 @@ func (f Flow) authorize(ctx context.Context, i Invitation, v *visit) (string, er
 		if err != nil {
 			return "", err
 		}
-		v.Request.Scopes = slices.Concat(cmp.Or(old, &oauth.Token{}).Scopes, i.Existing.Health.Scopes)
+		if !of.IsSuite() { // whose areas alone say what is asked for
+			v.Request.Scopes = slices.Concat(cmp.Or(old, &oauth.Token{}).Scopes, i.Existing.Health.Scopes)
+		}
 	}
 	v.ID, v.Step, v.AppKey = passes.Hash(v.Request.State), models.AtProvider, of.SignIn.AppKey
 	return oauth.AuthorizeURL(registration.Provider, registration.App, f.Self(), accounts.Quirks(of), v.Request), nil
@@ -130,7 +132,9 @@ func (f Flow) exchange(ctx context.Context, i Invitation, c *candidate, query ur
 		return err
 	}
 	token, err := f.OAuthFor(i.Of).Exchange(ctx, registration.Provider, registration.App, f.Self(), accounts.Quirks(i.Of), c.Request, code)
-	if err != nil {
+	if noted := f.NoteApp(ctx, i.Of, err); noted != nil && !i.actor(viaWeb).IsAdmin() {
+		return noted
+	} else if err != nil {
 		return err
 	}
 	c.Token = &token

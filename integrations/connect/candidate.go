@@ -3,6 +3,7 @@ package connect
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
@@ -33,7 +34,7 @@ func (f Flow) try(ctx context.Context, i Invitation, c *candidate) error {
 	offer, err := f.Prove(ctx, i.Of, line)
 	switch broken, isBroken := errors.AsType[*accounts.Broken](err); {
 	case err == nil:
-		c.Verdict = offer.Summary()
+		c.Verdict = summary(offer, c.Token)
 		return f.learn(ctx, i.Of, offer)
 	case isBroken && broken.Health.Fault == models.ScopeMissing:
 		c.Verdict, c.Health = broken.Health.Cause, broken.Health
@@ -49,6 +50,16 @@ func (f Flow) try(ctx context.Context, i Invitation, c *candidate) error {
 		c.Verdict = locales.T("connect.not_tested", "Cause", err)
 	}
 	return nil
+}
+
+// summary counts only the tools for which a sign-in has the scopes.
+func summary(offer kind.Offer, token *oauth.Token) locales.Text {
+	all := len(offer.Tools)
+	offer.Tools = slices.DeleteFunc(slices.Clone(offer.Tools), func(tool kind.Tool) bool { return token != nil && !kind.Covers(token.Scopes, tool.Scopes) })
+	if hidden := all - len(offer.Tools); hidden > 0 {
+		return locales.Join(offer.Summary(), locales.T("connect.tools_hidden", "Count", hidden))
+	}
+	return offer.Summary()
 }
 
 // learn keeps an integration's first tools. Later ones come from its own

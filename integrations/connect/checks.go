@@ -8,6 +8,7 @@ import (
 
 	"errand/integrations/access"
 	"errand/integrations/accounts"
+	"errand/integrations/oauth"
 	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
@@ -54,6 +55,8 @@ func (f Flow) examine(ctx context.Context, h accounts.Held, as *models.Person) (
 	switch broken, isBroken := errors.AsType[*accounts.Broken](err); {
 	case isBroken:
 		return Verdict{Text: broken.Health.Cause}, broken.Health
+	case errors.Is(err, oauth.ErrClientUnknown): // the company's app is at fault, and the admins know
+		return Verdict{Text: locales.Of(err)}, h.Health
 	case err != nil:
 		outage := models.Health{Fault: models.Unreachable, Cause: locales.T("fault.unreachable", "Integration", h.Of.Title, "Cause", err)}
 		if h.Health.Fault != "" {

@@ -88,13 +88,24 @@ func (r *Request) look(tx *models.Tx) (reach access.Reach, account access.Usable
 	if account, obstacle = reach.Pick(r.Of); r.Tool != nil {
 		obstacle = account.ObstacleTo(r.Tool, obstacle)
 	}
+	if obstacle.IsZero() && r.Tool == nil && account.Narrowed() {
+		obstacle = accounts.Obstacle{Need: models.NeedRenewal, Cause: locales.T("fault.scope_missing", "Integration", r.Of.Title)}
+	}
 	if obstacle.IsZero() && current && account.ID == r.Failed.ID {
 		obstacle = accounts.Obstacle{Need: models.NeedRenewal, Cause: r.Found.Cause}
+	}
+	if signsIn := obstacle.Need == models.NeedAccount || obstacle.Need == models.NeedRenewal; signsIn && futile(tx.Actor, r.Of) {
+		obstacle = accounts.Obstacle{Cause: locales.Of(accounts.AppRefused(r.Of))}
 	}
 	if obstacle.Need == "" && !obstacle.IsZero() && r.Of.EditableBy(tx.Actor) {
 		obstacle.Cause = locales.Join(obstacle.Cause, r.Of.SignIn.Problem)
 	}
 	return reach, account, obstacle, err
+}
+
+// futile reports whether a sign-in would be refused. An admin may try, as that shows whether the app works again.
+func futile(actor models.Actor, of *models.Integration) bool {
+	return !of.SignIn.Refusal.IsZero() && !actor.IsAdmin()
 }
 
 func (a Asker) prompt(tx *models.Tx, request Request, reach access.Reach, account access.Usable, obstacle accounts.Obstacle) (next locales.Text, waits bool, err error) {
@@ -161,6 +172,8 @@ func (a Asker) offer(tx *models.Tx, of *models.Integration, name accounts.Name) 
 		return nil, &locales.Error{Text: of.SignIn.Problem}
 	} else if !of.TakesSignIns() {
 		return nil, locales.E("access.not_set_up", "Integration", of.Title)
+	} else if futile(tx.Actor, of) {
+		return nil, accounts.AppRefused(of)
 	}
 	ask := prompts.Ask{Of: of, Prompt: models.Prompt{PersonID: tx.Actor.Person.ID, Company: name.Owner == nil, Name: name.Label, Need: models.NeedAccount}}
 	account, err := accounts.Find(tx.Scope, of, name)
@@ -169,7 +182,9 @@ func (a Asker) offer(tx *models.Tx, of *models.Integration, name accounts.Name) 
 	}
 	if held := (accounts.Held{Account: account, Of: of, Owner: name.Owner}); account != nil {
 		obstacle := held.Hindrance()
-		if obstacle.IsZero() && held.Health.Fault == "" {
+		if obstacle.IsZero() && held.Narrowed() {
+			obstacle.Cause = locales.T("access.condition.narrowed")
+		} else if obstacle.IsZero() && held.Health.Fault == "" {
 			obstacle.Cause = locales.Join(held.Greeting(), locales.T("connect.replaces", "Name", of.Name))
 		}
 		ask = held.Ask(tx.Actor.Person, accounts.Obstacle{Need: cmp.Or(obstacle.Need, models.NeedRenewal), Cause: obstacle.Cause})

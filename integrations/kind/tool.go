@@ -70,6 +70,8 @@ type Offer struct {
 	Skipped []Skipped
 	// Remark, if set, says what was found out where a source lists no tools.
 	Remark locales.Text
+	// Unproven is set if the source was not asked, for want of an account.
+	Unproven bool
 }
 
 // Summary says what asking has shown.

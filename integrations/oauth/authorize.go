@@ -22,6 +22,9 @@ func AuthorizeURL(p Provider, app App, self Self, quirks Quirks, request Request
 	config := app.config(p, self)
 	config.Scopes = scopesFor(p, app, quirks, request)
 	params := extraParams(p, quirks, request, config.Scopes)
+	if p.habits().commas && config.Scopes != nil {
+		config.Scopes = []string{strings.Join(config.Scopes, ",")}
+	}
 	params["resource"] = p.resource(quirks)
 	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(request.Verifier)}
 	for name, value := range params {

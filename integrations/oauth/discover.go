@@ -41,9 +41,12 @@ func (c Client) Discover(ctx context.Context, serverURL string, challenge Challe
 	return p, nil
 }
 
-// Written is a provider that publishes nothing, so that an editor has entered its addresses.
-func Written(authorizeURL, tokenURL string) (Provider, error) {
-	p := Provider{Issuer: tokenURL, AuthorizeURL: authorizeURL, TokenURL: tokenURL, Written: true}
+// Written is a provider that publishes nothing, so that an editor has entered its addresses. The vendor may be empty.
+func Written(authorizeURL, tokenURL string, vendor Vendor) (Provider, error) {
+	p := Provider{Issuer: tokenURL, AuthorizeURL: authorizeURL, TokenURL: tokenURL, Written: true, Vendor: vendor}
+	if base, usual := strings.CutSuffix(tokenURL, "/token"); usual && p.vendor() == Google {
+		p.RevokeURL = base + "/revoke"
+	}
 	return p, p.checkEndpoints()
 }
 

@@ -55,7 +55,7 @@ func identityIn(idToken string, p Provider, app App) Identity {
 	if err != nil || !decodeLeniently(payload, &c) || !slices.Contains(c.Audience, app.ID) {
 		return Identity{}
 	}
-	if schemeless := p.vendor() == Google && "https://"+c.Issuer == p.Issuer; !schemeless && !p.isIssuer(c.Issuer) {
+	if schemeless := p.vendor() == Google && p.isIssuer("https://"+c.Issuer); !schemeless && !p.isIssuer(c.Issuer) {
 		return Identity{}
 	}
 	return c.identity()

@@ -36,6 +36,8 @@ var (
 	lacksConsent    = regexp.MustCompile(`AADSTS65001\b`)
 	declined        = regexp.MustCompile(`AADSTS65004\b`)
 	blocked         = regexp.MustCompile(`AADSTS(50057|50105|53003)\b`)
+	secretExpired   = regexp.MustCompile(`AADSTS7000222\b`)
+	secretWrong     = regexp.MustCompile(`AADSTS7000215\b`)
 	refusesResource = regexp.MustCompile(`AADSTS(901002|9010010)\b`)
 	blamesApp       = regexp.MustCompile(`(?i)AADSTS700016\b|(invalid|unknown) client|client[ _](not found|secret)`)
 	blamesRefresh   = regexp.MustCompile(`(?i)(invalid|expired|revoked|unknown) refresh[ _]token|refresh[ _]token .{0,20}(invalid|expired|revoked|not found)`)
@@ -63,8 +65,14 @@ func (r refusal) verdict(secrets ...string) error {
 		return r.as(locales.E("oauth.unavailable"), secrets...)
 	case r.wantsAdmin():
 		return r.as(ErrAdminConsent, secrets...)
+	case secretExpired.MatchString(r.Description):
+		return r.as(locales.E("oauth.secret_expired", "Cause", ErrClientUnknown), secrets...)
+	case secretWrong.MatchString(r.Description):
+		return r.as(locales.E("oauth.secret_wrong", "Cause", ErrClientUnknown), secrets...)
 	case r.disownsApp():
 		return r.as(ErrClientUnknown, secrets...)
+	case blocked.MatchString(r.Description): // signing in again would be refused too
+		return r.as(locales.E("oauth.blocked"), secrets...)
 	case r.endsGrant():
 		return r.as(ErrGrantEnded, secrets...)
 	}

@@ -24,7 +24,7 @@ func (c Client) Exchange(ctx context.Context, p Provider, app App, self Self, qu
 	if resource := p.resource(quirks); resource != "" {
 		options = append(options, oauth2.SetAuthURLParam("resource", resource))
 	}
-	issued, err := app.config(p, self).Exchange(context.WithValue(ctx, oauth2.HTTPClient, c.web()), code, options...)
+	issued, err := app.config(p, self).Exchange(c.forTokens(ctx, p), code, options...)
 	if err != nil {
 		secrets := app.secrets(code, request.Verifier)
 		// The person has just given all the consent that they can.
@@ -57,7 +57,7 @@ func (c Client) Refresh(ctx context.Context, p Provider, app App, quirks Quirks,
 	if resource := p.resource(quirks); resource != "" {
 		config.EndpointParams.Set("resource", resource)
 	}
-	issued, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, c.web()))
+	issued, err := config.Token(c.forTokens(ctx, p))
 	if err != nil {
 		return Token{}, explain(p, err, app.secrets(token.Refresh, token.Access))
 	}
@@ -72,7 +72,7 @@ func (c Client) Grant(ctx context.Context, tokenURL string, app App, quirks Quir
 		config.EndpointParams.Set(name, value)
 	}
 	p := Provider{TokenURL: tokenURL}
-	issued, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, c.web()))
+	issued, err := config.Token(c.forTokens(ctx, p))
 	if r, ok := refusalIn(err); ok && r.status == http.StatusUnauthorized {
 		return Token{}, r.as(ErrClientUnknown, app.secrets()...)
 	} else if err != nil {

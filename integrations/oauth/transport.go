@@ -13,6 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+	"golang.org/x/oauth2"
+
 	"errand/locales"
 )
 
@@ -28,6 +31,35 @@ func (c Client) web() *http.Client {
 		Timeout:       requestTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+}
+
+// forTokens hands x/oauth2 that client.
+func (c Client) forTokens(ctx context.Context, p Provider) context.Context {
+	client := c.web()
+	if p.habits().wrapsToken {
+		client.Transport = unwrapping{client.Transport}
+	}
+	return context.WithValue(ctx, oauth2.HTTPClient, client)
+}
+
+// unwrapping takes a person's token out of Slack's answer, where it may stand beside a bot's.
+type unwrapping struct{ next http.RoundTripper }
+
+func (t unwrapping) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBodyBytes))
+	if err != nil {
+		return nil, err
+	}
+	if user := gjson.GetBytes(body, "authed_user"); user.Get("access_token").Exists() {
+		body = []byte(user.Raw)
+	}
+	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return response, nil
 }
 
 type sendOnce struct{ next http.RoundTripper }

@@ -15,6 +15,7 @@ const (
 	GitHub    Vendor = "github"
 	Dropbox   Vendor = "dropbox"
 	Atlassian Vendor = "atlassian"
+	Slack     Vendor = "slack"
 )
 
 // habits are how a vendor strays from the standards.
@@ -32,6 +33,10 @@ type habits struct {
 	onePrompt    bool
 	secretInForm bool
 	revokeByHand string
+	// revokesAll is set if revoking one token ends all of that person's.
+	revokesAll bool
+	// commas separate its scopes, and a person's token may come inside authed_user.
+	commas, wrapsToken bool
 }
 
 var selectAccount = map[string]string{"prompt": "select_account"}
@@ -48,7 +53,7 @@ var vendors = map[Vendor]habits{
 		scopes: identityScopes, choose: selectAccount, secretInForm: true,
 		// Without both, only a person's very first sign-in gives a refresh token.
 		params:       map[string]string{"access_type": "offline", "prompt": "consent"},
-		revokeByHand: "https://myaccount.google.com/connections",
+		revokeByHand: "https://myaccount.google.com/connections", revokesAll: true,
 	},
 	GitHub: {
 		hosts:  []string{"github.com"},
@@ -60,6 +65,10 @@ var vendors = map[Vendor]habits{
 		params:       map[string]string{"token_access_type": "offline"},
 		choose:       map[string]string{"force_reauthentication": "true"},
 		revokeByHand: "https://www.dropbox.com/account/connected_apps",
+	},
+	Slack: {
+		hosts: []string{"slack.com"}, commas: true, wrapsToken: true, secretInForm: true,
+		revokeByHand: "https://slack.com/apps/manage",
 	},
 	Atlassian: {
 		hosts:        []string{"auth.atlassian.com", "mcp.atlassian.com"},
@@ -92,3 +101,6 @@ func (p Provider) resource(quirks Quirks) string {
 
 // RevokeByHand is the address at which a person can withdraw their consent.
 func RevokeByHand(p Provider) string { return cmp.Or(p.habits().revokeByHand, p.Issuer) }
+
+// EndsTogether reports whether revoking a person's token at one provider also ends theirs at the other.
+func EndsTogether(a, b Provider) bool { return a.habits().revokesAll && a.vendor() == b.vendor() }

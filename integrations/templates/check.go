@@ -29,31 +29,46 @@ func (t *Template) check(top yamlfile.Spot) error {
 		return top.Blame(locales.E("manifest.missing", "Key", "url"))
 	case !slices.Contains(Categories, t.Category):
 		return top.Key("category").Blame(notAChoice("category", t.Category, Categories))
-	case t.Auth.Type != models.OAuth && len(t.Auth.Scopes) > 0:
+	case t.Auth.Type != models.OAuth && (len(t.Auth.Scopes)+len(t.Areas)+len(t.Auth.AuthorizeParams) > 0 || t.Auth.App || t.Auth.TokenURL != ""):
 		return top.Key("auth").Blame(locales.E("manifest.needs_oauth"))
 	case t.Probe.Arguments != "" && t.Probe.Tool == "":
 		return top.Key("probe").Blame(locales.E("manifest.missing", "Key", "tool"))
 	case t.Probe.Arguments != "" && (!gjson.Valid(t.Probe.Arguments) || !gjson.Parse(t.Probe.Arguments).IsObject()):
 		return top.Key("probe").Blame(locales.E("templates.bad_probe"))
 	}
-	err := cmp.Or(t.Description.check(top.Key("description")), t.Guide.check(top.Key("guide")))
+	err := cmp.Or(t.Description.check(top.Key("description")), t.Guide.check(top.Key("guide")), t.Data.check(top.Key("data")))
+	for index, example := range t.Examples {
+		err = cmp.Or(err, example.check(top.Key("examples").Item(index)))
+	}
+	for index, area := range t.Areas {
+		at := top.Key("areas").Item(index)
+		if area.Name == "" || len(area.Scopes) == 0 || area.Label == nil {
+			return at.Blame(locales.E("templates.bad_area"))
+		}
+		err = cmp.Or(err, area.Label.check(at.Key("label")))
+	}
+	for index, p := range t.Parameters {
+		if p.In == "" || p.Secret && p.From != models.FromAccount {
+			return top.Key("parameters").Item(index).Blame(locales.E("templates.bad_parameter"))
+		}
+	}
 	samples := map[string]string{}
 	for index, setting := range t.Settings {
 		at := top.Key("settings").Item(index)
 		if _, twice := samples[setting.Name]; twice {
 			return at.Blame(locales.E("manifest.twice", "Name", setting.Name))
 		}
-		err = cmp.Or(err, at.Blame(setting.check(t.URL)), setting.Label.check(at.Key("label")))
+		err = cmp.Or(err, at.Blame(setting.check(t.URL+" "+t.Auth.TokenURL)), setting.Label.check(at.Key("label")), setting.Help.check(at.Key("help")))
 		samples[setting.Name] = cmp.Or(slices.Concat([]string{setting.Default}, setting.Choices, []string{"1"})...) // a digit suits a host, a port and a path
 	}
 	if err != nil {
 		return err
 	}
-	address, _ := t.Address(samples) // each was checked
+	c, _ := t.Connection(Choices{Settings: samples}) // each was checked
 	trial := &models.Integration{Name: "trial"}
-	t.Shape(trial, address)
+	t.Shape(trial, c)
 	if refusal, refused := errors.AsType[catalog.FieldError](catalog.Check(trial)); refused {
-		if unfilled := catalog.Markers(address); unfilled != nil && !strings.Contains(address, "${") {
+		if unfilled := catalog.Markers(c.URL); unfilled != nil && !strings.Contains(c.URL, "${") {
 			refusal.Cause = locales.E("templates.no_setting", "Name", unfilled[0])
 		}
 		return top.Key(refusal.Field).Blame(refusal.Cause)

@@ -6,10 +6,12 @@ import (
 	"embed"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"errand/locales"
 	"errand/models/yamlfile"
@@ -19,23 +21,41 @@ import (
 var shipped embed.FS
 
 // Categories are in the order in which they are shown.
-var Categories = []string{"projects", "knowledge", "development", "customers", "data", "other"}
+var Categories = []string{"office", "projects", "knowledge", "development", "operations", "customers", "data", "other"}
 
 // An id is a part of the console's addresses.
 var validID = regexp.MustCompile(`^[\w.-]+$`)
 
-// Shelf is the templates by category, the recommended first.
-type Shelf []*Template
+// Shelf is the templates by their ids. A shipped one is read when it is first needed, as most runs need none.
+type Shelf map[string]func() *Template
 
-// Load reads the shipped templates and those in the operator's folder, if one
+// Load returns the shipped templates and those in the operator's folder, if one
 // is given. A file there replaces the shipped one with its name.
-func Load(folder string) (shelf Shelf, err error) {
-	builtIn, _ := fs.Sub(shipped, "shipped") // the name is valid
-	if shelf, err = shelf.read(builtIn, "shipped"); err == nil && folder != "" {
-		shelf, err = shelf.read(os.DirFS(folder), folder)
+func Load(folder string) (Shelf, error) {
+	shelf := Shelf{}
+	files, _ := fs.Glob(shipped, "shipped/*.yaml") // the pattern is valid
+	for _, file := range files {
+		template := &Template{ID: strings.TrimSuffix(path.Base(file), ".yaml")}
+		shelf[template.ID] = sync.OnceValue(func() *Template {
+			if err := template.read(shipped, file, file); err != nil {
+				panic(err) // it is compiled in, and tested
+			}
+			return template
+		})
 	}
-	slices.SortFunc(shelf, Compare)
-	return shelf, err
+	if folder == "" {
+		return shelf, nil
+	}
+	return shelf, shelf.read(folder)
+}
+
+// All returns the templates by category, the recommended first.
+func (s Shelf) All() (all []*Template) {
+	for _, template := range s {
+		all = append(all, template())
+	}
+	slices.SortFunc(all, Compare)
+	return all
 }
 
 // Compare orders by category, then the recommended first, then by title.
@@ -45,10 +65,11 @@ func Compare(a, b *Template) int {
 		strings.Compare(strings.ToLower(a.Title), strings.ToLower(b.Title)))
 }
 
-func (s Shelf) read(folder fs.FS, shown string) (Shelf, error) {
+func (s Shelf) read(shown string) error {
+	folder := os.DirFS(shown)
 	entries, err := fs.ReadDir(folder, ".")
 	if err != nil {
-		return nil, locales.E("templates.no_folder", "Folder", shown)
+		return locales.E("templates.no_folder", "Folder", shown)
 	}
 	files := map[string]string{}
 	for _, entry := range entries {
@@ -59,17 +80,17 @@ func (s Shelf) read(folder fs.FS, shown string) (Shelf, error) {
 		}
 		template := &Template{ID: strings.TrimSuffix(name, extension)}
 		if !validID.MatchString(template.ID) {
-			return nil, locales.E("templates.bad_id", "File", file)
+			return locales.E("templates.bad_id", "File", file)
 		} else if other, twice := files[template.ID]; twice {
-			return nil, locales.E("templates.same_id", "File", file, "Other", other)
+			return locales.E("templates.same_id", "File", file, "Other", other)
 		}
 		files[template.ID] = file
 		if err := template.read(folder, entry.Name(), file); err != nil {
-			return nil, err
+			return err
 		}
-		s = append(slices.DeleteFunc(s, func(other *Template) bool { return other.ID == template.ID }), template)
+		s[template.ID] = func() *Template { return template }
 	}
-	return s, nil
+	return nil
 }
 
 func (t *Template) read(folder fs.FS, name, shown string) error {
@@ -87,8 +108,8 @@ func (t *Template) read(folder fs.FS, name, shown string) error {
 
 // Find returns the template with an id, or nil.
 func (s Shelf) Find(id string) *Template {
-	if at := slices.IndexFunc(s, func(t *Template) bool { return strings.EqualFold(t.ID, id) }); at >= 0 {
-		return s[at]
+	if template := s[strings.ToLower(id)]; template != nil {
+		return template()
 	}
 	return nil
 }

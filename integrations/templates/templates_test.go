@@ -28,12 +28,38 @@ func TestShippedTemplatesSpeakBothLanguages(t *testing.T) {
 	shelf, err := templates.Load("")
 	require.NoError(t, err)
 	require.NotEmpty(t, shelf)
-	for _, template := range shelf {
-		assert.Len(t, template.Description, 2, template.ID)
-		assert.Len(t, template.Guide, 2, template.ID)
-		_, err := template.Address(nil)
-		assert.NoError(t, err, template.ID)
+	manual, err := os.ReadFile("../../docs/catalog.md")
+	require.NoError(t, err)
+	for _, template := range shelf.All() {
+		texts := append([]templates.Words{template.Description, template.Guide, template.Data}, template.Examples...)
+		for _, setting := range template.Settings {
+			texts = append(texts, setting.Label)
+		}
+		for _, area := range template.Areas {
+			texts = append(texts, area.Label)
+		}
+		for _, words := range texts {
+			assert.Len(t, words, 2, "%s: %v", template.ID, words)
+		}
+		assert.GreaterOrEqual(t, len(template.Examples), 2, template.ID)
+		assert.True(t, template.TrustUpdates, template.ID)
+		assert.Contains(t, string(manual), "| `"+template.ID+"` |")
 	}
+}
+
+func TestOnlyThePickedAreasScopesAreAskedFor(t *testing.T) {
+	template := templates.Template{Auth: templates.SignIn{Scopes: []string{"me"}}, Areas: []templates.Area{{Name: "mail", Scopes: []string{"mail", "people"}}, {Name: "chat", Scopes: []string{"chat", "people"}}}}
+	all, err := template.Scopes(nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"me", "mail", "people", "chat"}, all)
+	some, err := template.Scopes([]string{" Chat "})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"me", "chat", "people"}, some)
+	assert.Equal(t, []string{"chat"}, template.AreasIn(some))
+	_, err = template.Scopes([]string{})
+	assert.ErrorContains(t, err, "at least one")
+	_, err = template.Scopes([]string{"post"})
+	assert.ErrorContains(t, err, "mail, chat")
 }
 
 func TestAnOperatorsFolderAddsAndReplaces(t *testing.T) {
@@ -44,9 +70,11 @@ func TestAnOperatorsFolderAddsAndReplaces(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Equal(t, "Wiki", shelf.Find("github").Title)
-	assert.Equal(t, "Pages.", shelf[0].Description.In(locales.German), "it comes first, and English stands in")
+	assert.Equal(t, "Pages.", shelf.Find("wiki").Description.In(locales.German), "English stands in")
 	var made models.Integration
-	shelf[0].Shape(&made, shelf[0].URL)
+	c, err := shelf.Find("wiki").Connection(templates.Choices{})
+	require.NoError(t, err)
+	shelf.Find("wiki").Shape(&made, c)
 	assert.Equal(t, models.Integration{
 		Template: "wiki", Title: "A wiki", Permissions: models.Permissions{Actions: models.AlwaysConfirm}, Locks: []string{"wipe", "drop"},
 		Connection: models.Connection{URL: "https://wiki.test/mcp", Auth: models.Auth{Type: models.TokenAuth, Header: "X-Key"}, Probe: models.Probe{Tool: "whoami"}},
@@ -93,9 +121,9 @@ func TestSettingsFillTheAddressAndAddNothingElse(t *testing.T) {
 		"https://a.test/eu/mcp":      {"host": " https://a.test/ ", "region": ""},
 		"https://a.test:8443/us/mcp": {"host": "a.test:8443", "region": "us"},
 	} {
-		address, err := template.Address(values)
+		c, err := template.Connection(templates.Choices{Settings: values})
 		assert.NoError(t, err)
-		assert.Equal(t, want, address)
+		assert.Equal(t, want, c.URL)
 	}
 	for field, cases := range map[string][]typed{
 		"host":   {nil, {"host": "a.test/x"}, {"host": "ana@a.test"}, {"host": "a.test?x"}, {"host": "{region}"}, {"host": "http://a.test"}},
@@ -104,7 +132,7 @@ func TestSettingsFillTheAddressAndAddNothingElse(t *testing.T) {
 	} {
 		for _, values := range cases {
 			var refusal catalog.FieldError
-			_, err := template.Address(values)
+			_, err := template.Connection(templates.Choices{Settings: values})
 			require.ErrorAs(t, err, &refusal, values)
 			assert.Equal(t, field, refusal.Field, values)
 		}

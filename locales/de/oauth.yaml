@@ -2,7 +2,7 @@ oauth.grant_ended: "Der Anbieter akzeptiert diese Anmeldung nicht mehr. Melde di
 oauth.client_unknown: "Der Anbieter akzeptiert Errands Anmelde-App nicht. Wer die Integration bearbeiten darf, muss sie neu registrieren oder ihre ID und ihr Secret prüfen."
 oauth.admin_consent: "Ein Admin beim Anbieter muss Errands Anmelde-App erst freigeben. Bitte darum und melde dich dann erneut an."
 oauth.denied: "Der Zugriff wurde nicht erlaubt, daher wurde nichts verbunden. Melde dich zum Verbinden erneut an und erlaube ihn."
-oauth.needs_app: "Errand kann sich bei diesem Anbieter nicht selbst registrieren. Wer die Integration bearbeiten darf, muss dort eine App anlegen und ihre ID und ihr Secret eintragen."
+oauth.needs_app: "Der Anbieter lässt Errand sich nicht selbst registrieren. Ein Admin muss dort eine App anlegen und ihre ID und ihr Geheimnis eintragen."
 oauth.no_oauth: "Errand findet bei diesem Server keine Anmeldung. Es geht nur mit einem Schlüssel."
 oauth.no_revocation: "Errand kann seinen Zugriff bei diesem Anbieter nicht selbst widerrufen. Entferne die App dort in den Einstellungen deines Kontos."
 oauth.answered: "{{.Failure}} Der Anbieter meldet: {{.Answer}}"

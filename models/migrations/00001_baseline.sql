@@ -206,6 +206,7 @@ CREATE TABLE accounts (
     sealed         TEXT NOT NULL,
     owned_since    BIGINT NOT NULL,
     identity       TEXT NOT NULL,
+    scopes         TEXT,
     app_key        TEXT NOT NULL,
     tokens         TEXT NOT NULL,
     epoch          BIGINT NOT NULL,

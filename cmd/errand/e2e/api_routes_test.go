@@ -35,7 +35,7 @@ var apiDoors = []struct{ who, scope, ids string }{
 	{using, "write", "accept-integration change-own-permissions reset-own-permissions add-account link-new-account"},
 	{building, "write", "add-integration"},
 	{editing, "read", "get-permissions list-pending-tools list-roster-groups list-shares get-progress"},
-	{editing, "write", "change-integration delete-integration check-integration add-parameter change-parameter delete-parameter set-app register-app"},
+	{editing, "write", "change-integration delete-integration check-integration add-parameter change-parameter delete-parameter set-app register-app get-consent-link report-consent"},
 	{editing, "write", "change-permissions reclassify-tool accept-tool share-integration unshare-integration"},
 	{editing, "read", "get-safeguards try-condition"},
 	{editing, "write", "change-safeguards"},

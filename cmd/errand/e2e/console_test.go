@@ -171,7 +171,7 @@ func TestAMemberAsksForATemplateAndAdminsSeeWhatNeedsThem(t *testing.T) {
 	o := harness.Start(t)
 	cleo := o.BrowserOf("cleo@example.com").Open(o.URL)
 	assert.NotRegexp(t, "Helpdesk|Edit|Set up|Settings", cleo.Text)
-	assert.Contains(t, cleo.Within("Notion").Press("Ask for it").Within("Search, read").Text, "You asked for it")
+	assert.Contains(t, cleo.Within("Notion").Press("Ask for it").Within("Search, read and write").Text, "You asked for it")
 	o.Desk.SetTokens(harness.AnaKey)
 	o.Ben.Says(readTicket)
 

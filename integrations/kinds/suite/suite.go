@@ -35,7 +35,7 @@ type Kind struct {
 // Discover implements kind.Kind. It offers the tools whose scopes the integration asks for, and proves an account if there is one.
 func (k Kind) Discover(ctx context.Context, conn kind.Conn) (offer kind.Offer, err error) {
 	call := k.newCall(conn, nil)
-	if conn.Token != nil {
+	if offer.Unproven = conn.Token == nil; !offer.Unproven {
 		if err := k.Prove(ctx, call); err != nil {
 			return offer, unproven(err)
 		}

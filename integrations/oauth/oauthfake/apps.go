@@ -25,6 +25,8 @@ type App struct {
 	RedirectURLs []string
 	// AuthMethod, if set, is the only way in which the app may send its secret.
 	AuthMethod string
+	// SecretExpired is for an issuer like Entra.
+	SecretExpired bool
 }
 
 // Registration is how a client described itself.
@@ -48,6 +50,8 @@ func (i *Issuer) register(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Header.Get("Content-Type") != "application/json" || json.NewDecoder(r.Body).Decode(&asked) != nil:
 		(&refusal{"invalid_client_metadata", "not JSON"}).send(w)
+	case i.options.OnlyApproved:
+		(&refusal{"invalid_redirect_uri", "this client is not approved"}).send(w)
 	case len(asked.RedirectURLs) == 0 || slices.ContainsFunc(asked.RedirectURLs, unsafeRedirect):
 		(&refusal{"invalid_redirect_uri", "must be HTTPS or loopback"}).send(w)
 	case !slices.Contains(i.authMethods(), asked.AuthMethod):
@@ -124,6 +128,9 @@ func (i *Issuer) authenticate(r *http.Request) (App, *refusal) {
 		method = authBasic
 	}
 	app, known := i.app(id)
+	if objection := objectionToSecret(app, secret); known && objection != nil && i.options.Like == Entra {
+		return App{}, objection
+	}
 	if !known || secret != app.Secret || method != cmp.Or(app.AuthMethod, method) {
 		return App{}, &refusal{"invalid_client", "client authentication failed"}
 	}

@@ -13,6 +13,7 @@ import (
 const (
 	personParam  = "fake_person"
 	refusalParam = "fake_refuse"
+	untickParam  = "fake_untick"
 )
 
 var signInPage = template.Must(template.New("").Parse(`<!doctype html><title>Sign in</title><form>
@@ -31,6 +32,8 @@ func (i *Issuer) authorize(w http.ResponseWriter, r *http.Request) {
 	person, refuses := params.Get(personParam), params.Has(refusalParam)
 	params.Del(personParam)
 	params.Del(refusalParam)
+	unticked := params[untickParam]
+	params.Del(untickParam)
 	app, known := i.app(params.Get("client_id"))
 
 	i.mu.Lock()
@@ -48,10 +51,10 @@ func (i *Issuer) authorize(w http.ResponseWriter, r *http.Request) {
 	case person == "":
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_ = signInPage.Execute(w, params) // the client may be gone
-	case i.needsAdminConsent:
+	case i.lacksConsent(params):
 		i.callBack(w, r, (&refusal{"access_denied", "AADSTS90094: Admin consent is required for the permissions requested."}).query())
 	default:
-		i.callBack(w, r, url.Values{"code": {i.issueCode(person, params)}})
+		i.callBack(w, r, url.Values{"code": {i.issueCode(person, params, unticked)}})
 	}
 }
 
@@ -88,8 +91,9 @@ func (i *Issuer) checkResource(params url.Values, allowed ...string) *refusal {
 	return nil
 }
 
-func (i *Issuer) issueCode(person string, params url.Values) string {
+func (i *Issuer) issueCode(person string, params url.Values, unticked []string) string {
 	g := &grant{person: person, app: params.Get("client_id"), resource: params.Get("resource"), scopes: strings.Fields(params.Get("scope"))}
+	g.scopes = slices.DeleteFunc(g.scopes, func(scope string) bool { return slices.Contains(unticked, scope) })
 	offline := true
 	switch i.options.Like {
 	case Entra:

@@ -19,7 +19,7 @@ const (
 	// cannot revoke, needs offline_access, and lets old refresh tokens live.
 	Entra Vendor = "entra"
 	// Google ignores resource, needs access_type=offline (and prompt=consent
-	// after the first time), and never rotates. Only its real host gives it
+	// after the first time), never rotates, and revokes all of a person's grants with one. Only its real host gives it
 	// away, so a client has to be told to send these.
 	Google Vendor = "google"
 )
@@ -28,9 +28,13 @@ const (
 type Options struct {
 	Like Vendor
 	// Apps were made by hand at the issuer.
-	Apps           []App
+	Apps []App
+	// Tenant adds Entra's routes for it, and refuses what its Admin has not consented to.
+	Tenant         string
 	NoRegistration bool
-	NoRevocation   bool
+	// OnlyApproved announces registration, and refuses it.
+	OnlyApproved bool
+	NoRevocation bool
 	// NoIdentity leaves out ID tokens and userinfo.
 	NoIdentity bool
 	// NoMetadata leaves clients to guess the endpoints.
@@ -58,6 +62,7 @@ type Issuer struct {
 	options           Options
 	down              bool
 	needsAdminConsent bool
+	consented         []string
 	resources         []string
 	registered        []App
 	codes             map[string]*code
@@ -90,6 +95,9 @@ func Start(t testing.TB, options Options) *Issuer {
 	i.route("POST /register", !options.NoRegistration, i.locked(i.register))
 	i.route("POST /revoke", !options.NoRevocation, i.revoke)
 	i.route("GET /userinfo", !options.NoIdentity, i.userInfo)
+	if options.Tenant != "" {
+		i.routeTenant()
+	}
 	server := httptest.NewServer(i.routes)
 	t.Cleanup(func() {
 		close(i.stopped)

@@ -22,6 +22,12 @@ func (i *Issuer) Approve(authorizeURL, person string) *url.URL {
 	return i.must(i.TryApprove(authorizeURL, person))
 }
 
+// ApproveWithout is Approve for a person who unticks some scopes, as at Google.
+func (i *Issuer) ApproveWithout(authorizeURL, person string, scopes ...string) *url.URL {
+	i.t.Helper()
+	return i.Approve(authorizeURL+"&"+url.Values{untickParam: scopes}.Encode(), person)
+}
+
 // TryApprove is Approve, with an error for a page that never calls back.
 func (i *Issuer) TryApprove(authorizeURL, person string) (*url.URL, error) {
 	return i.visit(authorizeURL + "&" + personParam + "=" + url.QueryEscape(person))
@@ -42,7 +48,7 @@ func (i *Issuer) must(callback *url.URL, err error) *url.URL {
 }
 
 func (i *Issuer) visit(address string) (*url.URL, error) {
-	if !strings.HasPrefix(address, i.URL+"/authorize?") {
+	if !strings.HasPrefix(address, i.URL+"/") {
 		return nil, fmt.Errorf("%s is not this issuer's authorize URL", address)
 	}
 	response, err := stayingClient.Get(address)

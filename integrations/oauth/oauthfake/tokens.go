@@ -130,7 +130,9 @@ func (i *Issuer) revoke(w http.ResponseWriter, r *http.Request) {
 	defer i.mu.Unlock()
 	value := r.PostForm.Get("token")
 	if refresh := i.refreshTokens[value]; refresh != nil && refresh.grant.app == app.ID && !refresh.grant.ended {
-		refresh.grant.ended = true
+		for _, g := range i.grants {
+			g.ended = g.ended || g == refresh.grant || i.options.Like == Google && g.person == refresh.grant.person
+		}
 		i.revocations++
 	}
 	if access := i.accessTokens[value]; access != nil && access.grant.app == app.ID && !access.grant.ended {

@@ -12,7 +12,7 @@ guide:
     2. Create a token for the repositories that Errand should reach.
     3. Enter it in Errand as the key.
 
-    This does not work with GitHub Enterprise Server.
+    To have people sign in instead, create a GitHub App and switch the sign-in to OAuth. On GHE.com, the address is `https://copilot-api.NAME.ghe.com/mcp`. GitHub Enterprise Server is not served.
   de: |
     Jede Person verbindet sich mit einem Personal Access Token, du musst also nichts registrieren.
 
@@ -20,10 +20,19 @@ guide:
     2. Erzeuge ein Token für die Repositorys, die Errand erreichen soll.
     3. Gib es in Errand als Schlüssel ein.
 
-    Mit GitHub Enterprise Server geht das nicht.
+    Sollen sich die Leute stattdessen anmelden, leg eine GitHub App an und stell die Anmeldung auf OAuth um. Auf GHE.com lautet die Adresse `https://copilot-api.NAME.ghe.com/mcp`. GitHub Enterprise Server wird nicht bedient.
+examples:
+  - en: Which pull requests wait for my review?
+    de: Welche Pull Requests warten auf mein Review?
+  - en: Why did the last build fail?
+    de: Warum ist der letzte Build fehlgeschlagen?
+data:
+  en: GitHub gets searches, code, issues and comments. In a public repository, anyone can read them.
+  de: GitHub erhält Suchen, Code, Issues und Kommentare. In einem öffentlichen Repository können alle sie lesen.
 url: https://api.githubcopilot.com/mcp/
+auth: token
 trust_updates: true
-auth: {type: token}
 permissions:
   tools: {merge_pull_request: always-confirm, delete_file: always-confirm}
-probe: {tool: get_me}
+reaches_outsiders: {add_issue_comment: true, create_pull_request: true, create_or_update_file: true, push_files: true}
+probe: get_me
