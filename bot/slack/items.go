@@ -35,29 +35,3 @@ func (l *layout) rule() {
 	}
 }
 
-// itemPieces leaves an item whole, unless no post could hold it.
-func itemPieces(item message.Item) []message.Item {
-	if arrange(message.Message{Items: []message.Item{item}}, spellHidden).fits() {
-		return []message.Item{item}
-	}
-	var all []message.Item
-	for _, piece := range pieces(item.Title) {
-		all = append(all, message.Item{Title: piece})
-	}
-	for _, piece := range pieces(item.Text) {
-		all = append(all, message.Item{Text: piece})
-	}
-	for _, fact := range fieldPieces(item.Facts) {
-		all = append(all, message.Item{Facts: []message.Field{fact}})
-	}
-	for _, field := range fieldPieces(item.Fields) {
-		all = append(all, message.Item{Fields: []message.Field{field}})
-	}
-	for _, status := range statusPieces(item.Status) {
-		all = append(all, message.Item{Status: []message.Status{status}})
-	}
-	for _, row := range buttonRows(item.Buttons) {
-		all = append(all, message.Item{Buttons: row})
-	}
-	return all
-}
