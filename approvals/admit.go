@@ -29,6 +29,8 @@ type attempt struct {
 	broke    *accounts.Broken
 	// trace is set for a test.
 	trace *kind.Trace
+	// undo is set once the call has run, if it can be taken back.
+	undo *models.Undo
 }
 
 // Facts returns all that the gate goes by, but for other calls.

@@ -16,8 +16,10 @@ import (
 // claimOrPark stores a call before anything is sent, as running or as waiting on a card.
 func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Outcome, error) {
 	call := a.call
-	call.Fingerprint = fingerprint(call, a.tool)
-	call.Binding = binding(a.source, a.tool)
+	a.bind()
+	if err := g.preview(ctx, request, &a); err != nil {
+		return Outcome{}, err
+	}
 	if request.Names != nil {
 		call.Shown.Names = request.Names(a.source, a.tool, json.RawMessage(call.Arguments))
 	}
@@ -27,28 +29,7 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 				return err
 			}
 		}
-		ruling, twins, err := a.weigh(tx.Scope, request.Conversation)
-		if err != nil {
-			return err
-		}
-		if call.Shown.Rule = ruling.Basis.String(); ruling.Runs() || request.Confirmed && ruling.Permission != models.Approve {
-			return claim(tx, call, !ruling.Runs())
-		}
-		call.Shown.Token, call.Shown.Conversation, call.Seat = request.Actor.Token, request.Conversation, request.Seat
-		if ruling.Basis.Kind == policy.ByUntrusted || ruling.Permission == models.Approve {
-			call.Shown.Exposed = a.facts.Exposure()
-		}
-		err = a.prepareCard(tx.Scope, ruling)
-		if short, ok := errors.AsType[*locales.Error](err); ok {
-			call.State, call.Problem = models.Refused, short.Text
-			return record(tx, "call.refused", call)
-		} else if err != nil {
-			return err
-		}
-		if call.Shown.Approval != nil {
-			call.Reason, _ = checkReason(fmt.Sprintf("%.*s", MostReason, request.Reason)) // there need be none
-		}
-		return park(tx, call, twins)
+		return a.place(tx, request)
 	})
 	if err != nil {
 		return Outcome{}, err
@@ -57,6 +38,37 @@ func (g *Gate) claimOrPark(ctx context.Context, request Request, a attempt) (Out
 		return OutcomeOf(call), nil
 	}
 	return g.awaitRun(ctx, request.Actor, a)
+}
+
+func (a *attempt) bind() {
+	a.call.Fingerprint, a.call.Binding = fingerprint(a.call, a.tool), binding(a.source, a.tool)
+}
+
+// place claims a call, parks it, or refuses it for want of approvers.
+func (a *attempt) place(tx *models.Tx, request Request) error {
+	call := a.call
+	ruling, twins, err := a.weigh(tx.Scope, request.Conversation)
+	if err != nil {
+		return err
+	}
+	if call.Shown.Rule = ruling.Basis.String(); ruling.Runs() || request.Confirmed && ruling.Permission != models.Approve {
+		return claim(tx, call, !ruling.Runs())
+	}
+	call.Shown.Token, call.Shown.Conversation, call.Seat = request.Actor.Token, request.Conversation, request.Seat
+	if ruling.Basis.Kind == policy.ByUntrusted || ruling.Permission == models.Approve {
+		call.Shown.Exposed = a.facts.Exposure()
+	}
+	err = a.prepareCard(tx.Scope, ruling)
+	if short, ok := errors.AsType[*locales.Error](err); ok {
+		call.State, call.Problem = models.Refused, short.Text
+		return record(tx, "call.refused", call)
+	} else if err != nil {
+		return err
+	}
+	if call.Shown.Approval != nil {
+		call.Reason, _ = checkReason(fmt.Sprintf("%.*s", MostReason, request.Reason)) // there need be none
+	}
+	return park(tx, call, twins)
 }
 
 func fingerprint(call *models.Call, tool *access.Tool) models.ID {

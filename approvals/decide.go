@@ -189,6 +189,8 @@ func (a *attempt) review() (now review) {
 		a.call.Shown.Rule, now.void = now.Basis.String(), locales.T("gate.void_withdrawn")
 	case !a.source.ObstacleTo(a.tool).IsZero() || binding(a.source, a.tool) != a.call.Binding:
 		now.void = locales.T("gate.void_changed")
+	case a.movedZone():
+		now.void = locales.T("effects.void_zone")
 	}
 	return now
 }
@@ -216,7 +218,7 @@ func Withdraw(tx *models.Tx, thread models.ID) (bool, error) {
 		call.Announce = false
 		err = cmp.Or(err, end(tx, call, "call.voided", models.Void, locales.T("gate.void_deleted")))
 	}
-	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).Select("result", "reason").UpdateColumns(&models.Call{}).Error,
+	return true, cmp.Or(err, tx.Where("thread_id = ?", thread).Model(&models.Call{}).Select("result", "reason", "effect").UpdateColumns(&models.Call{}).Error,
 		tx.Where("thread_id = ?", thread).Delete(&models.Question{}).Error)
 }
 

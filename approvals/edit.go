@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -117,10 +118,11 @@ func (g *Gate) Edit(ctx context.Context, actor models.Actor, ref Ref, arguments 
 		if slices.ContainsFunc(twins, waitsAlike(call)) {
 			return locales.E("gate.edit_twin")
 		}
-		if err := a.prepareCard(tx.Scope, ruling); err != nil {
+		if err := cmp.Or(a.prepareCard(tx.Scope, ruling), a.describe(tx.Scope)); err != nil {
 			return err
 		}
-		if err := models.Save(tx, call, "state", "arguments", "edits", "shown", "fingerprint"); err != nil {
+		tx.AfterCommit(func() { g.refresh(actor, a) })
+		if err := models.Save(tx, call, "state", "arguments", "edits", "shown", "effect", "fingerprint"); err != nil {
 			return err
 		}
 		if err := notify(tx, models.CallChanged, call); err != nil {

@@ -22,6 +22,7 @@ func (expiryJob) Kind() string { return "call.expire" }
 // Schedule makes cards expire, and approvers be reminded, on time.
 func (g *Gate) Schedule(set *jobs.Set) {
 	g.scheduleReminders(set)
+	g.scheduleUndoEnds(set)
 	jobs.Handle(set, func(ctx context.Context, job expiryJob) error {
 		return g.change(ctx, job.Workspace, job.Call, func(tx *models.Tx, call *models.Call) error {
 			if !call.State.Parked() || call.ExpiresAt != job.At {

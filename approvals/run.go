@@ -91,9 +91,10 @@ func (g *Gate) run(ctx context.Context, actor models.Actor, a attempt) error {
 	call := a.call
 	held, done := g.keeper.Hold(ctx, call.Row, call.Epoch)
 	defer done()
+	invert := g.prepareUndo(held, actor, &a)
 	if result := g.send(held, actor, &a); call.Problem.IsZero() {
 		encoded, _ := json.Marshal(result) // plain data always encodes
-		call.Result = string(encoded)
+		call.Result, a.undo = string(encoded), invert(result)
 	}
 	// The result exists nowhere else, so it is worth waiting for the database.
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
@@ -115,6 +116,9 @@ func (g *Gate) settle(tx *models.Tx, a attempt) error {
 		return record(tx, "call.finished_late", call) // the person was told that the outcome is unknown
 	}
 	stored.Result, stored.Took, stored.Status, stored.Shown = call.Result, call.Took, call.Status, call.Shown
+	if err := offerUndo(tx, stored, a.undo); err != nil {
+		return err
+	}
 	if err := end(tx, stored, "call.finished", call.State, call.Problem); err != nil || !a.hindered || a.trace != nil {
 		return err
 	}
@@ -136,6 +140,9 @@ func end(tx *models.Tx, call *models.Call, event string, state models.CallState,
 		err = notify(tx, models.CallEnded, call)
 	} else if call.ExpiresAt != 0 {
 		err = notify(tx, models.CallChanged, call)
+	}
+	if err == nil && call.Undoes() != "" {
+		err = redraw(tx, call.Undoes(), call.Surface)
 	}
 	if err != nil {
 		return err

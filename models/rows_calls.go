@@ -12,6 +12,8 @@ type Call struct {
 	Arguments     string
 	Action        bool
 	Shown         Shown `gorm:"serializer:json"`
+	// Effect is nil if its card shows only its arguments.
+	Effect *CardEffect `gorm:"serializer:json"`
 	// Fingerprint is shared by one person's calls of one tool with equal arguments.
 	Fingerprint ID
 	// Binding covers the account, address and tool definition that a card stands for.
@@ -112,6 +114,7 @@ const (
 	ByAssistant Maker = "assistant"
 	ByHand      Maker = "person"
 	ByTest      Maker = "test"
+	ByCard      Maker = "card" // the read of an action's record
 )
 
 // CallState is where a call stands.

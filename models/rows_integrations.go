@@ -56,6 +56,8 @@ type Integration struct {
 	TrustUpdates bool
 	// ReachesOutsiders overrules the source's marks, by its names for the tools.
 	ReachesOutsiders map[string]bool `gorm:"serializer:json"`
+	// Effects say what its actions' cards show, by its names for the tools.
+	Effects map[string]Effect `gorm:"serializer:json"`
 	// RateLimit is the most calls a minute, by everyone together, or 0.
 	RateLimit int
 	Stop      Stop

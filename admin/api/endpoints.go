@@ -62,13 +62,16 @@ func newRegistry() huma.Registry {
 func describeShared(registry huma.Registry) {
 	for name, schema := range registry.Map() {
 		t := registry.TypeFromRef("#/components/schemas/" + name)
-		if !strings.HasPrefix(t.String(), "rest.") {
+		texts := strings.ToLower(t.Name())
+		if strings.HasPrefix(t.String(), "rest.") {
+			texts = "rest." + texts
+		} else if !slices.Contains([]string{"models.Effect", "models.RecordRead", "models.Inverse"}, t.String()) {
 			continue
 		}
 		for field := range t.Fields() {
 			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			property := schema.Properties[key]
-			property.Description, property.Nullable = locales.English.T("schema.rest."+strings.ToLower(t.Name())+"."+key), false
+			property.Description, property.Nullable = locales.English.T("schema."+texts+"."+key), false
 			for choice := range strings.FieldsSeq(field.Tag.Get("of")) {
 				property.Enum = append(property.Enum, choice)
 			}

@@ -19,6 +19,7 @@ import (
 
 func toolRoutes(r *routes) {
 	safeguardRoutes(r)
+	effectRoutes(r)
 	const one = " /integrations/{integration}"
 	r = r.behind(users)
 	route(r, "list-tools", "GET"+one+"/tools", models.MayRead, listTools)

@@ -117,6 +117,7 @@ type Integration struct {
 	Trusted          *bool                        `yaml:"trusted,omitempty"`
 	TrustUpdates     *bool                        `yaml:"trust_updates,omitempty"`
 	ReachesOutsiders *map[string]bool             `yaml:"reaches_outsiders,omitempty"`
+	Effects          *map[string]models.Effect    `yaml:"effects,omitempty"`
 	RateLimit        *int                         `yaml:"rate_limit,omitempty"`
 	Stop             *string                      `yaml:"stop,omitempty" of:"none actions all"`
 	Accounts         []Account                    `yaml:"accounts,omitempty"`

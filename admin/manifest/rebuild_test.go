@@ -67,6 +67,14 @@ integrations:
     trusted: true
     trust_updates: true
     reaches_outsiders: {find: false}
+    effects:
+      send: mail
+      close:
+        view: meeting
+        fields: {subject: title}
+        before: {tool: find, arguments: {q: "<{args.id}>"}, path: ticket, show: [title]}
+        after: {status: closed}
+        undo: {tool: open, arguments: {id: {args.id}, status: "{before.status}"}, unless: [note], minutes: 10}
     rate_limit: 60
     stop: all
     locks: [close]

@@ -2,11 +2,13 @@ package manifest
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
 	"errand/integrations/access"
 	"errand/integrations/catalog"
+	"errand/integrations/effects"
 	"errand/models"
 	"errand/models/yamlfile"
 )
@@ -60,6 +62,9 @@ func (a *application) safeguards(spec Integration, at yamlfile.Spot) (func(*mode
 		conditions = append(conditions, models.Condition(c))
 		err = cmp.Or(err, list.Key("conditions").Item(index).Blame(catalog.CheckCondition(conditions[index])))
 	}
+	for _, tool := range slices.Sorted(maps.Keys(orZero(spec.Effects))) {
+		err = cmp.Or(err, at.Key("effects").Key(tool).Blame(effects.Check((*spec.Effects)[tool])))
+	}
 	return func(i *models.Integration) {
 		if spec.Permissions != nil {
 			i.Approval, i.Conditions = models.Approval{Approvers: approvers, Quorum: p.Approvals, Channel: channel}, conditions
@@ -67,6 +72,7 @@ func (a *application) safeguards(spec Integration, at yamlfile.Spot) (func(*mode
 		set(&i.Trusted, spec.Trusted)
 		set(&i.TrustUpdates, spec.TrustUpdates)
 		set(&i.ReachesOutsiders, spec.ReachesOutsiders)
+		set(&i.Effects, spec.Effects)
 		set(&i.RateLimit, spec.RateLimit)
 		set(&i.Stop, stopOf(spec.Stop))
 		catalog.TidySafeguards(i)
@@ -91,6 +97,9 @@ func (e exporter) safeguards(i *models.Integration, spec *Integration) {
 	}
 	if templated || len(i.ReachesOutsiders) > 0 {
 		spec.ReachesOutsiders = &i.ReachesOutsiders
+	}
+	if templated || len(i.Effects) > 0 {
+		spec.Effects = &i.Effects
 	}
 	if templated || !reflect.ValueOf(p).IsZero() {
 		spec.Permissions = &p

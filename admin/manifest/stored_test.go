@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -161,7 +162,13 @@ func (o *office) stored() map[string][]string {
 				share.GrantorID = "" // history: the file lends it now
 			}
 			var line strings.Builder
-			table.leaves("", row, func(path string, leaf reflect.Value) { fmt.Fprintf(&line, "%s=%v ", path, leaf) })
+			table.leaves("", row, func(path string, leaf reflect.Value) {
+				if effects, ok := reflect.TypeAssert[map[string]models.Effect](leaf); ok { // they hold pointers
+					encoded, _ := json.Marshal(effects)
+					leaf = reflect.ValueOf(string(encoded))
+				}
+				fmt.Fprintf(&line, "%s=%v ", path, leaf)
+			})
 			tables[name] = append(tables[name], names.Replace(line.String()))
 		}
 		slices.Sort(tables[name])

@@ -18,9 +18,9 @@ func Petition(scope models.Scope, reader *access.View, p approvals.Petition, who
 		card.Facts, card.Status = card.Facts[:1], []message.Status{{Text: lang.T("approval.overtaken")}}
 		return card, nil
 	}
-	cut := 0
-	if card.Fields = fieldsForApprovers(call); !whole {
-		card.Fields, cut = fit(card.Fields)
+	s, cut := sheetForApprovers(reader, call), 0
+	if card.Fields = s.all(); !whole {
+		card.Fields, cut = s.fit()
 	}
 	if cut > 0 {
 		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: lang.T("card.cut", "Count", cut)})
@@ -33,7 +33,10 @@ func Petition(scope models.Scope, reader *access.View, p approvals.Petition, who
 		}
 		return card, err
 	}
-	if !call.Shown.Exposed.IsZero() {
+	if call.Effect != nil && call.Effect.Record != nil {
+		card.Status = append(card.Status, message.Status{Text: lang.T("effects.callers_alone")})
+	}
+	if card.Status = append(card.Status, s.warnings(lang)...); !call.Shown.Exposed.IsZero() {
 		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: call.Shown.Exposed.In(lang)})
 	}
 	card.Status = append(card.Status, progress(reader, call, decided))
@@ -50,14 +53,17 @@ func Petition(scope models.Scope, reader *access.View, p approvals.Petition, who
 
 // AllOfPetition shows a request's arguments uncut.
 func AllOfPetition(reader *access.View, p approvals.Petition) message.Message {
-	return message.Message{Title: reader.Lang().T("card.all_of", "Tool", p.Call.Shown.Tool), Facts: petitionFacts(reader, p), Fields: fieldsForApprovers(p.Call)}
+	return message.Message{Title: reader.Lang().T("card.all_of", "Tool", p.Call.Shown.Tool), Facts: petitionFacts(reader, p), Fields: sheetForApprovers(reader, p.Call).all()}
 }
 
-// fieldsForApprovers leaves out the names behind ids, which come from the asker's results.
-func fieldsForApprovers(call *models.Call) []message.Field {
+// sheetForApprovers leaves out the record and the names behind ids, which come from the asker's results.
+func sheetForApprovers(reader *access.View, call *models.Call) sheet {
 	bare := *call
-	bare.Shown.Names = nil
-	return Fields(&bare)
+	if bare.Shown.Names = nil; call.Effect != nil {
+		bare.Effect = new(*call.Effect)
+		bare.Effect.Record = nil
+	}
+	return sheetOf(reader, &bare)
 }
 
 func petitionFacts(reader *access.View, p approvals.Petition) []message.Field {

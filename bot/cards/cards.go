@@ -3,6 +3,7 @@
 package cards
 
 import (
+	"slices"
 	"strings"
 
 	"errand/approvals"
@@ -14,8 +15,9 @@ import (
 
 // Card draws a call as it stands. It reads who decided, and the reader's settings.
 func Card(scope models.Scope, reader *access.View, call *models.Call) (message.Message, error) {
-	fields, cut := fit(Fields(call))
-	return draw(scope, reader, call, fields, cut)
+	s := sheetOf(reader, call)
+	fields, cut := s.fit()
+	return draw(scope, reader, call, s, fields, cut)
 }
 
 // Whole draws a call's card for a page, which has room for all arguments.
@@ -25,10 +27,11 @@ func Whole(scope models.Scope, reader *access.View, call *models.Call) (message.
 	} else if len(calls) > 1 {
 		return drawShared(scope, reader, calls, true)
 	}
-	return draw(scope, reader, call, Fields(call), 0)
+	s := sheetOf(reader, call)
+	return draw(scope, reader, call, s, s.all(), 0)
 }
 
-func draw(scope models.Scope, reader *access.View, call *models.Call, fields []message.Field, cut int) (message.Message, error) {
+func draw(scope models.Scope, reader *access.View, call *models.Call, s sheet, fields []message.Field, cut int) (message.Message, error) {
 	lang := reader.Lang()
 	card := message.Message{Title: call.Shown.Tool, Facts: facts(call, lang), Fields: fields}
 	if len(fields) == 0 {
@@ -44,7 +47,7 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, fields []m
 		card.Facts = append(card.Facts, message.Field{Label: lang.T("approval.your_reason"), Value: call.Reason})
 	}
 	if call.State == models.Waiting {
-		card.Status, card.Buttons = append(card.Status, cautions(call, lang)...), buttons(call, lang)
+		card.Status, card.Buttons = slices.Concat(card.Status, aboutEffect(call, s, lang), cautions(call, lang)), buttons(call, lang)
 		card.Footer = lang.T("card.waiting", "Time", reader.Clock(call.ExpiresAt))
 	} else {
 		decided, footer, err := decisions(scope, reader, call)
@@ -57,6 +60,9 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, fields []m
 			card.Buttons = []message.Button{{Action: message.Edit, ID: ref, Label: lang.T("card.edit")}, {Action: message.Reject, ID: ref, Label: lang.T("approval.withdraw"), Tone: message.Bad}}
 		}
 		card.Status, card.Footer = append(card.Status, status), footer
+		if err := addUndo(scope, reader, call, &card); err != nil {
+			return card, err
+		}
 	}
 	if cut > 0 {
 		card.Buttons = append(card.Buttons, message.Button{Action: message.ShowAll, ID: string(call.ID), Label: lang.T("card.show_all")})
@@ -99,8 +105,9 @@ func buttons(call *models.Call, lang locales.Lang) []message.Button {
 }
 
 // Everything shows a call's arguments uncut.
-func Everything(call *models.Call, lang locales.Lang) message.Message {
-	return message.Message{Title: lang.T("card.all_of", "Tool", call.Shown.Tool), Facts: facts(call, lang), Fields: Fields(call)}
+func Everything(reader *access.View, call *models.Call) message.Message {
+	lang := reader.Lang()
+	return message.Message{Title: lang.T("card.all_of", "Tool", call.Shown.Tool), Facts: facts(call, lang), Fields: sheetOf(reader, call).all()}
 }
 
 // facts gives the handle too, as a title is only the source's word.

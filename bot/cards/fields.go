@@ -114,11 +114,7 @@ func spell(value gjson.Result) string {
 	return text
 }
 
-// fit keeps what one post holds, and counts the values that it shortened or left out.
-func fit(all []message.Field) (kept []message.Field, cut int) {
-	return fitIn(all, message.CardFields, message.CardRunes)
-}
-
+// fitIn counts the values that it shortened or left out.
 func fitIn(all []message.Field, most, room int) (kept []message.Field, cut int) {
 	const longestLabel, leastRoom = 100, 300
 	for _, field := range all {

@@ -76,7 +76,7 @@ func holdEveryArgument(t *rapid.T, reader *access.View) {
 	call := waiting(string(arguments))
 	card, err := Card(models.Scope{}, reader, call)
 	require.NoError(t, err)
-	all := Everything(call, locales.English).Fields
+	all := Everything(reader, call).Fields
 
 	for _, leaf := range leaves {
 		require.True(t, slices.ContainsFunc(all, func(f message.Field) bool { return strings.Contains(f.Value, leaf) }), "%.20s is not in Everything", leaf)

@@ -3,7 +3,6 @@ package cards
 import (
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"errand/approvals"
 	"errand/bot/message"
@@ -21,12 +20,11 @@ const (
 type Room struct{ actions, fields, runes int }
 
 // Take reports whether a call's arguments fit in whole, and counts them if so.
-func (r *Room) Take(call *models.Call) bool {
-	fields, cut := fit(Fields(call))
-	with := Room{r.actions + 1, r.fields + len(fields), r.runes}
-	for _, field := range fields {
-		with.runes += utf8.RuneCountInString(field.Label + field.Value + field.Hint)
-	}
+func (r *Room) Take(call *models.Call) bool { return r.take(Fields(call)) }
+
+func (r *Room) take(arguments []message.Field) bool {
+	fields, cut := fitIn(arguments, message.CardFields, message.CardRunes)
+	with := Room{r.actions + 1, r.fields + len(fields), r.runes + runesOf(fields)}
 	if cut > 0 || with.actions > sharedActions || with.fields > message.CardFields || with.runes > sharedRunes {
 		return false
 	}
@@ -39,24 +37,31 @@ func Shared(scope models.Scope, reader *access.View, calls []*models.Call) (mess
 	if len(calls) == 1 {
 		return Card(scope, reader, calls[0])
 	}
-	var room Room
-	return drawShared(scope, reader, calls, !slices.ContainsFunc(calls, func(call *models.Call) bool { return !room.Take(call) }))
+	return drawShared(scope, reader, calls, false)
 }
 
-func drawShared(scope models.Scope, reader *access.View, calls []*models.Call, whole bool) (message.Message, error) {
+// drawShared shortens nothing for a page.
+func drawShared(scope models.Scope, reader *access.View, calls []*models.Call, page bool) (message.Message, error) {
 	lang := reader.Lang()
 	card := message.Message{Title: lang.T("card.shared_title", "Count", len(calls)), Facts: facts(calls[0], lang)}
-	for _, call := range calls {
+	var room Room
+	sheets, whole := make([]sheet, len(calls)), true
+	for at, call := range calls {
+		sheets[at] = sheetOf(reader, call)
+		whole = whole && room.take(sheets[at].arguments())
 		own := facts(call, lang)
 		card.Facts = slices.DeleteFunc(card.Facts, func(fact message.Field) bool { return !slices.Contains(own, fact) })
 	}
 	waiting := 0
 	for at, call := range calls {
-		fields, cut := Fields(call), 0
-		if !whole {
-			fields, cut = fitIn(fields, message.CardFields/len(calls), sharedRunes/len(calls))
+		s := sheets[at]
+		fields, cut := s.all(), 0
+		if !page && whole {
+			fields, cut = s.around(s.arguments(), (message.CardFields-room.fields)/len(calls), (sharedRunes-room.runes)/len(calls))
+		} else if !page {
+			fields, cut = s.fitIn(message.CardFields/len(calls), sharedRunes/len(calls))
 		}
-		alone, err := draw(scope, reader, call, fields, cut)
+		alone, err := draw(scope, reader, call, s, fields, cut)
 		if err != nil {
 			return card, err
 		}

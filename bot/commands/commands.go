@@ -29,6 +29,7 @@ const (
 	Confirm   Verb = "confirm"
 	Reject    Verb = "reject"
 	Show      Verb = "show"
+	Undo      Verb = "undo"
 
 	Connect    Verb = "connect"
 	Disconnect Verb = "disconnect"
@@ -53,7 +54,7 @@ var verbs = map[string]Verb{
 	"forget": Forget, "vergiss": Forget,
 	"resources": Resources, "ressourcen": Resources, "resource": Resource, "ressource": Resource,
 	"prompts": Prompts, "vorlagen": Prompts, "prompt": Prompt, "vorlage": Prompt,
-	"confirm": Confirm, "bestätigen": Confirm, "reject": Reject, "ablehnen": Reject, "show": Show, "zeigen": Show,
+	"confirm": Confirm, "bestätigen": Confirm, "reject": Reject, "ablehnen": Reject, "show": Show, "zeigen": Show, "undo": Undo, "rückgängig": Undo,
 	"connect": Connect, "verbinde": Connect, "verbinden": Connect, "disconnect": Disconnect, "trenne": Disconnect,
 	"accounts": Accounts, "konten": Accounts, "account": Account, "konto": Account, "link": Link,
 	"standing": Standing, "dauerbestätigungen": Standing,

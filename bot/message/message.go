@@ -113,6 +113,7 @@ const (
 	Reject  Action = "reject"
 	ShowAll Action = "show_all"
 	Share   Action = "share"
+	Undo    Action = "undo"
 
 	// ConfirmAll and RejectAll decide what still waits on a shared card.
 	ConfirmAll Action = "confirm_all"

@@ -71,7 +71,7 @@ func (c *Chat) hear(ctx context.Context, said surface.Said) error {
 	}
 }
 
-var buttons = map[commands.Verb]message.Action{commands.Confirm: message.Confirm, commands.Reject: message.Reject, commands.Show: message.ShowAll}
+var buttons = map[commands.Verb]message.Action{commands.Confirm: message.Confirm, commands.Reject: message.Reject, commands.Show: message.ShowAll, commands.Undo: message.Undo}
 
 // press treats a card's word as a click. "show me …" is a message like any other.
 func (c *Chat) press(ctx context.Context, command commands.Command) (pressed bool, err error) {
@@ -79,7 +79,11 @@ func (c *Chat) press(ctx context.Context, command commands.Command) (pressed boo
 	if !isButton {
 		return false, nil
 	}
-	open, err := approvals.Waiting(c.runner.Store.Read(ctx, c.person.WorkspaceID), c.inbox.ThreadID(c.person.ID, c.address()))
+	find := approvals.Waiting
+	if action == message.Undo {
+		find = approvals.Undoable
+	}
+	open, err := find(c.runner.Store.Read(ctx, c.person.WorkspaceID), c.inbox.ThreadID(c.person.ID, c.address()))
 	if err != nil {
 		return false, err
 	}
@@ -87,9 +91,11 @@ func (c *Chat) press(ctx context.Context, command commands.Command) (pressed boo
 		open = slices.DeleteFunc(open, func(call *models.Call) bool { return !strings.EqualFold(code(string(call.ID)), command.Rest) })
 	}
 	switch {
-	case len(open) == 1:
+	case len(open) == 1 && action == message.Undo && command.Rest != "": // the word alone may mean something later
+		return true, c.inbox.Click(ctx, surface.Click{At: c.address(), Action: action, ID: string(open[0].ID)})
+	case len(open) == 1 && action != message.Undo:
 		return true, c.inbox.Click(ctx, surface.Click{At: c.address(), Action: action, ID: c.screen.refOf(open[0].ID)})
-	case len(open) == 0 && command.Rest != "":
+	case len(open) == 0 && (command.Rest != "" || action == message.Undo):
 		return false, nil
 	case len(open) == 0:
 		return true, c.screen.Whisper(ctx, c.address(), c.screen.Lang.T("terminal.no_card"))
@@ -98,7 +104,11 @@ func (c *Chat) press(ctx context.Context, command commands.Command) (pressed boo
 	for _, call := range open {
 		choices = append(choices, "  "+code(string(call.ID))+"  "+call.Tool+" "+call.Arguments)
 	}
-	return true, c.screen.Whisper(ctx, c.address(), c.screen.Lang.T("terminal.which_card", "Word", command.Verb)+"\n"+strings.Join(choices, "\n"))
+	which := c.screen.Lang.T("terminal.which_card", "Word", command.Verb)
+	if action == message.Undo {
+		which = c.screen.Lang.T("terminal.which_undo")
+	}
+	return true, c.screen.Whisper(ctx, c.address(), which+"\n"+strings.Join(choices, "\n"))
 }
 
 func (c *Chat) standing() (worst Standing) {

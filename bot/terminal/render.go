@@ -69,6 +69,8 @@ func render(m message.Message, lang locales.Lang) string {
 			add(lang.T("terminal.how_to_press", "Label", button.Label, "Command", button.Command))
 		case button.Action == message.Confirm:
 			add(lang.T("terminal.how_to_decide", "Code", code(button.ID)))
+		case button.Action == message.Undo:
+			add(lang.T("terminal.how_to_undo", "Code", code(button.ID)))
 		case button.Action == message.ShowAll:
 			add(lang.T("terminal.how_to_show", "Code", code(button.ID)))
 		}

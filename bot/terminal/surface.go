@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -50,7 +51,8 @@ func (s *Screen) Update(_ context.Context, _ surface.Ref, key string, part messa
 	if len(last) == 0 || last[0].Tone == message.Pending {
 		return s.print(key, part, "")
 	}
-	return s.print(key, part, render(message.Message{Status: []message.Status{{Tone: last[0].Tone, Text: part.Title + ": " + last[0].Text}}, Footer: part.Footer}, s.Lang))
+	undo := slices.DeleteFunc(slices.Clone(part.Buttons), func(b message.Button) bool { return b.Action != message.Undo })
+	return s.print(key, part, render(message.Message{Status: []message.Status{{Tone: last[0].Tone, Text: part.Title + ": " + last[0].Text}}, Footer: part.Footer, Buttons: undo}, s.Lang))
 }
 
 func confirms(m message.Message) approvals.Ref {

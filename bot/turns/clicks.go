@@ -72,6 +72,8 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 		return r.Gate.Decide(ctx, actor, approvals.Ref(id), models.Confirmed)
 	case click.Action == message.Reject:
 		return r.Gate.Decide(ctx, actor, approvals.Ref(id), models.Declined)
+	case click.Action == message.Undo:
+		return r.Gate.Undo(ctx, actor, id)
 	case click.Action == message.ConfirmAll:
 		return r.Gate.DecideAll(ctx, actor, approvals.Ref(id), models.Confirmed)
 	case click.Action == message.RejectAll:
@@ -96,7 +98,7 @@ func (in *Inbox) press(ctx context.Context, view *access.View, click surface.Cli
 		return err
 	}
 	return r.Store.Write(ctx, actor, func(tx *models.Tx) error {
-		return r.Outbox.Add(tx, outbox.Letter{Person: call.PersonID, Surface: in.place.Name, To: click.At.Private(), Message: cards.Everything(call, view.Lang())})
+		return r.Outbox.Add(tx, outbox.Letter{Person: call.PersonID, Surface: in.place.Name, To: click.At.Private(), Message: cards.Everything(view, call)})
 	})
 }
 

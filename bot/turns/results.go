@@ -108,6 +108,9 @@ func (t *turn) asNews(call *models.Call, result item) item {
 	} else if call.BatchID != "" {
 		task = "It was the last of several. Tell the person briefly how all of them went, and go on with what they asked for."
 	}
+	if call.Undoes() != "" { // its arguments come from results
+		task, result.Source = task+" The person asked for it with Undo, on the card of an earlier action.", call.IntegrationID
+	}
 	if call.Edits > 0 {
 		longestArguments, task = message.FormBytes, task+" The person edited its arguments on the card: those below replace yours."
 	}

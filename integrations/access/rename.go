@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/integrations/catalog"
+	cardeffects "errand/integrations/effects"
 	"errand/locales"
 	"errand/models"
 )
@@ -119,6 +120,7 @@ func RenameTool(tx *models.Tx, of *models.Integration, from, to string) (effects
 	}
 	_, _, failure := catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
 		inPermissions(&i.Permissions)
+		i.Effects = cardeffects.Renamed(i.Effects, from, to)
 		i.Unvouched, i.OwnersReads, i.TreatAs = inList(i.Unvouched), inList(i.OwnersReads), put(put(i.TreatAs, to, i.TreatAs[from]), from, "")
 	})
 	return effects, errors.Join(err, failure)

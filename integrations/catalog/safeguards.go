@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"errand/integrations/conditions"
+	"errand/integrations/effects"
 	"errand/locales"
 	"errand/models"
 )
@@ -31,7 +32,7 @@ func checkSafeguards(i *models.Integration) error {
 			return FieldError{"conditions", err}
 		}
 	}
-	return nil
+	return Blame("effects", effects.CheckAll(i.Effects))
 }
 
 // CheckCondition says why a condition cannot be used.
@@ -69,4 +70,5 @@ func TidySafeguards(i *models.Integration) {
 	if len(i.ReachesOutsiders) == 0 {
 		i.ReachesOutsiders = nil
 	}
+	i.Effects = effects.Tidy(i.Effects)
 }

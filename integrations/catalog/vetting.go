@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"reflect"
 
 	"gorm.io/gorm"
 
@@ -21,10 +22,20 @@ func limit(tx *models.Tx, was, after *models.Integration, isNew bool) {
 	if was.HealthURL != after.HealthURL {
 		after.HealthPublic = builder && after.HealthURL != ""
 	}
-	unreviewed := isNew || was.Connection.Address() != after.Connection.Address() || was.Notes != after.Notes && after.Notes != ""
+	unreviewed := isNew || was.Connection.Address() != after.Connection.Address() || was.Notes != after.Notes && after.Notes != "" || namesOtherCalls(was, after)
 	if unreviewed && Unvets(tx.Actor, was) {
 		after.Unvetted, after.UnvettedAt = true, tx.Now
 	}
+}
+
+// namesOtherCalls reports whether cards would read or undo something else, on the accounts of those who get them.
+func namesOtherCalls(was, after *models.Integration) bool {
+	for tool, now := range after.Effects {
+		if before := was.Effects[tool]; now.Before != nil && !reflect.DeepEqual(now.Before, before.Before) || now.Undo != nil && !reflect.DeepEqual(now.Undo, before.Undo) {
+			return true
+		}
+	}
+	return false
 }
 
 // Unvets reports whether an address or notes from the actor would cost an integration its acceptance.

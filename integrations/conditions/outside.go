@@ -23,9 +23,18 @@ func outside(recipients, domains ref.Val) ref.Val {
 	var own []string
 	for all := domains.(traits.Lister).Iterator(); all.HasNext() == types.True; {
 		domain, _ := all.Next().Value().(string)
+		own = append(own, domain)
+	}
+	return types.Bool(HasOutsider(recipients.Value(), own))
+}
+
+// HasOutsider is the function "outside" for a decoded JSON value.
+func HasOutsider(recipients any, domains []string) bool {
+	var own []string
+	for _, domain := range domains {
 		own = append(own, "@"+strings.ToLower(strings.TrimPrefix(domain, "@")))
 	}
-	return types.Bool(anyOutside(recipients.Value(), own))
+	return anyOutside(recipients, own)
 }
 
 func anyOutside(value any, own []string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"errand/integrations/catalog"
+	"errand/integrations/effects"
 	"errand/locales"
 	"errand/models"
 )
@@ -34,6 +35,7 @@ type Template struct {
 	Trusted          bool                        `yaml:"trusted"`
 	TrustUpdates     bool                        `yaml:"trust_updates"`
 	ReachesOutsiders map[string]bool             `yaml:"reaches_outsiders"`
+	Effects          map[string]models.Effect    `yaml:"effects"`
 }
 
 // SignIn says how people connect.
@@ -89,4 +91,5 @@ func (t *Template) Shape(i *models.Integration, c models.Connection) {
 	i.Kind, i.Connection = cmp.Or(t.Kind, i.Kind), c
 	i.Template, i.Title, i.Permissions, i.Locks, i.TreatAs = t.ID, t.Title, t.Permissions.Stored(), t.Locks, t.TreatAs
 	i.Trusted, i.TrustUpdates, i.ReachesOutsiders = t.Trusted, t.TrustUpdates, t.ReachesOutsiders
+	i.Effects = effects.Tidy(t.Effects)
 }

@@ -55,7 +55,7 @@ catalog.not_in_address: "„{{.Name}}“ kommt in der Adresse nicht vor. Schreib
 catalog.unfilled: "Nichts füllt „{{.Name}}“ in der Adresse aus. Schreib den Wert aus, oder ergänze einen Parameter mit in: address."
 catalog.variable: "Hier werden keine Variablen aufgelöst. Schreib den Wert von {{.Variable}} aus, oder mach daraus einen geheimen Parameter."
 catalog.health_secret: "Die Prüfadresse scheint einen Schlüssel zu enthalten, der nicht versiegelt würde. Nutze eine Adresse, die keinen braucht."
-catalog.unvets: "{{.Title}} steht allen anderen erst wieder zur Verfügung, wenn sie oder ein Admin die Integration erneut annehmen, denn Adresse und Hinweise erreichen ihre KI."
+catalog.unvets: "{{.Title}} steht allen anderen erst wieder zur Verfügung, wenn sie oder ein Admin die Integration erneut annehmen, denn ihre Einrichtung bestimmt, was deren KI erreicht und wofür deren Konten genutzt werden."
 catalog.sign_ins_unused:
   one: "Die Zugangsdaten von 1 Konto werden nicht mehr gesendet. Verlangt der Server sie, schlagen Aufrufe fehl."
   other: "Die Zugangsdaten von {{.Count}} Konten werden nicht mehr gesendet. Verlangt der Server sie, schlagen Aufrufe fehl."

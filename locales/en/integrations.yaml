@@ -55,7 +55,7 @@ catalog.not_in_address: "“{{.Name}}” is not used in the address. Write {{.Ma
 catalog.unfilled: "Nothing fills in “{{.Name}}” in the address. Write its value out, or add a parameter with in: address."
 catalog.variable: "Variables are not resolved here. Write out the value of {{.Variable}}, or make it a secret parameter."
 catalog.health_secret: "The health address seems to hold a key, which would not be sealed. Use an address that needs none."
-catalog.unvets: "{{.Title}} stops working for everyone else until they or an admin accept it again, as its address and notes reach their AI."
+catalog.unvets: "{{.Title}} stops working for everyone else until they or an admin accept it again, as its set-up decides what reaches their AI and what their accounts are used for."
 catalog.sign_ins_unused:
   one: "The credentials of 1 account are no longer sent. Calls fail if the server wants them."
   other: "The credentials of {{.Count}} accounts are no longer sent. Calls fail if the server wants them."

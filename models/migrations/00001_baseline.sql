@@ -147,6 +147,7 @@ CREATE TABLE integrations (
     trusted        BOOLEAN NOT NULL,
     trust_updates  BOOLEAN NOT NULL,
     reaches_outsiders TEXT,
+    effects TEXT,
     rate_limit     BIGINT NOT NULL,
     stop           TEXT NOT NULL,
     UNIQUE (workspace_id, name)
@@ -387,6 +388,7 @@ CREATE TABLE calls (
     arguments      TEXT NOT NULL,
     action         BOOLEAN NOT NULL,
     shown          TEXT NOT NULL,
+    effect         TEXT,
     fingerprint    TEXT NOT NULL,
     binding        TEXT NOT NULL,
     surface        TEXT NOT NULL,

@@ -53,6 +53,7 @@ func newHelpdesk(path string) http.Handler {
 	add("add_comment", "Adds a comment to a ticket.", false, editing(func(r request, t *ticket) { t.Comments = append(t.Comments, comment{r.agent, r.Text}) }),
 		id, mcp.WithString("text", mcp.Required()))
 	add("close_ticket", "Closes a ticket as solved.", false, editing(func(_ request, t *ticket) { t.Status = "closed" }), id)
+	add("reopen_ticket", "Opens a closed ticket again.", false, editing(func(_ request, t *ticket) { t.Status = "open" }), id)
 	add("delete_ticket", "Deletes a ticket for good.", false, remove, id)
 
 	endpoint := server.NewStreamableHTTPServer(desk, server.WithStateLess(true), server.WithDisableStreaming(true))

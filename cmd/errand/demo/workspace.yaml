@@ -15,6 +15,13 @@ integrations:
     share: [everyone]
     permissions:
       tools: {delete_ticket: deny}
+    effects:
+      close_ticket:
+        before: {tool: get_ticket, arguments: {id: "{args.id}"}, show: [subject, customer]}
+        after: {status: closed}
+        undo: {tool: reopen_ticket, arguments: {id: "{args.id}"}}
+      add_comment:
+        before: {tool: get_ticket, arguments: {id: "{args.id}"}, show: [subject, customer]}
     accounts:
       - {owner: ana@example.com, secret: demo-key-ana}
       - {owner: ben@example.com, secret: demo-key-ben}

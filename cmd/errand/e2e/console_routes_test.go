@@ -76,10 +76,11 @@ var doors = map[string]string{
 	"/settings/address check":                                                   onlyAdmins,
 
 	"/integrations/:id/safeguards approval build condition remove trust mark limits": editing,
-	"/settings/safeguards stop save explain":                                         onlyAdmins,
-	"/people/:id/conversations look":                                                 onlyAdmins,
-	"/people/:id/stop":                                                               onlyAdmins,
-	"/profile/standing revoke":                                                       signedIn,
+	"/integrations/:id/effect save":          editing,
+	"/settings/safeguards stop save explain": onlyAdmins,
+	"/people/:id/conversations look":         onlyAdmins,
+	"/people/:id/stop":                       onlyAdmins,
+	"/profile/standing revoke":               signedIn,
 
 	"/ healthz readyz assets/:name oauth/client.json slack/events teams/messages":                 bySecret,
 	"/ signin/:secret signout forget first-run/:secret sso/start sso/callback identities/confirm": bySecret,
