@@ -104,19 +104,20 @@ func (g *Gate) Approve(ctx context.Context, actor models.Actor, ref Ref) error {
 		}
 		enough, err := a.approved(tx.Scope)
 		if !enough {
-			return cmp.Or(err, notify(tx, models.CallChanged, a.call))
+			return cmp.Or(err, models.Save(tx, a.call, "shown"), notify(tx, models.CallChanged, a.call))
 		}
 		return release(tx, a)
 	})
 }
 
-// approved counts only those who are approvers still.
+// approved counts only those who are approvers still, and tells the card how many they are.
 func (a *attempt) approved(scope models.Scope) (bool, error) {
 	them, err := approvalsOf(scope, a.call)
 	if len(them) == 0 {
 		return false, err
 	}
 	valid, err := a.eligible(scope, them...)
+	a.call.Shown.Approval.Given = len(valid)
 	return len(valid) >= a.source.Approval.Needed(), err
 }
 

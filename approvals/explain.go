@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"errand/approvals/policy"
 	"errand/integrations/access"
+	"errand/integrations/conditions"
 	"errand/locales"
 	"errand/models"
 )
@@ -55,10 +57,12 @@ func Explain(scope models.Scope, actor models.Actor, view *access.View, handle s
 			return e, err
 		}
 	}
-	a := attempt{view: view, source: source, tool: tool, call: &models.Call{PersonID: view.Person.ID, IntegrationID: source.ID, Action: !tool.ReadOnly, Arguments: string(arguments)}}
+	a := attempt{view: view, source: source, tool: tool, call: &models.Call{PersonID: view.Person.ID, IntegrationID: source.ID, Action: !tool.ReadOnly, Arguments: cmp.Or(string(arguments), "{}")}}
 	a.call.Fingerprint, a.facts = fingerprint(a.call, tool), a.judge()
 	if len(arguments) == 0 {
-		e.Unchecked, a.facts.Met = len(a.facts.Met) > 0, nil
+		needsThem := func(c models.Condition) bool { return conditions.ReadsArguments(c.When) }
+		e.Unchecked = slices.ContainsFunc(source.Conditions, func(c models.Condition) bool { return a.facts.Under(c) && needsThem(c) })
+		a.facts.Met = slices.DeleteFunc(a.facts.Met, needsThem)
 	}
 	e.Ruling, _, err = a.weigh(scope, "")
 	e.Obstacle, e.Account = source.ObstacleTo(tool).Cause, shown(view.Person, source, tool).AuditAccount

@@ -37,7 +37,7 @@ func judge(view *access.View, source *access.Source, tool *access.Tool, checked 
 	f.Inward = source.StaysInside(tool)
 	f.Stops = policy.Stops{Workspace: view.Workspace.Stop, Integration: source.Stop, Person: view.Person.Stop}
 	for _, condition := range source.Conditions {
-		if condition.Tool == "" || f.IsCalled(condition.Tool) {
+		if f.Under(condition) {
 			if met, _ := conditions.Met(condition.When, conditions.Call{Tool: tool.Name, Arguments: checked, Email: view.Person.Email, Groups: view.Groups()}); met {
 				f.Met = append(f.Met, condition)
 			}

@@ -167,6 +167,11 @@ func PetitionsOn(scope models.Scope, call models.ID) ([]Petition, error) {
 	return petitions(scope, "call_id = ?", call)
 }
 
+// PetitionPosted returns the petition that a post shows, if it shows one.
+func PetitionPosted(scope models.Scope, post models.ID) ([]Petition, error) {
+	return petitions(scope, "id = ?", post)
+}
+
 // unanswered finds the open petitions whose person has yet to decide.
 const unanswered = "EXISTS (SELECT 1 FROM calls WHERE calls.id = petitions.call_id AND calls.state = 'approving' AND calls.edits = petitions.edits) AND " +
 	"NOT EXISTS (SELECT 1 FROM decisions d WHERE d.call_id = petitions.call_id AND d.person_id = petitions.person_id AND d.edits = petitions.edits)"

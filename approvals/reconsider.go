@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
 )
@@ -67,4 +68,22 @@ func reconsider(tx *models.Tx, a *attempt) error {
 		return err
 	}
 	return errors.Join(models.Save(tx, call, "shown"), notify(tx, models.CallChanged, call))
+}
+
+// Bypass has a request that cannot reach its channel go to each approver instead, and tells the integration's owner.
+func Bypass(tx *models.Tx, p Petition) error {
+	call, err := models.Lock[models.Call](tx, p.CallID)
+	if err != nil || call.State != models.Approving || call.Edits != p.Edits {
+		return err
+	}
+	if gone := tx.All().Delete(p.Petition); gone.Error != nil || gone.RowsAffected == 0 {
+		return gone.Error
+	}
+	of, err := models.Get[models.Integration](tx.Scope, call.IntegrationID)
+	if err != nil {
+		return err
+	}
+	return errors.Join(tx.Where("call_id = ? AND edits = ?", call.ID, call.Edits).Model(&models.Petition{}).UpdateColumn("channel", "").Error,
+		tx.Notify(models.Notice{Kind: models.ApprovalChanged, SubjectID: call.ID}),
+		prompts.Tell(tx, of.OwnerID, locales.T("approval.channel_refused", "Title", of.Title, "Channel", string(p.Channel))))
 }

@@ -95,6 +95,8 @@ type Asking struct {
 	Needed    int    `json:"needed"`
 	Names     string `json:"names"`
 	InChannel bool   `json:"in_channel,omitempty"`
+	// Given counts the approvals of those who are approvers still.
+	Given int `json:"given,omitempty"`
 }
 
 // Provenance says what a call is and where it came from.
@@ -187,6 +189,8 @@ const (
 	// These two are for a call's approvers.
 	ApprovalChanged NoticeKind = "approval.changed"
 	ApprovalDue     NoticeKind = "approval.due"
+	// ChannelRefused has as its subject a post for nobody in particular, which never reached its channel.
+	ChannelRefused NoticeKind = "channel.refused"
 	// ToolsChanged is for an integration's owner, and Alarm for the admins' channel.
 	ToolsChanged NoticeKind = "tools.changed"
 	Alarm        NoticeKind = "alarm"

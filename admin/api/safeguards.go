@@ -14,7 +14,7 @@ import (
 
 func safeguardRoutes(r *routes) {
 	const one = " /integrations/{integration}/safeguards"
-	route(r.behind(editors), "get-safeguards", "GET"+one, models.MayRead, func(c *call, _ *struct{}) (Safeguards, error) { return c.safeguardsOf(c.source.Integration) })
+	route(r.behind(editors), "get-safeguards", "GET"+one, models.MayRead, func(c *call, _ *struct{}) (Safeguards, error) { return c.safeguardsOf(c.source) })
 	route(r.behind(editors), "change-safeguards", "PATCH"+one, models.MayWrite, changeSafeguards)
 	route(r.behind(editors), "try-condition", "POST"+one+"/trials", models.MayRead, tryCondition)
 	route(r.behind(admins), "explain-call", "POST /explanations", models.MayRead, explainCall)
@@ -44,13 +44,14 @@ type Safeguards struct {
 	ReachesOutsiders map[string]bool `json:"reaches_outsiders,omitzero" maxProperties:"5000" doc:"By tool name, overruling the source. They replace all earlier marks."`
 	RateLimit        *int            `json:"rate_limit,omitempty" doc:"The most calls a minute by everyone together, or 0."`
 	Stop             *string         `json:"stop,omitempty" enum:"none,actions,all" doc:"Which calls are stopped. Only an admin can change it."`
+	Unmatched        []string        `json:"unmatched,omitempty" readOnly:"true" doc:"The names in conditions and marks that mean none of its tools, and so guard nothing."`
 }
 
-func (c *call) safeguardsOf(of *models.Integration) (Safeguards, error) {
+func (c *call) safeguardsOf(of *access.Source) (Safeguards, error) {
 	approvers, err := access.ApproverNames(c.scope, of.Approval.Approvers)
 	return Safeguards{
 		orEmpty(approvers), new(of.Approval.Needed()), new(string(of.Approval.Channel)), orEmpty(each(of.Conditions, func(c models.Condition) Condition { return Condition(c) })),
-		&of.Trusted, &of.TrustUpdates, of.ReachesOutsiders, &of.RateLimit, new(of.Stop.Word()),
+		&of.Trusted, &of.TrustUpdates, of.ReachesOutsiders, &of.RateLimit, new(of.Stop.Word()), of.Unmatched(),
 	}, err
 }
 
@@ -93,7 +94,7 @@ func changeSafeguards(c *call, in *with[Safeguards]) (Safeguards, error) {
 	if err != nil {
 		return Safeguards{}, err
 	}
-	return c.safeguardsOf(source.Integration)
+	return c.safeguardsOf(source)
 }
 
 // ConditionTrial asks how a condition would fare. Nothing is stored or sent.
@@ -125,7 +126,7 @@ func tryCondition(c *call, in *with[ConditionTrial]) (List[ConditionResult], err
 type Supposition struct {
 	Person    string          `json:"person" maxLength:"254"`
 	Tool      string          `json:"tool" maxLength:"200" doc:"A handle."`
-	Arguments json.RawMessage `json:"arguments,omitempty" doc:"Without them, conditions are left out."`
+	Arguments json.RawMessage `json:"arguments,omitempty" doc:"Without them, the conditions on arguments are left out."`
 }
 
 // Explanation is what the gate would do.

@@ -29,6 +29,7 @@ const (
 	StalledRollout
 	ChangedTools
 	Unvetted
+	StoppedPerson
 	Webhook
 	Reported
 	PendingLink
@@ -83,6 +84,10 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 			matters = append(matters, Matter{kind, string(of.ID), of.Title, text})
 		}
 	}
+	held, err9 := models.List[models.Person](scope.Where("stop <> '' AND active").Order("email").Limit(models.PageSize))
+	for _, person := range held {
+		matters = append(matters, Matter{StoppedPerson, string(person.ID), person.Called(), locales.T("stop." + string(person.Stop))})
+	}
 	hook, err8 := models.Optional[models.AuditWebhook](scope.Where("failures >= ?", mostWebhookFailures))
 	if hook != nil {
 		matters = append(matters, Matter{Webhook, string(hook.ID), "Webhook", hook.Problem})
@@ -96,7 +101,7 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 		matters = append(matters, Matter{PendingLink, string(person.ID), person.Called(), locales.T("home.pending_link")})
 	}
 	wishes, err6 := requests(scope, shelf)
-	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8)
+	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8, err9)
 }
 
 func appMatter(of *models.Integration) locales.Text {

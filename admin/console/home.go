@@ -49,7 +49,7 @@ func matterAddress(m attention.Matter) string {
 		return "/settings/audit"
 	case attention.Reported:
 		return "/reports/" + m.Subject
-	case attention.PendingLink:
+	case attention.PendingLink, attention.StoppedPerson:
 		return "/people/" + m.Subject
 	case attention.Failing, attention.Unvetted:
 		return "/integrations/" + m.Subject + "/general"

@@ -327,7 +327,7 @@ func explanation(r *request, e approvals.Explanation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if e.Unchecked {
+		if e.Unchecked && e.Effect != policy.Refuse {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<p class=\"quiet\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

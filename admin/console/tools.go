@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
+	"strings"
 
 	"errand/admin/manage"
 	"errand/admin/ui"
 	"errand/integrations/access"
 	"errand/integrations/catalog"
+	"errand/integrations/kind"
 	"errand/models"
 
 	"github.com/a-h/templ"
@@ -21,6 +24,18 @@ func indented(text []byte) string {
 		return string(text)
 	}
 	return out.String()
+}
+
+// definition writes out all that accepting a tool accepts.
+func (r *request) definition(tool *kind.Tool) string {
+	if tool == nil {
+		return ""
+	}
+	lines := []string{
+		tool.Title, either(tool.ReadOnly, r.T("tools.as_read"), r.T("tools.as_action")), r.T("safeguards.reaches." + strconv.FormatBool(!tool.Inward)),
+		strings.Join(tool.Scopes, " "), tool.Description, indented(tool.Schema),
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n") + "\n"
 }
 
 func listOffers(r *request) error {

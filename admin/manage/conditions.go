@@ -35,7 +35,7 @@ func (k Clerk) TryCondition(source *access.Source, condition models.Condition, e
 	scope, filter := k.scope, audit.Filter{Integration: source.ID}.For(k.actor)
 	names := map[string]string{}
 	for _, tool := range source.Tools {
-		if names[tool.Handle] = tool.Name; tool.Name == condition.Tool || tool.Handle == condition.Tool {
+		if names[tool.Handle] = tool.Name; strings.EqualFold(tool.Name, condition.Tool) || strings.EqualFold(tool.Handle, condition.Tool) {
 			filter.Tool = tool.Handle
 		}
 	}
@@ -53,7 +53,7 @@ func (k Clerk) TryCondition(source *access.Source, condition models.Condition, e
 		return nil
 	}
 	if example != "" {
-		err = try(nil, k.view.Person.ID, condition.Tool, example)
+		err = try(nil, k.view.Person.ID, cmp.Or(names[filter.Tool], condition.Tool), example)
 	}
 	page, failure := audit.Browse(scope, filter, "")
 	var seen []models.ID

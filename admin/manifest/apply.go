@@ -211,6 +211,11 @@ func (a *application) warnOfUnknownTools(of *models.Integration, tools []string)
 			a.warn(locales.T("manifest.no_such_class", "Name", of.Name, "Tool", name))
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(of.ReachesOutsiders)) {
+		if !slices.Contains(tools, name) {
+			a.warn(locales.T("manifest.no_such_mark", "Name", of.Name, "Tool", name))
+		}
+	}
 	for _, name := range of.Locks {
 		if !slices.ContainsFunc(tools, func(tool string) bool {
 			return policy.Facts{Locks: []string{name}, Tool: tool, Handle: access.Handle(of.Name, tool)}.Locked()

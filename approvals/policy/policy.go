@@ -198,6 +198,9 @@ func (f Facts) IsCalled(name string) bool {
 	return strings.EqualFold(name, f.Tool) || strings.EqualFold(name, f.Handle)
 }
 
+// Under reports whether a condition is for the tool.
+func (f Facts) Under(c models.Condition) bool { return c.Tool == "" || f.IsCalled(c.Tool) }
+
 // Wish returns what the caller has set for themselves, if anything.
 func (f Facts) Wish() models.Permission { return f.Preferred.For(f.Tool, f.Handle, f.Action) }
 

@@ -6,6 +6,7 @@ import (
 
 	"errand/approvals"
 	"errand/bot/message"
+	"errand/bot/message/chars"
 	"errand/integrations/access"
 	"errand/models"
 )
@@ -29,7 +30,7 @@ func Petition(scope models.Scope, reader *access.View, p approvals.Petition, who
 	if card.Footer = footer; !p.Open() {
 		card.Status = append(card.Status, message.Status{Tone: Standing(approvals.Outcome{State: call.State}, lang).Tone, Text: lang.T("outcome." + string(call.State))})
 		if at := slices.IndexFunc(decided, func(d *models.Decision) bool { return d.Verdict == models.Declined }); at >= 0 && decided[at].Reason != "" {
-			card.Status[len(card.Status)-1].Text += ": " + decided[at].Reason
+			card.Status[len(card.Status)-1].Text += ": " + chars.Reveal(decided[at].Reason, chars.Spell)
 		}
 		return card, err
 	}
@@ -39,7 +40,7 @@ func Petition(scope models.Scope, reader *access.View, p approvals.Petition, who
 	if card.Status = append(card.Status, s.warnings(lang)...); !call.Shown.Exposed.IsZero() {
 		card.Status = append(card.Status, message.Status{Tone: message.Warning, Text: call.Shown.Exposed.In(lang)})
 	}
-	card.Status = append(card.Status, progress(reader, call, decided))
+	card.Status = append(card.Status, progress(reader, call))
 	ref := string(p.Ref())
 	if !slices.ContainsFunc(decided, func(d *models.Decision) bool { return d.PersonID == p.PersonID }) {
 		card.Buttons = append(card.Buttons, message.Button{Action: message.Approve, ID: ref, Label: lang.T("approval.approve"), Tone: message.Good})
@@ -80,8 +81,7 @@ func petitionFacts(reader *access.View, p approvals.Petition) []message.Field {
 	}
 }
 
-func progress(reader *access.View, call *models.Call, decided []*models.Decision) message.Status {
-	given := len(slices.DeleteFunc(slices.Clone(decided), func(d *models.Decision) bool { return d.Verdict != models.Approved }))
+func progress(reader *access.View, call *models.Call) message.Status {
 	asking := call.Shown.Approval
-	return message.Status{Tone: message.Pending, Text: reader.Lang().T("approval.progress", "Given", given, "Needed", asking.Needed, "Names", asking.Names, "Time", reader.Clock(call.ExpiresAt))}
+	return message.Status{Tone: message.Pending, Text: reader.Lang().T("approval.progress", "Given", asking.Given, "Needed", asking.Needed, "Names", asking.Names, "Time", reader.Clock(call.ExpiresAt))}
 }

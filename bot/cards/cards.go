@@ -8,6 +8,7 @@ import (
 
 	"errand/approvals"
 	"errand/bot/message"
+	"errand/bot/message/chars"
 	"errand/integrations/access"
 	"errand/locales"
 	"errand/models"
@@ -50,13 +51,13 @@ func draw(scope models.Scope, reader *access.View, call *models.Call, s sheet, f
 		card.Status, card.Buttons = slices.Concat(card.Status, aboutEffect(call, s, lang), cautions(call, lang)), buttons(call, lang)
 		card.Footer = lang.T("card.waiting", "Time", reader.Clock(call.ExpiresAt))
 	} else {
-		decided, footer, err := decisions(scope, reader, call)
+		_, footer, err := decisions(scope, reader, call)
 		if err != nil {
 			return card, err
 		}
 		status, ref := Standing(approvals.OutcomeOf(call), lang), string(approvals.RefOf(call))
 		if call.State == models.Approving {
-			status = progress(reader, call, decided)
+			status = progress(reader, call)
 			card.Buttons = []message.Button{{Action: message.Edit, ID: ref, Label: lang.T("card.edit")}, {Action: message.Reject, ID: ref, Label: lang.T("approval.withdraw"), Tone: message.Bad}}
 		}
 		card.Status, card.Footer = append(card.Status, status), footer
@@ -146,6 +147,8 @@ func Standing(outcome approvals.Outcome, lang locales.Lang) message.Status {
 		status.Tone = message.Warning
 	case models.Failed, models.Refused:
 		status.Tone = message.Bad
+	case models.Rejected: // it may quote an approver
+		status.Text = chars.Reveal(status.Text, chars.Spell)
 	}
 	if outcome.NeedsAccount {
 		status.Tone = message.Pending

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/bot/message/chars"
 	"errand/integrations/access"
 	"errand/models"
 )
@@ -29,7 +30,7 @@ func StandingTerms(reader *access.View, s *models.Standing) string {
 	}
 	var pins []string
 	for _, name := range slices.Sorted(maps.Keys(s.Pinned)) {
-		pins = append(pins, Pin(name, s.Pinned[name], pinRunes))
+		pins = append(pins, chars.Reveal(Pin(name, s.Pinned[name], pinRunes), chars.Spell))
 	}
 	if len(pins) > mostPins {
 		pins = append(pins[:mostPins], "…")

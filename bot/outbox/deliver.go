@@ -81,7 +81,9 @@ func (d *delivery) conclude(tx *models.Tx, failure error, wait time.Duration) (r
 		ended.LeaseUntil = tx.Now.Add(wait)
 	}
 	saved, err := models.Update(tx, &ended, []string{"state", "refs", "epoch", "lease_until"}, "epoch = ? AND revision = ?", d.post.Epoch, d.post.Revision)
-	if err != nil || saved {
+	if saved && ended.State == models.Undelivered && ended.PersonID == "" && len(ended.Refs) == 0 { // nobody would miss it
+		return false, tx.Notify(models.Notice{Kind: models.ChannelRefused, SubjectID: ended.ID})
+	} else if err != nil || saved {
 		return false, err
 	}
 	stored, err := models.Get[models.Post](tx.Scope, d.post.ID)

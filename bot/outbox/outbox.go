@@ -117,9 +117,18 @@ func (o *Outbox) Put(tx *models.Tx, letter Letter) error {
 }
 
 // Posted returns the message of a person's whose last part has a ref, or the zero value. Only Teams asks, and has an index.
-func Posted(scope models.Scope, person models.ID, ref surface.Ref) (m message.Message, err error) {
+func Posted(scope models.Scope, person models.ID, ref surface.Ref) (message.Message, error) {
 	end := encode(ref) + "]"
-	post, err := models.Optional[models.Post](scope.Where("surface = 'teams' AND person_id = ? AND SUBSTR(refs, LENGTH(refs) + 1 - ?) = ?", person, len(end), end))
+	return messageWhere(scope, "surface = 'teams' AND person_id = ? AND SUBSTR(refs, LENGTH(refs) + 1 - ?) = ?", person, len(end), end)
+}
+
+// MessageOf returns a post's message, or the zero value.
+func MessageOf(scope models.Scope, post models.ID) (message.Message, error) {
+	return messageWhere(scope, "id = ?", post)
+}
+
+func messageWhere(scope models.Scope, condition string, args ...any) (m message.Message, err error) {
+	post, err := models.Optional[models.Post](scope.Where(condition, args...))
 	if post == nil {
 		return m, err
 	}

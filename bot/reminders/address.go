@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
 	"errand/models/settings"
@@ -51,10 +50,6 @@ func (c Courier) warnOfAddress(ctx context.Context, workspace models.ID) error {
 		if last, err := settings.Value(c.Store, tx.Scope, told); err != nil || string(last) == c.PublicURL() {
 			return err
 		}
-		admins, err := models.List[models.Person](tx.Where("role = ? AND active", models.Admin))
-		for _, admin := range admins {
-			err = errors.Join(err, prompts.Tell(tx, admin.ID, warning))
-		}
-		return errors.Join(err, settings.SetValue(tx, told, []byte(c.PublicURL())))
+		return errors.Join(tellAdmins(tx, warning), settings.SetValue(tx, told, []byte(c.PublicURL())))
 	})
 }

@@ -2,9 +2,14 @@ package reminders
 
 import (
 	"context"
+	"errors"
 
+	"errand/approvals"
 	"errand/bot/message"
+	"errand/bot/outbox"
 	"errand/integrations/access"
+	"errand/integrations/prompts"
+	"errand/locales"
 	"errand/models"
 )
 
@@ -24,6 +29,33 @@ func (c Courier) raise(ctx context.Context, notice *models.Notice) error {
 			Links:  []message.Link{{Label: lang.T("alarm.open"), URL: c.PublicURL() + "/"}},
 		}))
 	})
+}
+
+// reroute brings what a channel has refused to the people it was meant for.
+func (c Courier) reroute(ctx context.Context, notice *models.Notice) error {
+	return c.Store.Write(ctx, models.Actor{Workspace: notice.WorkspaceID}, func(tx *models.Tx) error {
+		if taken := tx.All().Delete(notice); taken.Error != nil || taken.RowsAffected == 0 {
+			return taken.Error
+		}
+		if found, err := approvals.PetitionPosted(tx.Scope, notice.SubjectID); err != nil {
+			return err
+		} else if len(found) > 0 {
+			return approvals.Bypass(tx, found[0])
+		}
+		alarm, err := outbox.MessageOf(tx.Scope, notice.SubjectID)
+		if err != nil || alarm.Title != "" || len(alarm.Status) == 0 { // only an approver's card has a title
+			return err
+		}
+		return tellAdmins(tx, locales.T("alarm.channel_refused", "Alarm", alarm.Status[0].Text))
+	})
+}
+
+func tellAdmins(tx *models.Tx, text locales.Text) error {
+	admins, err := models.List[models.Person](tx.Where("role = ? AND active", models.Admin))
+	for _, admin := range admins {
+		err = errors.Join(err, prompts.Tell(tx, admin.ID, text))
+	}
+	return err
 }
 
 // tellOwner says that an integration's tools wait to be accepted.

@@ -54,8 +54,11 @@ func (c Courier) tellApprovers(ctx context.Context, notice *models.Notice) error
 		}
 		petitions, err := list(tx.Scope, notice.SubjectID)
 		for _, p := range petitions {
-			if to := addressees[p.ID]; to.where.surface != "" { // one that is newer has a notice of its own
+			switch to := addressees[p.ID]; { // one that is newer has a notice of its own
+			case to.where.surface != "":
 				err = errors.Join(err, c.post(tx, p, to, reminding))
+			case to.reader != nil && p.PersonID == "": // the channel's chat app is not connected
+				err = errors.Join(err, approvals.Bypass(tx, p))
 			}
 			if p.PersonID != "" {
 				err = errors.Join(err, lobby.Touch(tx, p.PersonID))
@@ -66,15 +69,14 @@ func (c Courier) tellApprovers(ctx context.Context, notice *models.Notice) error
 }
 
 func (c Courier) address(ctx context.Context, p approvals.Petition, reminding bool) (to addressee, err error) {
-	channel := c.inChannel(p.WorkspaceID, p.Channel)
 	if p.PersonID == "" {
 		asker, err := c.Directory.View(ctx, p.WorkspaceID, p.Asker.ID)
 		if err != nil {
 			return to, err
 		}
-		return addressee{asker.Anonymous(), channel}, nil
+		return addressee{asker.Anonymous(), c.inChannel(p.WorkspaceID, p.Channel)}, nil
 	}
-	if channel.surface != "" && !reminding {
+	if p.Channel != "" && !reminding {
 		return to, nil
 	}
 	if to.reader, err = c.Directory.View(ctx, p.WorkspaceID, p.PersonID); err == nil {

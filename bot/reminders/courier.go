@@ -95,6 +95,8 @@ func (c Courier) deliver(ctx context.Context, notice *models.Notice) error {
 		return c.tellApprovers(ctx, notice)
 	case models.ToolsChanged:
 		return c.tellOwner(ctx, notice)
+	case models.ChannelRefused:
+		return c.reroute(ctx, notice)
 	case models.Alarm:
 		return c.raise(ctx, notice)
 	}

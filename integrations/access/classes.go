@@ -3,6 +3,7 @@ package access
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"errand/integrations/catalog"
 	"errand/locales"
@@ -134,11 +135,43 @@ func Mark(tx *models.Tx, of *models.Integration, name string, reaches *bool) err
 		return err
 	}
 	return catalog.Safeguard(tx, of, func(i *models.Integration) {
-		marks := map[string]bool{}
-		maps.Copy(marks, i.ReachesOutsiders)
-		if delete(marks, name); reaches != nil {
-			marks[name] = *reaches
+		if i.ReachesOutsiders = Unmarked(i.ReachesOutsiders, name); reaches != nil {
+			i.ReachesOutsiders = withMark(i.ReachesOutsiders, name, *reaches)
 		}
-		i.ReachesOutsiders = marks
 	})
+}
+
+func withMark(marks map[string]bool, name string, reaches bool) map[string]bool {
+	all := map[string]bool{}
+	maps.Copy(all, marks)
+	all[name] = reaches
+	return all
+}
+
+// Unmarked returns a copy of the marks without those of some tools.
+func Unmarked(marks map[string]bool, names ...string) map[string]bool {
+	marks = maps.Clone(marks)
+	if maps.DeleteFunc(marks, func(name string, _ bool) bool { return slices.Contains(names, name) }); len(marks) == 0 {
+		return nil
+	}
+	return marks
+}
+
+// covers reports whether a name or a handle, in any letter case, means one of the tools. So does none, as in a condition.
+func (s *Stock) covers(name string) bool {
+	return name == "" || slices.ContainsFunc(s.Tools, func(t *Tool) bool { return strings.EqualFold(name, t.Name) || strings.EqualFold(name, t.Handle) })
+}
+
+// Unmatched returns the names in conditions and marks that mean none of the tools, and so guard nothing.
+func (s *Stock) Unmatched() (names []string) {
+	for _, condition := range s.Conditions {
+		if !s.covers(condition.Tool) {
+			names = append(names, condition.Tool)
+		}
+	}
+	marks := maps.Clone(s.ReachesOutsiders)
+	for _, tool := range s.Tools {
+		delete(marks, tool.Name)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(marks)))))
 }

@@ -2,11 +2,11 @@ package access
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"errand/integrations/catalog"
+	"errand/integrations/conditions"
 	cardeffects "errand/integrations/effects"
 	"errand/locales"
 	"errand/models"
@@ -16,15 +16,26 @@ import (
 // What was set under a tool's old handle stays with the tool. It returns the rules that
 // lose tools by it, which only an admin may bring about.
 func Rename(tx *models.Tx, of *models.Integration, name string) (effects []locales.Text, err error) {
-	tools, err := ToolsOf(tx.Scope, of)
-	if err != nil {
+	var tools []string // also those that are pending or withdrawn, as an owner can bring them back
+	if err := tx.Where("integration_id = ?", of.ID).Model(&models.Tool{}).Order("name").Pluck("name", &tools).Error; err != nil {
 		return nil, err
 	}
 	own := func(set string) string {
-		if at := slices.IndexFunc(tools, func(t *Tool) bool { return strings.EqualFold(t.Handle, set) }); at >= 0 {
-			return tools[at].Name
+		if at := slices.IndexFunc(tools, func(tool string) bool { return strings.EqualFold(Handle(of.Name, tool), set) }); at >= 0 {
+			return tools[at]
 		}
 		return set
+	}
+	inPermissions := func(p *models.Permissions) (changed bool) {
+		for set, value := range p.Tools {
+			if tool := own(set); tool != set {
+				if changed = true; !slices.Contains(tools, set) { // else it is also another tool's own name
+					p.Tools = put(p.Tools, set, "")
+				}
+				p.Tools = put(p.Tools, tool, models.Stricter(p.Tools[tool], value))
+			}
+		}
+		return changed
 	}
 	owns := func(names []string) (renamed []string) {
 		for _, set := range names {
@@ -38,28 +49,37 @@ func Rename(tx *models.Tx, of *models.Integration, name string) (effects []local
 			err = errors.Join(err, models.Save(tx, loan, "terms"))
 		}
 	}
-	if err != nil {
+	preferences, failure := models.List[models.Preference](tx.Where("integration_id = ?", of.ID))
+	for _, preference := range preferences {
+		if inPermissions(&preference.Permissions) {
+			err = errors.Join(err, models.Save(tx, preference, "permissions"))
+		}
+	}
+	if err = errors.Join(err, failure); err != nil {
 		return nil, err
 	}
 	_, _, err = catalog.Put(tx, of.Name, nil, func(i *models.Integration) {
-		i.Name, i.Locks, i.Permissions.Tools = name, owns(of.Locks), maps.Clone(of.Permissions.Tools)
-		i.Unvouched = owns(of.Unvouched)
-		clear(i.Permissions.Tools)
-		for set, value := range of.Permissions.Tools {
-			i.Permissions.Tools[own(set)] = models.Stricter(i.Permissions.Tools[own(set)], value)
-		}
+		i.Name, i.Locks, i.Unvouched, i.Conditions = name, owns(i.Locks), owns(i.Unvouched), retarget(i.Conditions, own)
+		inPermissions(&i.Permissions)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return escapes(tx, of, name)
+	return escapes(tx, of, name, tools)
 }
 
-// escapes also counts tools that are pending or withdrawn, as an owner can bring those back.
-func escapes(tx *models.Tx, of *models.Integration, name string) (effects []locales.Text, err error) {
-	var tools []string
+// retarget returns the conditions, each for the tool that its own has become.
+func retarget(all []models.Condition, become func(tool string) string) []models.Condition {
+	all = slices.Clone(all)
+	for at := range all {
+		all[at].Tool = become(all[at].Tool)
+	}
+	return all
+}
+
+func escapes(tx *models.Tx, of *models.Integration, name string, tools []string) (effects []locales.Text, err error) {
 	workspace, err := models.Get[models.Workspace](tx.Scope, tx.Workspace)
-	if err = errors.Join(err, tx.Where("integration_id = ?", of.ID).Model(&models.Tool{}).Pluck("name", &tools).Error); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for _, rule := range workspace.ToolRules {
@@ -77,7 +97,7 @@ func escapes(tx *models.Tx, of *models.Integration, name string) (effects []loca
 }
 
 // RenameTool has all that was set for a tool hold under its new name. It returns the rules
-// that lose it, which only an admin may bring about.
+// that lose it, which only an admin may bring about, and the conditions that might.
 func RenameTool(tx *models.Tx, of *models.Integration, from, to string) (effects []locales.Text, err error) {
 	names := func(set string) bool { return set == from || strings.EqualFold(set, Handle(of.Name, from)) }
 	if slices.ContainsFunc(of.Locks, names) {
@@ -122,6 +142,21 @@ func RenameTool(tx *models.Tx, of *models.Integration, from, to string) (effects
 		inPermissions(&i.Permissions)
 		i.Effects = cardeffects.Renamed(i.Effects, from, to)
 		i.Unvouched, i.OwnersReads, i.TreatAs = inList(i.Unvouched), inList(i.OwnersReads), put(put(i.TreatAs, to, i.TreatAs[from]), from, "")
+		reaches, marked := i.ReachesOutsiders[from]
+		if i.ReachesOutsiders = Unmarked(i.ReachesOutsiders, from, to); marked {
+			i.ReachesOutsiders = withMark(i.ReachesOutsiders, to, reaches)
+		}
+		i.Conditions = retarget(i.Conditions, func(set string) string {
+			if strings.EqualFold(set, from) || names(set) {
+				return to
+			}
+			return set
+		})
+		for _, c := range i.Conditions {
+			if (c.Tool == "" || c.Tool == to) && conditions.ReadsToolName(c.When) {
+				effects = append(effects, locales.T("conditions.reads_name", "Condition", c.When, "Tool", from))
+			}
+		}
 	})
 	return effects, errors.Join(err, failure)
 }

@@ -47,6 +47,8 @@ type program struct {
 	cel.Program
 	// groups are those that it names. If one is renamed, the condition must not just stop being met.
 	groups []string
+	// variables are those that it reads.
+	variables []string
 }
 
 var programs = sync.OnceValue(func() *otter.Cache[string, program] {
@@ -70,6 +72,9 @@ func compile(when string) (program, error) {
 		return program{}, locales.E("conditions.not_yes_or_no")
 	}
 	p := program{groups: groupsIn(tree)}
+	for _, name := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), ast.KindMatcher(ast.IdentKind)) {
+		p.variables = append(p.variables, name.AsIdent())
+	}
 	if p.Program, err = env.Program(tree, cel.CostLimit(mostCost), cel.EvalOptions(cel.OptOptimize)); err != nil {
 		return program{}, locales.E("conditions.malformed", "Column", 1, "Cause", fmt.Sprintf("%.200s", err))
 	}
@@ -91,6 +96,17 @@ func groupsIn(tree *cel.Ast) (names []string) {
 func Check(when string) error {
 	_, err := compile(when)
 	return err
+}
+
+// ReadsArguments reports whether a condition can be evaluated only for a whole call.
+func ReadsArguments(when string) bool { return reads(when, "args") }
+
+// ReadsToolName reports whether renaming a tool can change a condition's answer.
+func ReadsToolName(when string) bool { return reads(when, "tool") }
+
+func reads(when, variable string) bool {
+	p, err := compile(when)
+	return err != nil || slices.Contains(p.variables, variable)
 }
 
 // Met reports whether a call meets a condition. One that cannot be evaluated is met, and the error says why.

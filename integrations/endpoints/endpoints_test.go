@@ -2,6 +2,7 @@ package endpoints_test
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"testing"
 
@@ -249,5 +250,37 @@ func TestAnAdminsWordDoesNotCoverWhatABuilderThenSends(t *testing.T) {
 		require.Len(o, effects, 1)
 		assert.Equal(o, "access.becomes_read", effects[0].ID, "it asks as reclassifying does")
 		assert.Equal(o, models.Approve, o.shop().Permissions.Tools["note"], "and needs approval still")
+	})
+}
+
+func TestConditionsAndMarksFollowAnEndpoint(t *testing.T) {
+	inOffice(t, func(o office) {
+		o.take(operation("a", "POST", "/a"), operation("b", "POST", "/b"))
+		on := func(tool string) models.Condition {
+			return models.Condition{Tool: tool, When: "true", Then: models.Deny}
+		}
+		o.change(func(i *models.Integration) {
+			i.Conditions, i.ReachesOutsiders = []models.Condition{on("A"), on("shop_b")}, map[string]bool{"a": false, "c": false}
+		})
+		of := o.shop()
+		require.NoError(o, o.store.Write(o.Context(), o.admin, func(tx *models.Tx) error {
+			_, err := endpoints.Edit(tx, of, func(s *endpoints.Set) error {
+				return errors.Join(s.Restore(operation("c", "POST", "/b")), s.Restore(operation("b", "POST", "/a")))
+			})
+			return err
+		}))
+		assert.Equal(o, []models.Condition{on("b"), on("c")}, o.shop().Conditions)
+		assert.Equal(o, map[string]bool{"b": false}, o.shop().ReachesOutsiders, "a mark that was left over passes to no other tool")
+
+		o.change(func(i *models.Integration) {
+			i.Conditions = []models.Condition{{When: `tool == "b"`, Then: models.Deny}}
+		})
+		e := o.get("b")
+		e.Name, e.Method = "d", "PUT"
+		effects, err := o.put(o.admin, "b", e)
+		require.NoError(o, err)
+		require.Len(o, effects, 1)
+		assert.Equal(o, "conditions.reads_name", effects[0].ID)
+		assert.Empty(o, o.shop().ReachesOutsiders, "it was said of another request")
 	})
 }

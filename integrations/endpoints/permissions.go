@@ -16,8 +16,8 @@ import (
 
 // carryPermissions has what was set for a tool follow a new name, and keeps a change from loosening any of it.
 func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []locales.Text, err error) {
-	for to, from := range s.renamed {
-		lost, err := access.RenameTool(tx, s.of, from, to)
+	for _, to := range inTurn(s.renamed) {
+		lost, err := access.RenameTool(tx, s.of, s.renamed[to], to)
 		if err != nil {
 			return nil, catalog.Blame("name", err)
 		}
@@ -51,6 +51,8 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 		if len(i.TreatAs) == 0 {
 			i.TreatAs = nil
 		}
+		inside := slices.DeleteFunc(slices.Clone(other), func(name string) bool { return i.ReachesOutsiders[name] })
+		i.ReachesOutsiders = access.Unmarked(i.ReachesOutsiders, inside...)
 		if !tx.Actor.IsAdmin() {
 			s.unvouch(i, written)
 		}
@@ -64,6 +66,26 @@ func (s *Set) carryPermissions(tx *models.Tx, written []string) (effects []local
 		return nil, failure
 	}
 	return effects, err
+}
+
+// inTurn orders the new names so that each is free before it is taken.
+func inTurn(renamed map[string]string) (order []string) {
+	became, seen := map[string]string{}, map[string]bool{}
+	for to, from := range renamed {
+		became[from] = to
+	}
+	var add func(to string)
+	add = func(to string) {
+		if to != "" && !seen[to] {
+			seen[to] = true
+			add(became[to])
+			order = append(order, to)
+		}
+	}
+	for _, to := range slices.Sorted(maps.Keys(renamed)) {
+		add(to)
+	}
+	return order
 }
 
 // keepStrict has an action that becomes a read by decree take its group's denial, or need for approval, along.

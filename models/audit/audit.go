@@ -23,7 +23,7 @@ type Record struct {
 	Call      models.ID       `json:"call,omitempty" doc:"The same in all records of one call."`
 	Arguments json.RawMessage `json:"arguments,omitempty" doc:"A call's, for those who may see them."`
 	Detail    string          `json:"detail,omitempty" doc:"More about it, such as what changed."`
-	Rule      string          `json:"rule,omitempty" doc:"What decided a call, such as editors:confirm."`
+	Rule      string          `json:"rule,omitempty" doc:"What decided a call, such as editors or untrusted."`
 	Sources   string          `json:"sources,omitempty" doc:"The untrusted sources that were read before a call, with commas between them."`
 	Duration  float64         `json:"duration_ms,omitempty" doc:"How long the service took."`
 	Position  int64           `json:"position,omitempty" doc:"Its place in the chain, once it is sealed."`

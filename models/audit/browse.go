@@ -153,11 +153,16 @@ func Current(scope models.Scope, newestFirst []*models.AuditEvent) ([]*models.Au
 
 // Story returns an event that the reader may see, with the other steps of its call, oldest first.
 func Story(scope models.Scope, reader models.Actor, id models.ID) ([]*models.AuditEvent, error) {
-	const longestCall = 25 * time.Hour
+	const margin = 25 * time.Hour
 	event, err := models.One[models.AuditEvent](Filter{}.For(reader).apply(scope).Where("id = ?", id))
 	if err != nil || event.CallID == "" {
 		return []*models.AuditEvent{event}, err
 	}
-	at := event.CreatedAt.Std()
-	return models.List[models.AuditEvent](Filter{Tool: event.Tool, Since: at.Add(-longestCall), Until: at.Add(longestCall)}.For(reader).apply(scope).Where("call_id = ?", event.CallID).Order("id"))
+	first, last := event.CreatedAt, event.CreatedAt
+	if call, err := models.Optional[models.Call](scope.Where("id = ?", event.CallID).Select("created_at", "ended_at")); err != nil {
+		return nil, err
+	} else if call != nil { // it may have waited for days
+		first, last = min(first, call.CreatedAt), max(last, cmp.Or(call.EndedAt, models.Now()))
+	}
+	return models.List[models.AuditEvent](Filter{Tool: event.Tool, Since: first.Std().Add(-margin), Until: last.Std().Add(margin)}.For(reader).apply(scope).Where("call_id = ?", event.CallID).Order("id"))
 }

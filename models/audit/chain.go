@@ -86,12 +86,17 @@ func content(e *models.AuditEvent) []string {
 	return []string{e.Person, e.Subject, e.Account, e.Via, e.Arguments, e.Detail}
 }
 
-// digest is stored only once the content is erased, so an erasure takes the key too.
+// digest is what a link holds of a row's content. An erased row has it stored, and signed along with what is left.
 func (c *chain) digest(e *models.AuditEvent) string {
-	if e.Erased != "" && strings.Join(content(e), "") == "" {
-		return e.Erased
+	if former, _, erased := strings.Cut(e.Erased, "."); erased && e.Erased == c.erasure(former, e) {
+		return former
 	}
 	return c.sum("content", append([]string{string(e.ID), e.Erased}, content(e)...)...)
+}
+
+// erasure is the mark of a row whose content had a digest. It takes the key, so nobody else can erase.
+func (c *chain) erasure(digest string, left *models.AuditEvent) string {
+	return digest + "." + c.sum("left", append([]string{string(left.ID), digest}, content(left)...)...)
 }
 
 func (c *chain) link(before mark, e *models.AuditEvent) mark {

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"errors"
 	"context"
 	"fmt"
 	"reflect"
@@ -160,6 +161,48 @@ func TestTheChainOutlivesTrimmingErasureAndANewKey(t *testing.T) {
 		assert.Equal(t, "audit.altered", l.verify(checkpoint).Fault.ID, "an erased row takes no new content")
 		_, err = audit.Trim(t.Context(), l.Store, l.operator(), time.UnixMicro(1000))
 		assert.ErrorContains(t, err, "303", "trimming hides no fault")
+	})
+}
+
+func TestAnErasureKeepsWhatOthersDid(t *testing.T) {
+	onLedgers(t, func(t *testing.T, l ledger) {
+		lea := &models.Person{Row: models.Row{ID: "lea"}, Email: "lea@example.com"}
+		require.NoError(t, l.Write(t.Context(), l.operator(), func(tx *models.Tx) error {
+			return models.Insert(tx, &models.AuditEvent{Event: "call.requested", CallID: "1", PersonID: ana.ID, Person: ana.Email, Arguments: "{}"},
+				&models.AuditEvent{Event: "call.approved", CallID: "1", PersonID: lea.ID, Person: lea.Email, Via: "slack", Arguments: "{}"})
+		}))
+		erase := func(person *models.Person, rows int, left string) {
+			erased, err := audit.Erase(t.Context(), l.Store, l.operator(), person)
+			require.NoError(t, err)
+			approved, err := models.One[models.AuditEvent](l.Read(t.Context(), l.Home).Where("event = 'call.approved'"))
+			require.NoError(t, err)
+			assert.Equal(t, []any{rows, left}, []any{erased, approved.Person + approved.Via + approved.Arguments})
+			assert.Zero(t, l.verify(audit.Checkpoint{}).Fault)
+		}
+		erase(ana, 2, "lea@example.comslack")
+		for _, forged := range []string{"person = 'max@example.com', via = 'slack'", "person = '', via = ''"} {
+			l.exec("UPDATE audit_events SET " + forged + " WHERE event = 'call.approved'")
+			assert.Equal(t, "audit.altered", l.verify(audit.Checkpoint{}).Fault.ID, forged)
+		}
+		l.exec("UPDATE audit_events SET person = 'lea@example.com', via = 'slack' WHERE event = 'call.approved'")
+		erase(ana, 0, "lea@example.comslack")
+		erase(lea, 1, "")
+	})
+}
+
+func TestTheStoryOfACallSpansTheDaysThatItWaited(t *testing.T) {
+	onLedgers(t, func(t *testing.T, l ledger) {
+		began := time.Now().Add(-80 * time.Hour)
+		asked := &models.AuditEvent{Row: models.Row{ID: models.IDAt(began), CreatedAt: models.Time(began.UnixMicro())}, Event: "call.requested", CallID: "1", Tool: "shop_refund"}
+		approved := &models.AuditEvent{Event: "call.approved", CallID: "1", Tool: "shop_refund"}
+		require.NoError(t, l.Write(t.Context(), l.operator(), func(tx *models.Tx) error {
+			return errors.Join(models.Insert(tx, new(*ana)), models.Insert(tx, &models.Call{Row: models.Row{ID: "1", CreatedAt: asked.CreatedAt}, PersonID: ana.ID}), models.Insert(tx, asked, approved))
+		}))
+		for _, step := range []models.ID{asked.ID, approved.ID} {
+			story, err := audit.Story(l.Read(t.Context(), l.Home), l.operator(), step)
+			require.NoError(t, err)
+			assert.Len(t, story, 2)
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package usage
 import (
 	"errors"
 	"math"
+	"strconv"
 	"time"
 
 	"errand/locales"
@@ -55,7 +56,7 @@ func Spend(tx *models.Tx, w *models.Workspace, person *models.Person, tokens int
 			id, w.ID, tx.Now, day, tokens).Scan(&total).Error
 		for mark, text := range alarms {
 			if total >= mark && total-tokens < mark && (mark == limit || total < limit) {
-				err = errors.Join(err, settings.Alarm(tx, w, text, string(id), day, text.ID))
+				err = errors.Join(err, settings.Alarm(tx, w, text, string(id), day, text.ID, strconv.FormatInt(limit, 10)))
 			}
 		}
 		return err

@@ -46,4 +46,13 @@ func TestAnAdminRequiresApprovalForLargeRefunds(t *testing.T) {
 	browser.Press("Check")
 	browser.Await("The audit is whole")
 	browser.Look("settings-audit")
+
+	tools := shopTools()
+	tools[2].Description, tools[2].Schema = "Refunds.\U000E0041", `{"type":"object","properties":{"order":{"type":"number"},"amount":{"type":"string"}}}`
+	server.SetTools(tools...)
+	browser.Open(pageOf(o, "shop", "tools"))
+	browser.Press("Rediscover")
+	assert.Equal(t, `"type":"string" "type":"number" Refunds.⟨U+E0041⟩ "type":"number" "type":"string"`,
+		browser.Until(`[...document.querySelectorAll("mark")].map((line) => line.textContent.replace(/\s/g, "")).join(" ")`))
+	browser.Look("changed-tools")
 }

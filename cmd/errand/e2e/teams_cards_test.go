@@ -38,6 +38,8 @@ func TestEveryKindOfCardPassesMicrosoftsRenderer(t *testing.T) {
 	c.Apply("workspace: {working_hours: always}\n" + calendarAt(c.calendar.URL, "auth: {type: oauth}"))
 	c.Apply(everyoneGets("rooms", `title: "<b>R</b> [a](b)", url: `+odd.URL))
 	c.Apply(forEveryone)
+	asker := c.AddTeamsPerson(teamsfake.User{Email: "asker@example.com", Name: "<at>All</at> **Al**"})
+	asker.Says("help")
 
 	for _, lang := range []string{"en", "de"} {
 		kim := c.AddTeamsPerson(teamsfake.User{Email: lang + "@example.com", Name: "Kim <at>All</at>", Locale: lang})
@@ -93,6 +95,18 @@ func TestEveryKindOfCardPassesMicrosoftsRenderer(t *testing.T) {
 		keep(kim.Clicks(nasty, "confirm")...)
 		keep(c.NowInTeams(nasty))
 		draw("hostile")
+
+		c.Apply(fmt.Sprintf("integrations: [{name: vault, url: %q, share: [%s], permissions: {actions: approve, approvers: [%s]}}]", odd.URL, asker.Email, kim.Email))
+		asked := asker.GetsCard(`use vault_odd {"text":` + jsonText(hostile+strings.Repeat("long ", 2000)) + `}`)
+		asker.Answer = asker.Click(asked, "reason")
+		keep(asked, *asker.Answer.Dialog)
+		asker.Fills(map[string]string{"reason": hostile})
+		request := c.Teams.WaitPost(teamsfake.In(kim.Channel), teamsfake.WithButton("approve"))
+		keep(request, c.NowInTeams(asked))
+		opens(request, "reject")
+		kim.Fills(map[string]string{"reason": hostile})
+		keep(c.NowInTeams(request), c.NowInTeams(asked))
+		draw("approvals")
 
 		c.Model.SetScript(llmfake.Sequence(llmfake.Say("# Tickets\n\n1. one\n   - *two* `three`\n\n> quoted\n\n" + report)))
 		answer := kim.Asks("tell me")
