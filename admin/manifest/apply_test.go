@@ -70,10 +70,13 @@ func TestBadFileNamesItsLineAndChangesNothing(t *testing.T) {
 	inOffice(t, func(o *office) {
 		const desk = "integrations:\n  - name: desk\n    url: DESK\n"
 		for text, want := range map[string]string{
-			desk + "    shar: [everyone]":            "line 7",
-			desk + "    share: [group:sales]":        "line 7",
-			desk + "    permissions: {reads: maybe}": "line 7",
-			desk + "  - name: desk":                  "line 7",
+			desk + "    reaches_outsiders: {close: }":                                                          "line 7: “close” must be true or false",
+			desk + "    permissions: {conditions: [{tool: ü, when: ! (true), then: deny}]}":                    "line 7: “when” starts with",
+			desk + "    permissions: {conditions: [{when: !has(args.cc) == true, then: deny}]}":                "line 7: “when” starts with",
+			desk + "    shar: [everyone]":                                                                      "line 7",
+			desk + "    share: [group:sales]":                                                                  "line 7",
+			desk + "    permissions: {reads: maybe}":                                                           "line 7",
+			desk + "  - name: desk":                                                                            "line 7",
 			desk + "    auth: {type: token}\n    accounts:\n      - owner: company\n        secret: ${UNSET}":  "line 10: The variable UNSET",
 			desk + "    auth: {type: token}\n    accounts:\n      - owner: company\n        secret: $KEY":      "line 10: Write a variable as",
 			desk + "    auth: {type: token}\n    accounts:\n      - owner: company\n        secret: ${KEY:-x}": "line 10: Write a variable as",
@@ -84,6 +87,13 @@ func TestBadFileNamesItsLineAndChangesNothing(t *testing.T) {
 			assert.ErrorContains(o, err, want, text)
 			assert.Empty(o, o.audit())
 		}
+	})
+}
+
+func TestALeadingZeroChangesNoNumber(t *testing.T) {
+	inOffice(t, func(o *office) {
+		o.apply("workspace: {token_budget: {person: 0200}}")
+		assert.Contains(o, o.export(), "person: 200")
 	})
 }
 

@@ -42,7 +42,7 @@ manifest.paused:
   other: "{{.Count}} Konten von {{.Name}} pausieren, bis die neue Adresse dafür bestätigt ist."
 manifest.shell_variable: "Schreib eine Variable als ${NAME}, ohne Vorgabewert. Ist dies das Geheimnis selbst, leg es in eine Variable."
 manifest.unshared: "{{.What}} ist jetzt mit niemandem geteilt. Ist das nicht gewollt, gib „share“ an."
-manifest.expected.number: "„{{.Key}}“ erwartet ganze Zahlen. Schreib sie wie [0, 2, 7]."
+manifest.expected.number: "„{{.Key}}“ erwartet ganze Zahlen ohne Tausenderzeichen, etwa 7 oder 1500."
 manifest.awaits_account: "Die Werkzeuge von {{.Name}} werden gelistet, sobald sich die erste Person verbindet, mit „verbinde {{.Name}}“ im Chat."
 manifest.needs_oauth: "App, Scopes und Authorize-Parameter gehören zu OAuth. Ergänze type: oauth."
 manifest.no_sign_in: "Bei {{.Name}} kann sich noch niemand anmelden. {{.Cause}} Eine von Hand angelegte App braucht die Weiterleitungsadresse {{.URL}}"
@@ -97,3 +97,4 @@ manifest.no_server: "Das Dokument nennt keinen nutzbaren Server. Gib die Basisad
 manifest.auth_proposed: "{{.Name}} sendet keine Zugangsdaten, aber sein Dokument verlangt welche. Falls der Dienst das auch tut, ergänze: auth: {{.Auth}}"
 manifest.orphaned: "Diese Werkzeuge von {{.Name}} gehören nicht zu den Operationen des Dokuments und bleiben, weil sie bearbeitet wurden oder als Login dienen: {{.Tools}}. „remove_endpoints“ löscht sie."
 manifest.bad_teams_id: "„{{.Value}}“ ist keine ID eines Teams-Kontos. Kopiere die Objekt-ID mit 36 Zeichen von der Seite der Person in Entra."
+manifest.expected.quotes: "„{{.Key}}“ beginnt mit „!“, das YAML weglassen würde. Setze den ganzen Wert in einfache Anführungszeichen."

@@ -42,7 +42,7 @@ manifest.paused:
   other: "{{.Count}} accounts of {{.Name}} will be paused until their keepers confirm the new address."
 manifest.shell_variable: "Write a variable as ${NAME}, with no default. If this is the secret itself, put it in a variable."
 manifest.unshared: "{{.What}} is now shared with nobody. If that is not meant, give its “share”."
-manifest.expected.number: "“{{.Key}}” takes whole numbers. Write them like [0, 2, 7]."
+manifest.expected.number: "“{{.Key}}” takes only whole numbers, with no marks between their thousands, such as 7 or 1500."
 manifest.awaits_account: "The tools of {{.Name}} will be listed when the first person connects, with “connect {{.Name}}” in the chat."
 manifest.needs_oauth: "An app, scopes and authorize parameters belong to OAuth. Add type: oauth."
 manifest.no_sign_in: "Nobody can sign in to {{.Name}} yet. {{.Cause}} An app made by hand needs the redirect address {{.URL}}"
@@ -97,3 +97,4 @@ manifest.no_server: "The document names no server that can be used. Give the bas
 manifest.auth_proposed: "{{.Name}} sends no credentials, but its document asks for some. If the service does too, add: auth: {{.Auth}}"
 manifest.orphaned: "These tools of {{.Name}} are not among the document's operations, and stay as they were edited or serve as a login: {{.Tools}}. “remove_endpoints” deletes them."
 manifest.bad_teams_id: "“{{.Value}}” is not a user's id in Teams. Copy the Object ID of 36 characters from their page in Entra."
+manifest.expected.quotes: "“{{.Key}}” starts with “!”, which YAML would drop. Put the whole value in single quotes."

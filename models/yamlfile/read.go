@@ -52,13 +52,30 @@ func Read[T any](name string, from io.Reader, into *T) (Spot, error) {
 	if top.node == nil {
 		return top, locales.E("manifest.empty", "File", name, "Known", keysOf(as))
 	}
-	if err := (shaper{source: top.source, seen: map[visit]bool{}}).fit(top.node, as, field{}); err != nil {
+	if err := (shaper{source: top.source, seen: map[visit]bool{}, bangs: bangsIn(text)}).fit(top.node, as, field{}); err != nil {
 		return top, err
 	}
 	if err := top.node.Decode(into); err != nil {
 		return top, top.syntax(err)
 	}
 	return top, nil
+}
+
+// place is a line and a column, as the parser counts them.
+type place struct{ line, column int }
+
+// bangsIn finds each "!". The parser reads one before a value as a tag, and leaves no trace of a lone one.
+func bangsIn(text []byte) map[place]bool {
+	found, at := map[place]bool{}, place{1, 1}
+	for _, r := range string(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+		if r == '!' {
+			found[at] = true
+		}
+		if at.column++; r == '\n' {
+			at = place{at.line + 1, 1}
+		}
+	}
+	return found
 }
 
 func (s source) syntax(err error) error {

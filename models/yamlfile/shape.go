@@ -17,7 +17,8 @@ import (
 type shaper struct {
 	source
 	// seen keeps aliases from being followed more than once.
-	seen map[visit]bool
+	seen  map[visit]bool
+	bangs map[place]bool
 }
 
 type visit struct {
@@ -63,6 +64,8 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 	switch wrong := func(want string) error {
 		return s.on(n.Line, locales.E("manifest.expected."+want, "Key", under.name, "Known", keysOf(as)))
 	}; {
+	case s.losesBang(n):
+		return wrong("quotes")
 	case isNull(n):
 		return nil
 	case as.Kind() == reflect.Slice:
@@ -77,10 +80,11 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 	case n.Kind != yaml.ScalarNode:
 		return wrong("text")
 	case as.Kind() == reflect.Int, as.Kind() == reflect.Int64:
-		n.Value, n.Tag, n.Style = strings.TrimSpace(n.Value), "", 0
-		if _, err := strconv.Atoi(n.Value); err != nil {
+		number, err := strconv.Atoi(strings.TrimSpace(n.Value))
+		if err != nil {
 			return wrong("number")
 		}
+		n.Value, n.Tag, n.Style = strconv.Itoa(number), "", 0 // or 0200 would be octal
 		return nil
 	case as.Kind() == reflect.Bool:
 		n.Value, n.Tag, n.Style = strings.ToLower(strings.TrimSpace(n.Value)), "", 0
@@ -90,6 +94,14 @@ func (s shaper) fit(n *yaml.Node, as reflect.Type, under field) error {
 		return nil
 	}
 	return s.fitText(n, under)
+}
+
+// losesBang reports whether a value starts with a "!" that is none of YAML's own tags. A condition would mean its opposite.
+func (s shaper) losesBang(n *yaml.Node) bool {
+	if n.Style&yaml.TaggedStyle != 0 {
+		return !strings.HasPrefix(n.Tag, "!!")
+	}
+	return n.Kind == yaml.ScalarNode && s.bangs[place{n.Line, n.Column}]
 }
 
 func (s shaper) fitText(n *yaml.Node, under field) error {
@@ -170,10 +182,12 @@ func (s shaper) fitMerged(value *yaml.Node, as reflect.Type, under field) error 
 	return s.fit(value, as, under)
 }
 
-// fitEntry refuses "refund:" with no permission, which would read as none set.
+// fitEntry refuses "refund:" with no value, which would read as no permission set, or as false.
 func (s shaper) fitEntry(key, value *yaml.Node, as reflect.Type, under field) error {
 	if isNull(value) && under.choices != nil {
 		return s.fitText(value, field{key.Value, under.choices})
+	} else if isNull(value) && as.Elem().Kind() == reflect.Bool {
+		return s.on(key.Line, locales.E("manifest.expected.boolean", "Key", key.Value))
 	}
 	return s.fit(value, as.Elem(), field{key.Value, under.choices})
 }
