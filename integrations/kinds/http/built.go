@@ -21,6 +21,8 @@ type Built struct {
 	Download bool
 	// Signed means that the URL holds its own permission, and gets no credentials.
 	Signed bool
+	// Whole gives text the room of a file in base64, which it may be or hold.
+	Whole bool
 }
 
 // Send sends a request as an endpoint's is sent. Its error is one of Call's.
@@ -31,7 +33,7 @@ func (k Kind) Send(ctx context.Context, conn kind.Conn, built Built) (kind.Answe
 		r.header[http.CanonicalHeaderKey(name)] = values
 	}
 	address, query, hasQuery := strings.Cut(built.URL, "?")
-	if x.action, r.address = built.Changes, address; hasQuery {
+	if x.action, x.whole, r.address = built.Changes, built.Whole, address; hasQuery {
 		r.query = []string{query}
 	}
 	signer, err := x.signer()

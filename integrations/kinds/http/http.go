@@ -24,6 +24,8 @@ type exchange struct {
 	kind.Conn
 	endpoint  *rest.Endpoint
 	action    bool
+	// whole lifts the limit on text, for an answer that is a file or holds one.
+	whole bool
 	userAgent string
 	tracer    *kind.Tracer
 }

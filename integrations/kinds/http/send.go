@@ -90,7 +90,9 @@ func (x exchange) sendOnce(ctx context.Context, r request) (a answer, err error)
 	defer response.Body.Close()
 	a.Status, a.Header = response.StatusCode, response.Header
 	limit, patience := files.MaxBytes, 3*streamPatience
-	if isText(a.Header.Get("Content-Type")) {
+	if x.whole {
+		limit += limit / 2
+	} else if isText(a.Header.Get("Content-Type")) {
 		limit, patience = maxTextBytes, streamPatience
 	}
 	defer time.AfterFunc(patience, stop).Stop()

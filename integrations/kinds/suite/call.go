@@ -55,6 +55,8 @@ type Request struct {
 	Download bool
 	// Signed marks an address that the service gave out, and that holds its own permission. It gets no token.
 	Signed bool
+	// Whole gives text the room of a file in base64, which it may be or hold.
+	Whole bool
 }
 
 // Segment escapes an id as one part of a path.
@@ -134,7 +136,7 @@ func (c *Call) WaitOut(ctx context.Context, answer kind.Answer, attempt int) boo
 
 func (c *Call) build(r Request) (httpkind.Built, error) {
 	method := cmp.Or(r.Method, http.MethodGet)
-	built := httpkind.Built{Method: method, URL: r.URL, Header: http.Header{}, Body: r.Body, Changes: method != http.MethodGet && !r.Reads, Download: r.Download, Signed: r.Signed}
+	built := httpkind.Built{Method: method, URL: r.URL, Header: http.Header{}, Body: r.Body, Changes: method != http.MethodGet && !r.Reads, Download: r.Download, Signed: r.Signed, Whole: r.Whole}
 	if strings.HasPrefix(r.URL, "/") {
 		built.URL = c.Base + r.URL
 	}
