@@ -35,8 +35,11 @@ func FromHTML(html string) string {
 	if err != nil {
 		return locales.English.T("suite.unreadable")
 	}
-	return Tidy(text)
+	return Tidy(unmarked.Replace(text))
 }
+
+// unmarked takes back what only a reader of Markdown needs.
+var unmarked = strings.NewReplacer("&lt;", "<", "&gt;", ">", "  \n", "\n")
 
 // Tidy drops the blank lines that cost the model tokens.
 func Tidy(text string) string {
