@@ -22,10 +22,10 @@ type Kind struct {
 // exchange is one call with all the requests that it takes.
 type exchange struct {
 	kind.Conn
-	endpoint  *rest.Endpoint
-	action    bool
+	endpoint *rest.Endpoint
+	action   bool
 	// whole lifts the limit on text, for an answer that is a file or holds one.
-	whole bool
+	whole     bool
 	userAgent string
 	tracer    *kind.Tracer
 }

@@ -36,5 +36,94 @@ auth:
   token_url: https://oauth2.googleapis.com/token
 trust_updates: true
 areas:
-  - {name: mail, label: {en: Gmail, de: Gmail}, scopes: ["https://www.googleapis.com/auth/gmail.modify"]}
-  - {name: calendar, label: {en: Calendar, de: Kalender}, scopes: ["https://www.googleapis.com/auth/calendar.events"]}
+  - name: mail
+    label: {en: Gmail, de: Gmail}
+    scopes:
+      - https://www.googleapis.com/auth/gmail.readonly
+      - https://www.googleapis.com/auth/gmail.compose
+      - https://www.googleapis.com/auth/gmail.modify
+  - name: calendar
+    label: {en: Calendar, de: Kalender}
+    scopes:
+      - https://www.googleapis.com/auth/calendar.events.readonly
+      - https://www.googleapis.com/auth/calendar.events
+      - https://www.googleapis.com/auth/calendar.freebusy
+  - name: files
+    label: {en: "Drive, Docs and Sheets", de: "Drive, Docs und Tabellen"}
+    scopes:
+      - https://www.googleapis.com/auth/drive.readonly
+      - https://www.googleapis.com/auth/drive.file
+      - https://www.googleapis.com/auth/spreadsheets
+  - name: contacts
+    label: {en: Contacts and directory, de: Kontakte und Verzeichnis}
+    scopes:
+      - https://www.googleapis.com/auth/contacts.readonly
+      - https://www.googleapis.com/auth/directory.readonly
+  - name: tasks
+    label: {en: Tasks, de: Aufgaben}
+    scopes:
+      - https://www.googleapis.com/auth/tasks.readonly
+      - https://www.googleapis.com/auth/tasks
+# A folder or a spreadsheet may be an outsider's, so what is written there counts as sent.
+reaches_outsiders:
+  mail_draft: false
+  mail_delete_draft: false
+  mail_move: false
+  mail_move_back: false
+  files_delete: false
+  tasks_create: false
+  tasks_update: false
+  tasks_delete: false
+effects:
+  mail_send: mail
+  mail_reply: mail
+  mail_draft:
+    view: mail
+    undo: {tool: mail_delete_draft, arguments: {id: "{result.id}"}}
+  mail_move:
+    before: {tool: mail_read, arguments: {ids: "{args.ids}", only_subjects: true}, show: [subjects]}
+    after: {}
+    undo: {tool: mail_move_back, arguments: {reverse: "{result.reverse}"}}
+  calendar_create:
+    view: meeting
+    undo: {tool: calendar_cancel, arguments: {id: "{result.id}"}}
+  calendar_update:
+    view: meeting
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, attendees]}
+    undo:
+      tool: calendar_update
+      arguments:
+        id: "{args.id}"
+        subject: "{changed.subject}"
+        start: "{changed.start}"
+        end: "{changed.end}"
+        attendees: "{changed.attendees}"
+        location: "{changed.location}"
+        body: "{changed.body}"
+  calendar_respond:
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, organizer]}
+    after: {response: "{args.response}"}
+    undo: {tool: calendar_respond, arguments: {id: "{args.id}", response: "{before.response}"}}
+  calendar_cancel:
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, repeat, attendees]}
+    after: {}
+  files_upload:
+    undo: {tool: files_delete, arguments: {id: "{result.id}"}}
+  sheets_write:
+    before: {tool: sheets_read, arguments: {id: "{args.id}", range: "{args.range}"}, show: [name, range]}
+    after: {values: "{args.values}"}
+    undo: {tool: sheets_write, arguments: {id: "{result.id}", range: "{result.range}", values: "{result.before}"}}
+  sheets_append:
+    before: {tool: sheets_read, arguments: {id: "{args.id}", range: A1}, show: [name]}
+    after: {}
+    undo: {tool: sheets_write, arguments: {id: "{result.id}", range: "{result.range}", values: "{result.before}"}}
+  tasks_create:
+    undo: {tool: tasks_delete, arguments: {id: "{result.id}", list: "{result.list}"}}
+  tasks_update:
+    before: {tool: tasks_read, arguments: {id: "{args.id}", list: "{args.list?}"}, show: [title, due]}
+    undo:
+      tool: tasks_update
+      arguments: {id: "{args.id}", list: "{args.list?}", title: "{changed.title}", notes: "{changed.notes}", due: "{changed.due}", done: "{changed.done}"}
+  tasks_delete:
+    before: {tool: tasks_read, arguments: {id: "{args.id}", list: "{args.list?}"}, show: [title, due]}
+    after: {}
