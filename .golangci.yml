@@ -26,6 +26,9 @@ linters:
         locales:
           files: ["${base-path}/locales/**"]
           deny: [{pkg: errand/}]
+        connector:
+          files: ["${base-path}/cmd/errand-connector/**", "${base-path}/integrations/tunnel/**", "!$test"]
+          allow: [$gostd, errand/integrations/tunnel, errand/integrations/egress/hostlist, errand/locales, github.com/coder/websocket, github.com/hashicorp/yamux, github.com/cenkalti/backoff]
         kinds:
           files: [$all, "!${base-path}/cmd/**", "!${base-path}/integrations/kinds/**", "!**/oauthfake/**", "!$test"]
           deny: [{pkg: errand/integrations/kinds, desc: only cmd wires a kind in}]

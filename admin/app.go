@@ -24,7 +24,9 @@ import (
 	"errand/bot/slack"
 	"errand/bot/teams"
 	"errand/integrations/connect"
+	"errand/integrations/connector"
 	"errand/integrations/oauth"
+	"errand/integrations/tunnel"
 	"errand/locales"
 	"errand/models"
 	"errand/models/incident"
@@ -58,6 +60,8 @@ func New(options Options) *fiber.App {
 	app.Get("/readyz", options.ready)
 	app.Post(slack.EventsPath, options.slackEvent)
 	app.Post(teams.MessagesPath, options.teamsActivity)
+	app.Get(tunnel.Path, options.openTunnel)
+	app.Get(connector.RelayPath+":tunnel", options.openRelay)
 	app.Get(connect.DocumentPath, options.clientDocument)
 	ui.Mount(app)
 	// The document takes a while to make, and most processes never need it.
@@ -132,12 +136,8 @@ func (o Options) clientDocument(c *fiber.Ctx) error {
 }
 
 func (o Options) slackEvent(c *fiber.Ctx) error {
-	header := http.Header{}
-	for name, value := range c.Request().Header.All() {
-		header.Add(string(name), string(value))
-	}
 	// The raw body, as Body would unpack a compressed one before its signature is checked.
-	status, response := o.Console.Setup.ReceiveSlack(context.Background(), header, c.Request().Body())
+	status, response := o.Console.Setup.ReceiveSlack(context.Background(), headerOf(c), c.Request().Body())
 	if len(response) > 0 {
 		c.Type("json")
 	}

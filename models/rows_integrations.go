@@ -151,6 +151,7 @@ type Connection struct {
 	URL        string      `json:"url,omitempty"`
 	Transport  string      `json:"transport,omitempty"`
 	Command    []string    `json:"command,omitempty"`
+	Via        Via         `json:"via,omitzero"`
 	Auth       Auth        `json:"auth"`
 	Parameters []Parameter `json:"parameters,omitempty"`
 	Probe      Probe       `json:"probe,omitzero"`
@@ -173,19 +174,19 @@ type Probe struct {
 // AddressSeparator stands before each further origin in an address.
 const AddressSeparator = " + "
 
-// Address is the place that credentials are sent to, with any other origins that get them too.
+// Address is the place that credentials are sent to, with the service that it lies behind and any other origins that get them too.
 func (c Connection) Address() string {
 	if len(c.Command) > 0 {
 		line, _ := json.Marshal(c.Command) // strings always encode
 		return string(line)
 	}
 	if c.Auth.TokenURL+c.Auth.Login.URL == "" && c.Hosts == nil {
-		return c.URL
+		return c.Via.prefix() + c.URL
 	}
 	own := OriginOf(c.URL)
 	others := slices.Concat(c.Hosts, []string{OriginOf(c.Auth.TokenURL), OriginOf(c.Auth.Login.URL)})
 	others = slices.DeleteFunc(others, func(origin string) bool { return origin == "" || origin == own })
-	return strings.Join(append([]string{c.URL}, slices.Compact(slices.Sorted(slices.Values(others)))...), AddressSeparator)
+	return c.Via.prefix() + strings.Join(append([]string{c.URL}, slices.Compact(slices.Sorted(slices.Values(others)))...), AddressSeparator)
 }
 
 // OriginOf returns an address's scheme, host and port in one spelling, or "" if it has none.

@@ -65,6 +65,7 @@ func (a API) Handler() http.Handler {
 		{"access", accessRoutes},
 		{"accounts", accountRoutes},
 		{"templates", templateRoutes},
+		{"connectors", connectorRoutes},
 		{"audit", auditRoutes},
 		{"feedback", feedbackRoutes},
 		{"settings", settingsRoutes},

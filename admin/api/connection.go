@@ -14,6 +14,7 @@ import (
 type Connection struct {
 	URL       *string  `json:"url,omitempty" maxLength:"4000" doc:"The MCP server's address, or the REST API's base address. It excludes command."`
 	Command   []string `json:"command,omitempty" minItems:"1" maxItems:"200" nullable:"false" doc:"A program and its arguments. For admins."`
+	Service   *string  `json:"service,omitempty" maxLength:"200" doc:"The connector's service through which url is reached, or public."`
 	Transport *string  `json:"transport,omitempty" enum:"auto,streamable-http,sse" doc:"How a url is spoken to."`
 	Auth      *Auth    `json:"auth,omitempty" doc:"How people sign in. For a new integration without it, the server is asked."`
 }
@@ -47,7 +48,7 @@ func (a Auth) stored() models.Auth {
 func signsIn(of *models.Integration) bool { return of.Connection.Auth.Type == models.OAuth }
 
 func (b Connection) given() bool {
-	return b.URL != nil || b.Command != nil || b.Transport != nil || b.Auth != nil
+	return b.URL != nil || b.Command != nil || b.Service != nil || b.Transport != nil || b.Auth != nil
 }
 
 func (b Connection) apply(c *call, to *models.Connection) error {
@@ -61,6 +62,9 @@ func (b Connection) apply(c *call, to *models.Connection) error {
 			return at("command", err)
 		}
 		catalog.UseProgram(to, b.Command)
+	}
+	if b.Service != nil {
+		catalog.UseService(to, *b.Service)
 	}
 	if set(&to.Transport, b.Transport); to.Transport == "auto" || to.URL == "" {
 		to.Transport = ""
@@ -100,7 +104,7 @@ func addParameter(c *call, in *confirmable[Parameter]) (Integration, error) {
 	return shown, refile(err, func(field string) string { return strings.Replace(field, "parameters", "name", 1) })
 }
 
-// ByName is an address that names a parameter.
+// ByName is an address that names a parameter, a connector or a service.
 type ByName struct {
 	Name string `path:"name"`
 }

@@ -136,12 +136,12 @@ type Source struct {
 	Operations []string `json:"operations,omitempty" maxItems:"5000" nullable:"false" doc:"The tags or names of the operations to add. Without them, all are."`
 }
 
-func (s Source) read(c *call, baseURL string) (*openapi.Document, []rest.Endpoint, error) {
+func (s Source) read(c *call, baseURL string, integration models.ID, service string) (*openapi.Document, []rest.Endpoint, error) {
 	field := "document"
 	if s.Document == "" {
 		field = "openapi"
 	}
-	d, err := endpoints.Read(c.ctx, c.OAuth.HTTP, c.actor, openapi.Source{Text: []byte(s.Document), Address: strings.TrimSpace(s.OpenAPI), BaseURL: baseURL})
+	d, err := c.clerk().ReadDocument(openapi.Source{Text: []byte(s.Document), Address: strings.TrimSpace(s.OpenAPI), BaseURL: baseURL}, integration, service)
 	if err != nil {
 		return nil, nil, at(field, err)
 	}
@@ -185,7 +185,7 @@ func importEndpoints(c *call, in *confirmable[Import]) (Imported, error) {
 			return Imported{}, at("openapi", locales.E("api.no_document"))
 		}
 	}
-	d, chosen, err := from.read(c, of.Connection.URL)
+	d, chosen, err := from.read(c, of.Connection.URL, of.ID, "")
 	if err != nil {
 		return Imported{}, err
 	}
@@ -201,14 +201,15 @@ func importEndpoints(c *call, in *confirmable[Import]) (Imported, error) {
 
 // addREST takes from a document what the request leaves out. It makes no call of the API itself.
 func (b NewIntegration) addREST(c *call) (Integration, error) {
-	var address string
+	var address, service string
 	setText(&address, b.URL)
+	setText(&service, b.Service)
 	d, chosen, err := &openapi.Document{BaseURL: address}, []rest.Endpoint(nil), error(nil)
 	if b.Command != nil || b.Template+b.JSON != "" || b.Kind == models.MCPKind {
 		return Integration{}, at("url", locales.E("api.one_origin"))
 	}
 	if b.OpenAPI+b.Document != "" {
-		if d, chosen, err = b.read(c, address); err != nil {
+		if d, chosen, err = b.read(c, address, "", service); err != nil {
 			return Integration{}, err
 		}
 	}

@@ -66,6 +66,7 @@ func (c *call) stateOf(s access.Standing) State { return State{moods[s.Mood], s.
 type Setup struct {
 	Notes      string      `json:"notes" doc:"What the model is told about it."`
 	URL        string      `json:"url,omitempty" doc:"The MCP server's address, or the REST API's base address."`
+	Service    string      `json:"service,omitempty" doc:"The connector's service through which it is reached."`
 	OpenAPI    string      `json:"openapi,omitempty" doc:"The address that its endpoints were last imported from."`
 	Command    []string    `json:"command,omitempty" nullable:"false" doc:"The program and its arguments."`
 	Transport  string      `json:"transport,omitempty" doc:"Missing if it is detected."`
@@ -112,7 +113,7 @@ func (c *call) integrationOf(s *access.Source) Integration {
 func (c *call) setupOf(of *models.Integration) *Setup {
 	to := of.Connection
 	setup := &Setup{
-		Notes: of.Notes, URL: to.URL, OpenAPI: to.Document, Command: to.Command, Transport: to.Transport, Auth: authOf(to.Auth), App: c.appOf(of), HealthURL: of.HealthURL,
+		Notes: of.Notes, URL: to.URL, Service: to.Via.Service, OpenAPI: to.Document, Command: to.Command, Transport: to.Transport, Auth: authOf(to.Auth), App: c.appOf(of), HealthURL: of.HealthURL,
 		Parameters: each(to.Parameters, func(p models.Parameter) Parameter { return Parameter(p) }),
 	}
 	if last := of.Condition(); last.State != "" {

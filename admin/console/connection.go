@@ -14,6 +14,7 @@ import (
 // readAddress takes a form's address or program.
 func (r *request) readAddress(c *models.Connection) error {
 	if r.value("via") != "program" {
+		r.readService(c)
 		if c.URL, c.Command = r.value("url"), nil; c.URL == "" {
 			return at("url", locales.E("connect.field_empty"))
 		}

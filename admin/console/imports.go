@@ -39,7 +39,7 @@ func (r *request) stage(integration models.ID) (staged endpoints.Staged, err err
 	default:
 		from.Address = r.value(field)
 	}
-	staged, err = r.clerk().Stage(from, integration)
+	staged, err = r.clerk().Stage(from, integration, r.value("service"))
 	return staged, at(field, err)
 }
 

@@ -55,13 +55,17 @@ func apiStep(content func(*request) templ.Component) handler {
 func readNewDocument(r *request) error {
 	staged, err := r.stage("")
 	if err == nil {
-		r.next = operationsAddress(staged)
+		r.next = operationsAddress(staged, r.value("service"))
 	}
 	return err
 }
 
-func operationsAddress(staged endpoints.Staged) string {
-	return "/add/api/operations?" + importField + "=" + string(staged.ID)
+func operationsAddress(staged endpoints.Staged, service string) string {
+	address := "/add/api/operations?" + importField + "=" + string(staged.ID)
+	if service != "" {
+		address += "&service=" + urlValue(service)
+	}
+	return address
 }
 
 func operationsStep(r *request) error {
@@ -82,6 +86,7 @@ func (r *request) draftAPI(field, title, description, address string) error {
 	}
 	err := r.draft(func(i *models.Integration) {
 		i.Kind, i.Title, i.Description, i.Connection.URL = models.HTTPKind, title, description, address
+		r.readService(&i.Connection)
 	})
 	if err != nil {
 		return err
@@ -144,7 +149,7 @@ func addFromCurl(r *request) error {
 func (r *request) startAPIOver() error {
 	staged, err := endpoints.StagedFor(r.scope, r.source.Integration)
 	if r.next = either(len(r.source.Tools) > 0, "/add/curl", "/add/base"); staged.Import != nil {
-		r.next = operationsAddress(staged)
+		r.next = operationsAddress(staged, r.source.Connection.Via.Service)
 	}
 	return errors.Join(err, r.Delete(r.ctx, r.actor, r.source.ID))
 }

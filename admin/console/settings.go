@@ -34,7 +34,7 @@ func settingsPages() []page {
 
 func (r *request) settingsHeading() ui.Heading {
 	heading := ui.Heading{Narrow: true, Actions: button("", "/setup", r.T("checklist.title")), Tabs: []ui.Link{{Address: "/settings", Label: r.T("editor.tab.general")}}}
-	for _, tab := range []string{"access", "safeguards", "model", "slack", "teams", "sign-in", "address", "audit"} {
+	for _, tab := range []string{"access", "safeguards", "model", "slack", "teams", "sign-in", "address", "connectors", "audit"} {
 		heading.Tabs = append(heading.Tabs, ui.Link{Address: "/settings/" + tab, Label: r.T("settings.tab." + tab)})
 	}
 	return heading

@@ -9,6 +9,7 @@ import (
 	"errand/bot/web"
 	"errand/integrations/access"
 	"errand/integrations/connect"
+	"errand/integrations/connector"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -23,6 +24,7 @@ type Parts struct {
 	Limiter   *approvals.Limiter
 	Setup     *setup.Setup
 	Templates templates.Shelf
+	Hub       *connector.Hub
 	// MayRun says why a program is not allowed.
 	MayRun func(command []string) error
 }

@@ -1,15 +1,31 @@
 package manage
 
 import (
+	"cmp"
+
+	"errand/integrations/catalog"
 	"errand/integrations/endpoints"
 	"errand/integrations/rest"
 	"errand/integrations/rest/openapi"
 	"errand/models"
 )
 
-// Stage reads a document and keeps it for a while, for an integration or for a new one.
-func (k Clerk) Stage(from openapi.Source, integration models.ID) (endpoints.Staged, error) {
-	document, err := endpoints.Read(k.ctx, k.parts.OAuth.HTTP, k.actor, from)
+// ReadDocument fetches one through its integration's service, or through the one that a new integration names.
+func (k Clerk) ReadDocument(from openapi.Source, integration models.ID, service string) (*openapi.Document, error) {
+	of, err := models.Optional[models.Integration](k.scope.Where("id = ?", integration))
+	if err != nil {
+		return nil, err
+	}
+	route, err := catalog.DocumentRoute(k.scope, k.actor, of, service, cmp.Or(from.BaseURL, from.Address))
+	if err != nil {
+		return nil, err
+	}
+	return endpoints.Read(k.ctx, k.parts.Vault, k.actor, from, route)
+}
+
+// Stage reads a document and keeps it for a while, for an integration or for a new one, which may lie behind a service.
+func (k Clerk) Stage(from openapi.Source, integration models.ID, service string) (endpoints.Staged, error) {
+	document, err := k.ReadDocument(from, integration, service)
 	if err != nil {
 		return endpoints.Staged{}, err
 	}

@@ -129,7 +129,7 @@ func pass(ctx context.Context, file *File, options Options, documents map[string
 		if err := tx.LockSetUp(); err != nil { // two files apply one after the other
 			return err
 		}
-		for _, step := range []func(*File) error{a.mayApply, a.readStored, a.applyGroups, a.applyPeople, a.applyWorkspace, a.applyIntegrations, a.applyPassings, a.applyChoices} {
+		for _, step := range []func(*File) error{a.mayApply, a.readStored, a.applyGroups, a.applyPeople, a.applyWorkspace, a.applyConnectors, a.applyServices, a.applyIntegrations, a.applyPassings, a.applyChoices} {
 			if err := step(file); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -53,8 +54,9 @@ func readDocuments(ctx context.Context, file *File, options Options) (map[string
 		} else if from.Text = options.Documents[spec.OpenAPI]; len(from.Text) == 0 {
 			read.err = locales.E("manifest.no_document", "Path", spec.OpenAPI)
 		}
-		if read.err == nil {
-			read.Document, read.err = endpoints.Read(ctx, options.Discoverer.OAuth.HTTP, options.Actor, from)
+		route, err := file.documentRoute(options.Discoverer.Store.Read(ctx, options.Actor.Workspace), options.Actor, existing, spec)
+		if read.err = cmp.Or(read.err, err); read.err == nil {
+			read.Document, read.err = endpoints.Read(ctx, options.Discoverer.Vault, options.Actor, from, route)
 		}
 		documents[name] = read
 	}

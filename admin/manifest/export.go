@@ -53,6 +53,9 @@ func exported(scope models.Scope, actor models.Actor) (file File, err error) {
 	if file.Groups, file.People, err = e.people(scope); err != nil {
 		return file, err
 	}
+	if file.Connectors, file.Services, err = exportConnectors(scope); err != nil {
+		return file, err
+	}
 	if file.Workspace = given(e.workspace(workspace)); !actor.IsAdmin() {
 		file = File{}
 	}
@@ -212,7 +215,7 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 	spec := Integration{
 		Name: i.Name, Title: &i.Title, Kind: &i.Kind, Enabled: ifFalse(i.Enabled), URL: c.URL, Transport: given(c.Transport), Command: c.Command,
 		Owner: e.audiences[i.OwnerID], Notes: given(i.Notes), Share: e.shares[i.ID], OpenAnswers: listed(i.OpenAnswers),
-		Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
+		Service: given(c.Via.Service), Assign: e.assigned[i.ID], AssignNote: given(i.AssignNote),
 		Description: given(i.Description), Template: i.Template, HealthURL: given(i.HealthURL), Locks: listed(i.Locks),
 		Personal: e.personal[i.ID], Accounts: kept, ImportedFrom: given(Document{c.Document, c.BasePath}),
 	}

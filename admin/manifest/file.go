@@ -15,6 +15,8 @@ type File struct {
 	Workspace    *Workspace    `yaml:"workspace,omitempty"`
 	Groups       []Group       `yaml:"groups,omitempty"`
 	People       []Person      `yaml:"people,omitempty"`
+	Connectors   []string      `yaml:"connectors,omitempty,flow"`
+	Services     []Service     `yaml:"services,omitempty"`
 	Integrations []Integration `yaml:"integrations,omitempty"`
 
 	top yamlfile.Spot
@@ -94,6 +96,7 @@ type Integration struct {
 	Kind             *string                      `yaml:"kind,omitempty" of:"mcp http microsoft google"`
 	Enabled          *bool                        `yaml:"enabled,omitempty"`
 	URL              string                       `yaml:"url,omitempty"`
+	Service          *string                      `yaml:"service,omitempty"`
 	HealthURL        *string                      `yaml:"health_url,omitempty"`
 	Transport        *string                      `yaml:"transport,omitempty" of:"auto streamable-http sse"`
 	Command          []string                     `yaml:"command,omitempty,flow"`

@@ -183,6 +183,9 @@ func (spec Integration) edit(i *models.Integration) {
 	if spec.URL != "" || len(spec.Command) > 0 {
 		c.URL, c.Command = spec.URL, nilIfEmpty(spec.Command)
 	}
+	if spec.Service != nil {
+		catalog.UseService(c, *spec.Service)
+	}
 	if set(&c.Transport, spec.Transport); c.Transport == autoTransport {
 		c.Transport = ""
 	}

@@ -38,7 +38,11 @@ people:
   - {email: cleo@example.com, name: "null", groups: [support, "sales, north"]}
   - {email: dora@example.com, guest: true, groups: ["sales, north"]}
   - {email: emil@example.com, active: false, stop: all}
+connectors: [plant, annex]
+services:
+  - {name: wiki, protocol: http, host: wiki.test, port: 8080, connectors: [plant, annex], pickers: [group:support]}
 integrations:
+  - {name: wiki, enabled: false, url: "http://wiki.test/mcp", service: wiki}
   - name: desk
     title: Desk
     description: Tickets.

@@ -32,6 +32,10 @@ func (a *application) mayApply(file *File) error {
 		return file.top.Key("groups").Blame(errAdminsOnly)
 	case len(file.People) > 0:
 		return file.top.Key("people").Blame(errAdminsOnly)
+	case len(file.Connectors) > 0:
+		return file.top.Key("connectors").Blame(errAdminsOnly)
+	case len(file.Services) > 0:
+		return file.top.Key("services").Blame(errAdminsOnly)
 	}
 	return nil
 }

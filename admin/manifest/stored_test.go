@@ -55,6 +55,10 @@ var exportedTables = map[string]exported{
 		"epoch": runtime, "lease_until": runtime, "health": runtime, "check_at": runtime,
 		"owned_since": "a time; the order that it gives, and whether the account accepts, are compared",
 	}},
+	"connectors": {row: models.Connector{}, lost: map[string]string{
+		"token_hash": secret, "token_until": secret, "key_hash": secret, "revoked": runtime, "version": runtime, "seen_at": runtime,
+	}},
+	"services":    {row: models.Service{}},
 	"endpoints":   {row: models.Endpoint{}},
 	"shares":      {row: models.Share{}},
 	"choices":     {row: models.Choice{}, only: "account_id IN (SELECT id FROM accounts)"},
@@ -70,7 +74,7 @@ var tablesLeftOut = map[string]string{
 	"audit_events": history, "usage_hours": history, "ratings": history, "reports": private, "listings": runtime,
 	"pending_links": runtime, "template_requests": runtime, "prompts": runtime, "waiters": runtime, "attempts": runtime, "assignees": runtime, "notices": runtime,
 	"teams_routes": runtime, "audit_chains": history, "audit_webhooks": secret, "imports": runtime,
-	"petitions": private, "standings": private, "spendings": runtime,
+	"petitions": private, "standings": private, "spendings": runtime, "tunnels": runtime,
 }
 
 func TestEveryTableAndColumnIsDecidedOn(t *testing.T) {

@@ -68,7 +68,7 @@ func (e *errand) mounts(publicURL func() string) (admin.Options, error) {
 	}
 	flow := e.flow
 	flow.Self = e.selfAt(publicURL)
-	parts := manage.Parts{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, MayRun: e.mcp.Allows}
+	parts := manage.Parts{Flow: flow, Directory: e.directory, Gate: e.gate, Chats: e.chats(), Limiter: e.limiter, Setup: e.setup, Templates: e.templates, Hub: e.hub, MayRun: e.mcp.Allows}
 	return admin.Options{
 		Store: e.store, PublicURL: publicURL, TrustedProxies: trusted, Client: e.flow.OAuth.HTTP,
 		Console: console.Console{Parts: parts}, API: api.API{Parts: parts},

@@ -64,6 +64,7 @@ func rootCommand() *cobra.Command {
 	root := group("errand", lang.T("cli.errand"),
 		serveCommand(), applyCommand(), exportCommand(), schemaCommand(), chatCommand(), toolsCommand(), callCommand(), linkCommand(), tokenCommand(), progressCommand(), templatesCommand(),
 		group("audit", lang.T("cli.audit"), auditListCommand(), auditVerifyCommand(), auditTrimCommand(), auditEraseCommand()),
+		group("connector", lang.T("cli.connector"), connectorTokenCommand(), connectorRevokeCommand()),
 		group("slack", lang.T("cli.slack"), slackManifestCommand()),
 		group("teams", lang.T("cli.teams"), teamsPackageCommand()),
 		&cobra.Command{Use: "version", Short: lang.T("cli.version"), Args: positional(0, 0), Run: func(*cobra.Command, []string) { fmt.Println("errand", version()) }},

@@ -41,6 +41,7 @@ func serve(ctx context.Context, e *errand, _ []string) error {
 	if err != nil {
 		return err
 	}
+	e.hub.Address = e.peerURL(address)
 	parts, ctx := errgroup.WithContext(ctx)
 	if err := e.setup.HostTeams(ctx, runner); err != nil {
 		return errors.Join(err, listener.Close())

@@ -27,6 +27,7 @@ type settings struct {
 	Listen      string        `env:"ERRAND_LISTEN"`
 	Port        string        `env:"PORT"`
 	URL         string        `env:"ERRAND_URL"`
+	PeerURL     string        `env:"ERRAND_PEER_URL"`
 
 	TLS            string   `env:"ERRAND_TLS"`
 	ACMEURL        string   `env:"ERRAND_ACME_URL"`
@@ -84,7 +85,7 @@ func loadSettings() (s settings, err error) {
 func (s settings) check() error {
 	const mostListedTools, leastHistory = 126, 1000 // providers take 128 tools, and Errand adds two
 	for name, address := range map[string]string{
-		"ERRAND_URL": s.URL, "ERRAND_MODEL_URL": s.ModelURL, "ERRAND_ACME_URL": s.ACMEURL, "SLACK_API_URL": s.SlackAPIURL,
+		"ERRAND_URL": s.URL, "ERRAND_PEER_URL": s.PeerURL, "ERRAND_MODEL_URL": s.ModelURL, "ERRAND_ACME_URL": s.ACMEURL, "SLACK_API_URL": s.SlackAPIURL,
 		"TEAMS_OPENID_URL": s.TeamsOpenIDURL, "TEAMS_TOKEN_URL": s.TeamsTokenURL, "TEAMS_GRAPH_URL": s.TeamsGraphURL,
 	} {
 		if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {

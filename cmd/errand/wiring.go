@@ -29,6 +29,7 @@ import (
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
 	"errand/integrations/connect"
+	"errand/integrations/connector"
 	"errand/integrations/dispatch"
 	"errand/integrations/egress"
 	"errand/integrations/kind"
@@ -52,6 +53,7 @@ type errand struct {
 
 	store     *models.Store
 	guard     *egress.Guard
+	hub       *connector.Hub
 	setup     *setup.Setup
 	templates templates.Shelf
 	work      *work.Group
@@ -121,6 +123,8 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 	kinds := kind.Registry{models.MCPKind: e.mcp, models.HTTPKind: httpkind.Kind{Version: version()}}
 	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, e.guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
 	e.flow.Dial = e.guard.Dial
+	e.hub = connector.NewHub(e.store, e.setup.PublicURL)
+	e.flow.Tunnels = e.hub
 	e.watcher, e.directory, e.limiter = catalog.NewWatcher(e.flow.Discoverer), access.NewDirectory(e.store), approvals.NewLimiter(int(e.RateLimit))
 	dispatcher := &dispatch.Dispatcher{Vault: e.flow.Vault, Kinds: e.flow.Kinds, Timeout: e.CallTimeout, ToolsChanged: e.watcher.Changed}
 	e.gate = approvals.NewGate(e.directory, dispatcher, e.limiter, e.work, e.setup.PublicURL)
@@ -165,6 +169,7 @@ func (e *errand) finishWork() {
 	for _, k := range e.flow.Kinds {
 		k.Close()
 	}
+	e.hub.Close()
 	if err := audit.Seal(ctx, e.store); err != nil { // no server may be running to do it
 		tell(locales.T("cli.warning", "Text", err))
 	}

@@ -9,13 +9,16 @@ import (
 )
 
 // SameHost reports whether going from a to b changes no more than a path, and adds no origin.
+// Behind another service, the same name is another host.
 // Two command lines are the same host if they differ in no more than their settings.
 func SameHost(a, b string) bool {
 	if a == b || sameProgram(a, b) {
 		return true
 	}
+	viaA, a := models.CutVia(a)
+	viaB, b := models.CutVia(b)
 	was, now := origins(a), origins(b)
-	return was[0] != "" && was[0] == now[0] && !slices.ContainsFunc(now, func(origin string) bool { return !slices.Contains(was, origin) })
+	return viaA == viaB && was[0] != "" && was[0] == now[0] && !slices.ContainsFunc(now, func(origin string) bool { return !slices.Contains(was, origin) })
 }
 
 func origins(address string) (all []string) {

@@ -30,6 +30,8 @@ type Vault struct {
 	OAuth oauth.Client
 	// Dial is the egress guard's.
 	Dial kind.Dial
+	// Tunnels carry the connections of integrations that name a service.
+	Tunnels Tunnels
 
 	work    *work.Group
 	keeper  *models.Keeper
@@ -45,13 +47,31 @@ func NewVault(store *models.Store, client *http.Client, group *work.Group) *Vaul
 
 // OAuthFor returns the client for all of an integration's connections.
 func (v *Vault) OAuthFor(of *models.Integration) oauth.Client {
-	if of.Connection.PublicOnly {
-		return oauth.Client{HTTP: egress.PublicClient()}
+	return oauth.Client{HTTP: v.ClientFor(of.WorkspaceID, of.Connection, of.Connection.PublicOnly)}
+}
+
+// Tunnels lead to connectors' services.
+type Tunnels interface {
+	Dial(workspace models.ID, via models.Via) kind.Dial
+	Client(workspace models.ID, c models.Connection, others *http.Client) *http.Client
+}
+
+// ClientFor returns the client for a connection. With publicOnly, the operator's exceptions do not apply.
+func (v *Vault) ClientFor(workspace models.ID, c models.Connection, publicOnly bool) *http.Client {
+	client := v.OAuth.HTTP
+	if publicOnly {
+		client = egress.PublicClient()
 	}
-	return v.OAuth
+	if c.Via.Service != "" {
+		return v.Tunnels.Client(workspace, c, client)
+	}
+	return client
 }
 
 func (v *Vault) dialFor(of *models.Integration) kind.Dial {
+	if via := of.Connection.Via; via.Service != "" {
+		return v.Tunnels.Dial(of.WorkspaceID, via)
+	}
 	if of.Connection.PublicOnly {
 		return egress.PublicDial
 	}

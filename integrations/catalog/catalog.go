@@ -38,6 +38,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 		return nil, models.Change{}, err
 	}
 	secrets = extractSecrets(&after.Connection, secrets)
+	if err := route(tx, &was, after); err != nil {
+		return nil, models.Change{}, err
+	}
 	if !tx.Actor.IsAdmin() && was.Connection.Address() != after.Connection.Address() {
 		after.Trusted = false // an admin's or a template's word was for another address
 	}

@@ -39,9 +39,9 @@ func Reconfigure(tx *models.Tx, of *models.Integration, secrets map[string]strin
 	return slices.Concat(effects, more, others), errors.Join(err, failure)
 }
 
-// UseProgram points a connection at a program, which has no transport and no sign-in.
+// UseProgram points a connection at a program, which has no service, no transport and no sign-in.
 func UseProgram(c *models.Connection, command []string) {
-	c.URL, c.Command, c.Transport, c.Auth = "", command, "", models.Auth{Type: models.NoAuth}
+	c.URL, c.Command, c.Via, c.Transport, c.Auth = "", command, models.Via{}, "", models.Auth{Type: models.NoAuth}
 }
 
 // UseAuth changes how people sign in. What was set for an OAuth provider stays as long as OAuth does.

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"errand/integrations/accounts"
-	"errand/integrations/egress"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -147,11 +146,7 @@ func (d Discoverer) poll(ctx context.Context, of *models.Integration) models.Che
 	if err != nil {
 		return checkOf(of, start, locales.E("catalog.bad_url"))
 	}
-	client := d.OAuth.HTTP
-	if of.HealthPublic {
-		client = egress.PublicClient()
-	}
-	response, err := client.Do(request)
+	response, err := d.ClientFor(of.WorkspaceID, of.Connection, of.HealthPublic).Do(request)
 	if refusal, refused := errors.AsType[*locales.Error](err); refused {
 		return checkOf(of, start, refusal)
 	} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"errand/integrations/egress/hostlist"
 	"errand/integrations/kind"
 )
 
@@ -36,9 +37,9 @@ func New(allow []string) (*Guard, error) {
 		}
 	}
 	for c := range clearances {
-		g.direct[c] = newTransport(g.dialer(c))
+		g.direct[c] = NewTransport(g.dialer(c))
 	}
-	g.proxied = newTransport((&net.Dialer{Timeout: connectTimeout}).DialContext)
+	g.proxied = NewTransport((&net.Dialer{Timeout: connectTimeout}).DialContext)
 	g.proxied.Proxy = func(r *http.Request) (*url.URL, error) { return g.proxy(r) }
 	g.client = &http.Client{
 		Transport:     router{g},
@@ -54,12 +55,12 @@ func (g *Guard) Client() *http.Client { return g.client }
 // Dial opens a TCP connection for another protocol than HTTP. No proxy carries it, and no URL prefix allows it.
 func (g *Guard) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	host, portText, err := net.SplitHostPort(address)
-	port, valid := parsePort(portText)
+	port, valid := hostlist.ParsePort(portText)
 	if err != nil || !valid || host == "" || !strings.HasPrefix(network, "tcp") {
 		return nil, refuseURL()
 	}
 	c := secure
-	if g.allowed.names(destination{canonical(host), port}) {
+	if g.allowed.hosts.Names(host, port) {
 		c = named
 	}
 	return g.dialer(c)(ctx, network, address)
@@ -67,7 +68,8 @@ func (g *Guard) Dial(ctx context.Context, network, address string) (net.Conn, er
 
 const connectTimeout = 10 * time.Second
 
-func newTransport(dial kind.Dial) *http.Transport {
+// NewTransport returns a pool of connections with the limits that hold for every integration.
+func NewTransport(dial kind.Dial) *http.Transport {
 	return &http.Transport{
 		DialContext:            dial,
 		ForceAttemptHTTP2:      true,

@@ -34,7 +34,7 @@ func (r router) route(request *http.Request) (*http.Transport, error) {
 		return nil, refuseURL()
 	}
 	c := r.allowed.clearanceOf(request.URL, to)
-	if c == plain && len(r.allowed.networks) == 0 {
+	if c == plain && !r.allowed.hosts.HasNetworks() {
 		return nil, refusePlain(to.String())
 	}
 	proxy, err := r.proxy(request)

@@ -2,23 +2,19 @@ package endpoints
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 
-	"errand/integrations/egress"
+	"errand/integrations/accounts"
 	"errand/integrations/rest"
 	"errand/integrations/rest/openapi"
 	"errand/locales"
 	"errand/models"
 )
 
-// Read reads a document for an editor. Guarded is the egress guard's client, whose exceptions are for admins alone.
-func Read(ctx context.Context, guarded *http.Client, actor models.Actor, from openapi.Source) (*openapi.Document, error) {
-	if !actor.IsAdmin() {
-		guarded = egress.PublicClient()
-	}
-	from.Fetch = openapi.Via(guarded)
+// Read reads a document for an editor. The egress guard's exceptions are for admins alone. Route is from catalog.DocumentRoute.
+func Read(ctx context.Context, vault *accounts.Vault, actor models.Actor, from openapi.Source, route models.Connection) (*openapi.Document, error) {
+	from.Fetch = openapi.Via(vault.ClientFor(actor.Workspace, route, !actor.IsAdmin()))
 	return openapi.Read(ctx, from)
 }
 

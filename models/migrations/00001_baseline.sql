@@ -708,3 +708,40 @@ CREATE TABLE teams_routes (
     obstacle     TEXT NOT NULL,
     tried_at     BIGINT NOT NULL
 );
+
+CREATE TABLE connectors (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    name         TEXT NOT NULL,
+    token_hash   TEXT NOT NULL,
+    token_until  BIGINT NOT NULL,
+    key_hash     TEXT NOT NULL,
+    revoked      BOOLEAN NOT NULL,
+    version      TEXT NOT NULL,
+    seen_at      BIGINT NOT NULL,
+    UNIQUE (workspace_id, name)
+);
+
+CREATE TABLE tunnels (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    connector    TEXT NOT NULL,
+    holder       TEXT NOT NULL,
+    sealed       TEXT NOT NULL,
+    until        BIGINT NOT NULL
+);
+
+CREATE TABLE services (
+    id           TEXT PRIMARY KEY,
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    created_at   BIGINT NOT NULL,
+    name         TEXT NOT NULL,
+    protocol     TEXT NOT NULL,
+    host         TEXT NOT NULL,
+    port         INTEGER NOT NULL,
+    connectors   TEXT NOT NULL,
+    pickers      TEXT,
+    UNIQUE (workspace_id, name)
+);

@@ -82,6 +82,10 @@ var doors = map[string]string{
 	"/people/:id/stop":                       onlyAdmins,
 	"/profile/standing revoke":               signedIn,
 
+	"/settings/connectors add token revoke delete": onlyAdmins,
+	"/settings/connectors/service save delete":     onlyAdmins,
+	"/connector tunnel relay/:tunnel":              bySecret,
+
 	"/ healthz readyz assets/:name oauth/client.json slack/events teams/messages":                 bySecret,
 	"/ signin/:secret signout forget first-run/:secret sso/start sso/callback identities/confirm": bySecret,
 	"/ address-check/:secret connect/:link connecting/:attempt oauth/callback":                    bySecret,

@@ -35,8 +35,10 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(buildFolder, "errand")
+var build = sync.OnceValues(func() (string, error) { return compile("errand") })
+
+func compile(program string) (string, error) {
+	path := filepath.Join(buildFolder, program)
 	info, _ := debug.ReadBuildInfo()
 	build := []string{"build", "-ldflags=-w", "-o", path}
 	for _, setting := range info.Settings {
@@ -44,11 +46,11 @@ var build = sync.OnceValues(func() (string, error) {
 			build = append(build, setting.Key+"="+setting.Value)
 		}
 	}
-	if out, err := exec.Command("go", append(build, "errand/cmd/errand")...).CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", append(build, "errand/cmd/"+program)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the program: %w\n%s", err, out)
 	}
 	return path, dependOnSources()
-})
+}
 
 // dependOnSources lists the module's folders, as go test reuses a result until
 // something changes that the test itself has opened.

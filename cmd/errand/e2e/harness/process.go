@@ -15,7 +15,7 @@ import (
 
 var listening = regexp.MustCompile(`listening on (https?://\S+)\n`)
 
-// Process is a running "errand serve". It is killed when the test ends.
+// Process is a running "errand serve", or a connector. It is killed when the test ends.
 type Process struct {
 	URL string
 
@@ -28,19 +28,24 @@ type Process struct {
 func (o *Office) Serve(flags ...string) *Process {
 	o.t.Helper()
 	var stderr transcript
-	p := &Process{office: o, cmd: o.command(context.Background(), append([]string{"serve"}, flags...)...), ended: make(chan struct{})}
+	p := &Process{office: o, cmd: o.command(context.Background(), append([]string{"serve"}, flags...)...)}
 	p.cmd.Stderr = io.MultiWriter(&stderr, &o.log)
-	require.NoError(o.t, p.cmd.Start())
-	go func() {
-		defer close(p.ended)
-		_ = p.cmd.Wait() // Wait reports the status
-	}()
-	o.t.Cleanup(p.Kill)
+	p.start()
 	o.Await("the server to listen", func() bool { return p.hasEnded() || listening.MatchString(stderr.String()) })
 	require.False(o.t, p.hasEnded(), "the server did not start")
 	p.URL = listening.FindStringSubmatch(stderr.String())[1]
 	p.TakeEvents()
 	return p
+}
+
+func (p *Process) start() {
+	p.ended = make(chan struct{})
+	require.NoError(p.office.t, p.cmd.Start())
+	go func() {
+		defer close(p.ended)
+		_ = p.cmd.Wait() // Wait reports the status
+	}()
+	p.office.t.Cleanup(p.Kill)
 }
 
 // Restart kills the server and starts another.
@@ -76,7 +81,7 @@ func (p *Process) Signal(signal os.Signal) { _ = p.cmd.Process.Signal(signal) }
 // Wait returns the exit status.
 func (p *Process) Wait() int {
 	p.office.t.Helper()
-	p.office.Await("the server to end", p.hasEnded)
+	p.office.Await("the process to end", p.hasEnded)
 	return p.cmd.ProcessState.ExitCode()
 }
 
