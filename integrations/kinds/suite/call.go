@@ -38,6 +38,9 @@ func (k Kind) newCall(conn kind.Conn, needs []string) *Call {
 	return &Call{Base: strings.TrimRight(conn.URL, "/"), Zone: cmp.Or(conn.Zone, time.UTC), Scopes: conn.Keys.Auth.Quirks.Scopes, kind: k, conn: conn, needs: needs}
 }
 
+// Session differs by person and account.
+func (c *Call) Session() string { return c.conn.Session }
+
 // Request is one to the service. Any but a GET counts as a change unless it Reads, and a change is sent once.
 type Request struct {
 	// Method is GET if it is empty.
