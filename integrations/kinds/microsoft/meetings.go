@@ -175,6 +175,9 @@ func respond(ctx context.Context, c *suite.Call, r response) (settledEvent, erro
 		Send    bool   `json:"sendResponse"`
 	}{r.Comment, true}))
 	was := e.view(c)
+	if r.Response == "decline" { // the event has left the calendar, so there is no way back
+		was.Response = ""
+	}
 	return settledEvent{ID: was.ID, Subject: was.Subject, Start: was.Start, Response: r.Response, PreviousResponse: was.Response}, err
 }
 

@@ -42,5 +42,88 @@ auth:
   scopes: [User.Read]
 trust_updates: true
 areas:
-  - {name: mail, label: {en: Mail, de: E-Mail}, scopes: [Mail.ReadWrite, Mail.Send]}
-  - {name: calendar, label: {en: Calendar, de: Kalender}, scopes: [Calendars.ReadWrite]}
+  - name: mail
+    label: {en: Mail, de: E-Mail}
+    scopes: [Mail.ReadWrite, Mail.Send, Mail.ReadWrite.Shared, Mail.Send.Shared]
+  - name: calendar
+    label: {en: Calendar, de: Kalender}
+    scopes: [Calendars.ReadWrite]
+  - name: files
+    label: {en: OneDrive and SharePoint, de: OneDrive und SharePoint}
+    scopes: [Files.ReadWrite.All, Sites.Read.All]
+  - name: teams
+    label: {en: Teams chats and channels, de: Teams-Chats und -Kanäle}
+    scopes: [Chat.ReadWrite, Team.ReadBasic.All, Channel.ReadBasic.All, ChannelMessage.Read.All, ChannelMessage.Send, User.ReadBasic.All]
+  - name: contacts
+    label: {en: Contacts and colleagues, de: Kontakte und Verzeichnis}
+    scopes: [Contacts.Read, User.ReadBasic.All]
+  - name: tasks
+    label: {en: Tasks in To Do, de: Aufgaben in To Do}
+    scopes: [Tasks.ReadWrite]
+# An upload is not among those that stay inside: its folder may be shared with guests.
+reaches_outsiders: {mail_draft: false, mail_move: false, files_delete: false, tasks_create: false, tasks_update: false, tasks_delete: false}
+effects:
+  mail_send: {view: mail, fields: {from: mailbox}}
+  mail_reply:
+    view: mail
+    fields: {from: mailbox}
+    before: {tool: mail_read, arguments: {id: "{args.id}", mailbox: "{args.mailbox?}"}, show: [subject, from, date]}
+    after: {}
+  mail_draft:
+    view: mail
+    fields: {from: mailbox}
+    undo: {tool: mail_move, arguments: {id: "{result.id}", mailbox: "{args.mailbox?}", folder: deleteditems}}
+  mail_move:
+    before: {tool: mail_read, arguments: {id: "{args.id}", mailbox: "{args.mailbox?}"}, show: [subject, from, date]}
+    after: {}
+    undo: {tool: mail_move, arguments: {id: "{result.id}", mailbox: "{args.mailbox?}", folder: "{result.previous_folder}"}}
+  calendar_create:
+    view: meeting
+    undo: {tool: calendar_cancel, arguments: {id: "{result.id}"}}
+  calendar_update:
+    view: meeting
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, end, attendees]}
+    undo:
+      tool: calendar_update
+      arguments:
+        id: "{result.id}"
+        subject: "{result.previous.subject?}"
+        start: "{result.previous.start?}"
+        end: "{result.previous.end?}"
+        attendees: "{result.previous.attendees?}"
+        location: "{result.previous.location?}"
+        body: "{result.previous.body?}"
+  calendar_respond:
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, end, organizer]}
+    undo: {tool: calendar_respond, arguments: {id: "{result.id}", response: "{result.previous_response}"}}
+  calendar_cancel:
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, end, attendees]}
+    after: {}
+  files_upload:
+    before: {tool: files_browse, arguments: {id: "{args.folder?}", limit: 1}, show: [link]}
+    after: {}
+    undo: {tool: files_delete, arguments: {id: "{result.id}"}}
+  files_delete:
+    before: {tool: files_browse, arguments: {id: "{args.id}", limit: 1}, show: [name, modified, by, link]}
+    after: {}
+  teams_send:
+    view: mail
+    before: {tool: teams_read, arguments: {conversation: "{args.conversation}", limit: 1}, show: [name, members]}
+    after: {}
+  tasks_create:
+    undo: {tool: tasks_delete, arguments: {id: "{result.id}", list: "{result.list}"}}
+  tasks_update:
+    before: {tool: tasks_read, arguments: {id: "{args.id}", list: "{args.list?}"}, show: [title]}
+    undo:
+      tool: tasks_update
+      arguments:
+        id: "{result.id}"
+        list: "{result.list}"
+        title: "{result.previous.title?}"
+        due: "{result.previous.due?}"
+        important: "{result.previous.important?}"
+        done: "{result.previous.done?}"
+        notes: "{result.previous.notes?}"
+  tasks_delete:
+    before: {tool: tasks_read, arguments: {id: "{args.id}", list: "{args.list?}"}, show: [title, due]}
+    after: {}
