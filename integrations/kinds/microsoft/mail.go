@@ -298,7 +298,7 @@ func readAttachment(ctx context.Context, c *suite.Call, ref attachmentRef) (none
 		return none, err
 	}
 	if ref.Number < 1 || ref.Number > len(m.Attachments) {
-		return none, locales.E("microsoft.no_attachment", "Count", len(m.Attachments))
+		return none, locales.E("microsoft.no_attachment", "Total", len(m.Attachments))
 	}
 	a := m.Attachments[ref.Number-1]
 	switch {
