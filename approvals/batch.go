@@ -141,7 +141,7 @@ func overtaken(tx *models.Tx, a *attempt, confirmed *models.Decision) (locales.T
 	switch now := a.review(); {
 	case !now.void.IsZero():
 		return now.void, nil
-	case now.stop != nil:
+	case now.Basis.IsStop():
 		return a.refusal(now.Ruling), nil
 	case now.Permission == models.Approve:
 		if enough, err := a.approved(tx.Scope); !enough {
