@@ -19,7 +19,7 @@ type event struct {
 	Recurrence                                       []string
 	Organizer                                        guest
 	Attendees                                        []guest
-	GuestsCanModify, AttendeesOmitted                bool
+	GuestsCanModify                                  bool
 }
 
 // moment has a date or a time. The other is sent as null, or a change would keep it.

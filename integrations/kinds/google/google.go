@@ -52,6 +52,7 @@ type api struct{ host, path string }
 
 var (
 	gmail    = api{"gmail", "/gmail/v1/users/me"}
+	account  = api{"www", "/oauth2/v2"}
 	calendar = api{"www", "/calendar/v3"}
 	drive    = api{"www", "/drive/v3"}
 	sheets   = api{"sheets", "/v4/spreadsheets"}

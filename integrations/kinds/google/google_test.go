@@ -115,7 +115,7 @@ func TestEveryToolMeetsGooglesRefusals(t *testing.T) {
 }
 
 func apiOf(path string) api {
-	for _, a := range []api{calendar, drive, sheets, people, tasks} {
+	for _, a := range []api{account, calendar, drive, sheets, people, tasks} {
 		if strings.HasPrefix(strings.TrimPrefix(path, "/upload"), a.path) {
 			return a
 		}

@@ -107,7 +107,6 @@ func deleteDraft(ctx context.Context, c *suite.Call, d draftNamed) (removed, err
 	return removed{ID: d.ID, Deleted: true}, err
 }
 
-// prepare writes a mail without a sender, which Gmail fills in.
 func prepare(ctx context.Context, c *suite.Call, letter suite.Letter, answers *string) (*envelope, error) {
 	var header mail.Header
 	for name, entries := range map[string][]string{"To": letter.To, "Cc": letter.Cc, "Bcc": letter.Bcc} {
@@ -130,6 +129,10 @@ func prepare(ctx context.Context, c *suite.Call, letter suite.Letter, answers *s
 			header.Set("In-Reply-To", id[0])
 			header.Set("References", strings.Join(slices.Concat(earlier, id), " "))
 		}
+	}
+	// Gmail fills in a missing sender, but without the name. That is no reason to hold a mail back.
+	if self, _ := suite.Get[struct{ Name, Email string }](ctx, c, account.at(c, "/userinfo"), nil); self.Email != "" {
+		header.SetAddressList("From", []*mail.Address{{Name: suite.OneLine(self.Name), Address: self.Email}})
 	}
 	data, err := compose(header, letter)
 	return &envelope{ThreadID: original.ThreadID, data: data}, err

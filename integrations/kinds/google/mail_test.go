@@ -100,7 +100,7 @@ func TestLargeAttachments(t *testing.T) {
 	sent := d.ana.Mails("SENT")[0]
 	assert.True(t, bytes.Equal(large[:1<<20], sent.Files[0].Data))
 	assert.Equal(t, id, sent.Thread)
-	assert.Contains(t, d.Requests()[1].Path, "/upload/")
+	assert.Contains(t, d.Requests()[2].Path, "/upload/")
 }
 
 func TestAMailArrivesAsItWasWritten(t *testing.T) {
@@ -139,8 +139,12 @@ func TestRepliesAndDraftsJoinTheirConversation(t *testing.T) {
 	sent := d.ana.Mails("SENT")[0]
 	assert.Equal(t, []string{id, "<di@acme.example>", "", "Yes"}, []string{sent.Thread, sent.To, sent.Cc, sent.Text}, "it goes only to those who are named")
 
+	assert.Equal(t, "ana@acme.example", sent.From, "it goes out even if the person's name cannot be had")
+
+	d.token = "openid," + readsMail + "," + writesMail
 	saved := d.ok("mail_draft", `{"answers":%s,"to":["bo@acme.example"],"subject":"Re: Plan","body":"Maybe"}`, id).Get("id").Str
 	assert.Equal(t, id, d.ana.Mails("DRAFT")[0].Thread)
+	assert.Equal(t, `"ana" <ana@acme.example>`, d.ana.Mails("DRAFT")[0].From)
 	d.ok("mail_delete_draft", `{"id":%s}`, saved)
 	assert.Empty(t, d.ana.Mails("DRAFT"))
 	assert.Len(t, d.ana.Mails("SENT"), 1)

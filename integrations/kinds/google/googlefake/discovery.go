@@ -68,7 +68,7 @@ func discover(folder string) ([]*method, error) {
 		return loaded, nil
 	}
 	var methods []*method
-	for _, api := range []string{"gmail/v1", "calendar/v3", "drive/v3", "sheets/v4", "people/v1", "tasks/v1"} {
+	for _, api := range []string{"gmail/v1", "calendar/v3", "drive/v3", "sheets/v4", "people/v1", "tasks/v1", "oauth2/v2"} {
 		var d document
 		content, err := os.ReadFile(filepath.Join(folder, api, filepath.Dir(api)+"-api.json"))
 		if err := cmp.Or(err, json.Unmarshal(content, &d)); err != nil {

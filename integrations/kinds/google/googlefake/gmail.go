@@ -202,7 +202,7 @@ func (r *request) write(envelope Object, label string, answer func(*Mail) Object
 			m.Thread = other.Thread
 		}
 	}
-	m.From, m.Labels = r.Email, []string{label}
+	m.From, m.Labels = cmp.Or(decoded(m.Header.Get("From")), r.Email), []string{label}
 	return answer(r.keep(m))
 }
 

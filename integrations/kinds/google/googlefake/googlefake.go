@@ -137,6 +137,8 @@ type download struct {
 }
 
 var handlers = map[string]handler{
+	"oauth2.userinfo.get": userinfo,
+
 	"gmail.users.labels.list":   listLabels,
 	"gmail.users.messages.list": listMail, "gmail.users.messages.get": getMail, "gmail.users.threads.get": getThread,
 	"gmail.users.messages.attachments.get": getAttachment, "gmail.users.messages.batchModify": modifyMail,

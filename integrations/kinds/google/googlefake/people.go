@@ -54,6 +54,11 @@ func listContacts(r *request) any {
 	return r.page("connections", r.contacts, 100, 1000)
 }
 
+func userinfo(r *request) any {
+	name, _, _ := strings.Cut(r.Email, "@")
+	return Object{"email": r.Email, "name": name}
+}
+
 // searchDirectory finds the server's users, each named as their address starts.
 func searchDirectory(r *request) any {
 	if r.get("sources") == "" || r.get("query") == "" {
