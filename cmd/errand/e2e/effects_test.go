@@ -212,6 +212,27 @@ func (s *shop) undoIsGated() {
 	assert.Contains(s.t, s.now(done).Text, "Undo: Done")
 }
 
+func TestOfManyPressesOnUndoOneCounts(t *testing.T) {
+	t.Parallel()
+	harness.OnBothDatabases(t, func(t *testing.T, o *harness.Office) {
+		server := o.AddServer(mcpfake.Options{Tools: boardTools()})
+		o.Open(fmt.Sprintf("integrations:\n  - {name: board, url: %q, share: [everyone], permissions: {tools: {cancel: allow}}, %s}", server.URL, boardEffects))
+		k := &talk{campus: &campus{Office: o}, me: o.SlackChatter("ana@example.com"), t: t}
+		card := k.offering("confirm", k.says("use board_invite "+meeting))
+		k.presses(card, "confirm")
+		done := k.now(card)
+		k.after(func() {
+			var presses sync.WaitGroup
+			for range 6 {
+				presses.Go(func() { k.me.Press(done, "undo") })
+			}
+			presses.Wait()
+		})
+		assert.Equal(t, []string{"call.started running", "call.finished done"}, o.Trail("board_cancel"))
+		assert.Len(t, server.Calls(), 2)
+	})
+}
+
 func TestTheDemoShowsAnEffectAndUndoesItInTheTerminal(t *testing.T) {
 	t.Parallel()
 	o := harness.New(t)

@@ -101,10 +101,12 @@ effects:
         location: "{changed.location}"
         body: "{changed.body}"
   calendar_respond:
+    view: meeting
     before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, organizer]}
     after: {response: "{args.response}"}
     undo: {tool: calendar_respond, arguments: {id: "{args.id}", response: "{before.response}"}}
   calendar_cancel:
+    view: meeting
     before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, repeat, attendees]}
     after: {}
   files_upload:

@@ -94,9 +94,11 @@ effects:
         location: "{result.previous.location?}"
         body: "{result.previous.body?}"
   calendar_respond:
+    view: meeting
     before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, end, organizer]}
     undo: {tool: calendar_respond, arguments: {id: "{result.id}", response: "{result.previous_response}"}}
   calendar_cancel:
+    view: meeting
     before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, end, attendees]}
     after: {}
   files_upload:
