@@ -27,6 +27,8 @@ type attempt struct {
 	// hindered is set if the call lacks nothing but an account, and broke if its service refused the one it had.
 	hindered bool
 	broke    *accounts.Broken
+	// noRead is set if it did not run, as its tool has turned out to be an action.
+	noRead bool
 	// trace is set for a test.
 	trace *kind.Trace
 	// undo is set once the call has run, if it can be taken back.
@@ -39,8 +41,11 @@ func Facts(source *access.Source, tool *access.Tool) policy.Facts {
 		Permissions: source.Permissions, Preferred: source.Preferred, Rules: source.Rules, Locks: source.Locks,
 		Tool: tool.Name, Handle: tool.Handle, Uncut: tool.Uncut, Action: !tool.ReadOnly, Drifted: tool.Drifted,
 	}
-	if p := &f.Permissions; tool.OwnersRead && f.Action { // the editors have it among the reads, and may have denied those
+	if p := &f.Permissions; tool.ByAccount() && f.Action { // the editors have it among the reads, and may have denied those
 		p.Actions = models.Stricter(cmp.Or(p.Actions, models.Confirm), p.Reads)
+	}
+	if p := &f.Permissions; tool.OptIn {
+		p.Actions, p.Reads = cmp.Or(p.Actions, models.Deny), cmp.Or(p.Reads, models.Deny)
 	}
 	if account := source.Account; account.Owner != nil {
 		if f.Borrowed = len(account.Grants) > 0; account.OwnerID != source.OwnerID {

@@ -74,6 +74,8 @@ type Request struct {
 	Names func(source *access.Source, tool *access.Tool, checked json.RawMessage) map[string]string
 	// Prepare, if set, runs in the transaction that claims or parks the call, and can stop it.
 	Prepare func(*models.Tx) error
+
+	again bool
 }
 
 // Outcome is where a request stands.
@@ -128,6 +130,10 @@ func (g *Gate) Submit(ctx context.Context, request Request) (Outcome, error) {
 // read keeps no row for the call: there is nothing to resume, as a read can be repeated.
 func (g *Gate) read(ctx context.Context, request Request, a attempt) (Outcome, error) {
 	result := g.send(ctx, request.Actor, &a)
+	if a.noRead && !request.again {
+		request.again = true
+		return g.Submit(ctx, request)
+	}
 	outcome, err := g.conclude(context.WithoutCancel(ctx), request, a, "call.finished")
 	if err == nil {
 		outcome.Result = result

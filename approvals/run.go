@@ -42,6 +42,7 @@ func (g *Gate) send(ctx context.Context, actor models.Actor, a *attempt) kind.Re
 	if formless.Load() {
 		result.Text += "\n\n" + locales.English.T("question.no_forms", "Integration", call.Shown.Integration)
 	}
+	a.noRead = errors.Is(err, kind.ErrMayWrite)
 	switch a.broke, _ = errors.AsType[*accounts.Broken](err); {
 	case a.broke != nil && kind.Unrun(err):
 		a.hindered, call.State, call.Problem = true, models.Failed, a.broke.Health.Cause

@@ -24,6 +24,8 @@ type Account struct {
 	Scopes  []string `gorm:"serializer:json"`
 	Health  Health   `gorm:"serializer:json"`
 	CheckAt Time
+	// MayWrite is set while a database's login is known to be able to write through a query.
+	MayWrite bool
 }
 
 // KeptBy reports whether the actor may replace and share the account.

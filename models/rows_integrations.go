@@ -82,6 +82,9 @@ func (i *Integration) Condition() Check {
 // Fails reports whether either check has failed.
 func (i *Integration) Fails() bool { return i.Condition().State == Failing }
 
+// DefinesTools reports whether its tools follow from what its editors have set, and not from what a server offers.
+func (i *Integration) DefinesTools() bool { return i.Kind == HTTPKind || i.IsDatabase() }
+
 // AwaitsVetting reports whether any of the limits on a builder's work holds.
 func (i *Integration) AwaitsVetting() bool {
 	return i.Unvetted || i.Connection.PublicOnly || i.HealthPublic || len(i.Unvouched)+len(i.OwnersReads) > 0
@@ -160,7 +163,8 @@ type Connection struct {
 	// Document is the address that they were last imported from, if any.
 	Document string `json:"document,omitempty"`
 	// BasePath is the path of that document's server, which URL may lack.
-	BasePath string `json:"base_path,omitempty"`
+	BasePath string    `json:"base_path,omitempty"`
+	Database *Database `json:"database,omitempty"`
 	// PublicOnly is set while the address is one that no admin has entered or vetted.
 	PublicOnly bool `json:"public_only,omitempty"`
 }
@@ -176,6 +180,9 @@ const AddressSeparator = " + "
 
 // Address is the place that credentials are sent to, with the service that it lies behind and any other origins that get them too.
 func (c Connection) Address() string {
+	if c.Database != nil {
+		return c.Via.prefix() + c.Database.address(c.URL)
+	}
 	if len(c.Command) > 0 {
 		line, _ := json.Marshal(c.Command) // strings always encode
 		return string(line)

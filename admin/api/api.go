@@ -61,6 +61,7 @@ func (a API) Handler() http.Handler {
 		{"integrations", integrationRoutes},
 		{"tools", toolRoutes},
 		{"endpoints", endpointRoutes},
+		{"queries", queryRoutes},
 		{"tests", tryoutRoutes},
 		{"access", accessRoutes},
 		{"accounts", accountRoutes},

@@ -65,7 +65,7 @@ func describeShared(registry huma.Registry) {
 		texts := strings.ToLower(t.Name())
 		if strings.HasPrefix(t.String(), "rest.") {
 			texts = "rest." + texts
-		} else if !slices.Contains([]string{"models.Effect", "models.RecordRead", "models.Inverse"}, t.String()) {
+		} else if !slices.Contains([]string{"models.Effect", "models.RecordRead", "models.Inverse", "models.Query", "models.QueryParameter"}, t.String()) {
 			continue
 		}
 		for field := range t.Fields() {

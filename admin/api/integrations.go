@@ -7,6 +7,7 @@ import (
 	"errand/integrations/access"
 	"errand/integrations/catalog"
 	"errand/integrations/connect"
+	"errand/integrations/database"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -38,7 +39,7 @@ type Integration struct {
 	Name        string    `json:"name" doc:"The short name, which starts its tools' handles."`
 	Title       string    `json:"title"`
 	Description string    `json:"description"`
-	Kind        string    `json:"kind" enum:"mcp,http" doc:"An MCP server, or a REST API."`
+	Kind        string    `json:"kind" enum:"mcp,http,microsoft,google,sql" doc:"An MCP server, a REST API, an office suite or a database."`
 	Template    string    `json:"template,omitempty" doc:"The id of the one that it was made from."`
 	OwnerID     models.ID `json:"owner_id"`
 	Enabled     bool      `json:"enabled" doc:"Switched off, it offers no tools."`
@@ -75,6 +76,8 @@ type Setup struct {
 	App        *App        `json:"app,omitempty" doc:"The OAuth app, if people sign in that way."`
 	HealthURL  string      `json:"health_url,omitempty" doc:"Asked each minute. Anything but a 2xx shows the integration as failing."`
 	Check      *Check      `json:"check,omitempty" doc:"How the server was last found."`
+
+	Settings map[string]string `json:"settings,omitempty" doc:"A database's, as its template names them."`
 }
 
 // Check is how the server was last found.
@@ -115,6 +118,9 @@ func (c *call) setupOf(of *models.Integration) *Setup {
 	setup := &Setup{
 		Notes: of.Notes, URL: to.URL, Service: to.Via.Service, OpenAPI: to.Document, Command: to.Command, Transport: to.Transport, Auth: authOf(to.Auth), App: c.appOf(of), HealthURL: of.HealthURL,
 		Parameters: each(to.Parameters, func(p models.Parameter) Parameter { return Parameter(p) }),
+	}
+	if of.IsDatabase() {
+		setup.Settings = database.SettingsOf(to)
 	}
 	if last := of.Condition(); last.State != "" {
 		setup.Check = &Check{last.State, timeOf(last.At), last.Millis, last.Problem.In(c.lang), last.Answer}
@@ -158,14 +164,15 @@ func changing(change func(*models.Tx, *models.Integration) error) func(*call, *s
 
 // IntegrationChange is made as a whole or not at all.
 type IntegrationChange struct {
-	Name        *string `json:"name,omitempty" doc:"The short name. Changing it changes its tools' handles."`
-	Title       *string `json:"title,omitempty"`
-	Description *string `json:"description,omitempty"`
-	Notes       *string `json:"notes,omitempty" doc:"What the model is told about it."`
-	AssignNote  *string `json:"assign_note,omitempty" doc:"What reminders tell those to whom it is assigned."`
-	HealthURL   *string `json:"health_url,omitempty" doc:"Asked each minute. Anything but a 2xx shows the integration as failing."`
-	Enabled     *bool   `json:"enabled,omitempty" doc:"Switching it off voids its open cards."`
-	Owner       *string `json:"owner,omitempty" doc:"The new owner's email."`
+	Name        *string           `json:"name,omitempty" doc:"The short name. Changing it changes its tools' handles."`
+	Title       *string           `json:"title,omitempty"`
+	Description *string           `json:"description,omitempty"`
+	Notes       *string           `json:"notes,omitempty" doc:"What the model is told about it."`
+	AssignNote  *string           `json:"assign_note,omitempty" doc:"What reminders tell those to whom it is assigned."`
+	HealthURL   *string           `json:"health_url,omitempty" doc:"Asked each minute. Anything but a 2xx shows the integration as failing."`
+	Enabled     *bool             `json:"enabled,omitempty" doc:"Switching it off voids its open cards."`
+	Owner       *string           `json:"owner,omitempty" doc:"The new owner's email."`
+	Settings    map[string]string `json:"settings,omitempty" maxProperties:"20" doc:"Changes some of a database's settings, and keeps the others."`
 	Connection
 }
 
@@ -200,6 +207,13 @@ func changeIntegration(c *call, in *confirmable[IntegrationChange]) (Integration
 			return catalog.Reconfigure(tx, of, nil, func(_ *models.Tx, of *models.Integration) error { return b.apply(c, &of.Connection) })
 		})
 	}
+	if b.Settings != nil {
+		affecting(func(tx *models.Tx, of *models.Integration) ([]locales.Text, error) {
+			return catalog.Reconfigure(tx, of, nil, func(_ *models.Tx, of *models.Integration) error {
+				return refile(catalog.ConfigureDatabase(&of.Connection, b.Settings), func(field string) string { return "settings." + field })
+			})
+		})
+	}
 	if b.Enabled != nil {
 		steps = append(steps, func(tx *models.Tx, of *models.Integration) error {
 			return at("enabled", catalog.Switch(tx, of, *b.Enabled))
@@ -222,7 +236,7 @@ func changeIntegration(c *call, in *confirmable[IntegrationChange]) (Integration
 		})
 	}
 	err := c.clerk().Change(c.source.ID, append(steps, func(*models.Tx, *models.Integration) error { return in.agree(effects) })...)
-	if edits && (b.given() || b.HealthURL != nil) {
+	if edits && (b.given() || b.HealthURL != nil || b.Settings != nil) {
 		return c.checked(err)
 	}
 	return c.changed(err)

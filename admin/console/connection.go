@@ -65,6 +65,9 @@ func route(c models.Connection) string {
 }
 
 func saveConnection(r *request) error {
+	if r.source.IsDatabase() {
+		return r.saveDatabase()
+	}
 	return r.reconfigure(nil, func(_ *models.Tx, of *models.Integration) error {
 		c := &of.Connection
 		if err := r.unchanged("url", route(*c), c.Address()); err != nil {

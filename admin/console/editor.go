@@ -22,7 +22,7 @@ func editorPages() []page {
 		"notes":       saveText("notes", func(i *models.Integration) *string { return &i.Notes }),
 	}
 	return []page{
-		safeguardsPage(), effectPage(),
+		safeguardsPage(), effectPage(), queryPage(),
 		{"/integrations/:id/general", users, generalTab, editorsOnly(general)},
 		{"/integrations/:id/guide", editors, guideTab, nil},
 		{"/integrations/:id/tools", editors, toolsTab, map[string]handler{"permit": permit, "reclassify": reclassify, "discover": checkNow, "accept": acceptTool, "list": listOffers}},

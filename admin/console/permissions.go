@@ -115,6 +115,9 @@ func (r *request) permissionNote(row toolRow) string {
 	if row.Tool.Drifted {
 		return r.T("permissions.drifted")
 	}
+	if row.ByLogin && !row.Reclassified {
+		return r.T("permissions.by_login")
+	}
 	if row.Reclassified && (row.ReadOnly || !row.OwnersRead) {
 		return r.T("permissions.reclassified")
 	}

@@ -29,6 +29,9 @@ func templateStep(r *request) error {
 	if err != nil {
 		return err
 	}
+	if template.Engine != "" {
+		return r.showDatabaseStep(template, template.Title, template.Defaults())
+	}
 	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return templatePage(r, template) })
 }
 
@@ -44,6 +47,9 @@ func addFromTemplate(r *request) error {
 	template, err := r.template()
 	if err != nil {
 		return err
+	}
+	if template.Engine != "" {
+		return r.addDatabase(template)
 	}
 	chosen := templates.Choices{Settings: map[string]string{}, Areas: r.areas(template), URL: r.value("url"), AuthorizeURL: r.value("authorize_url"), TokenURL: r.value("token_url")}
 	for _, setting := range template.Settings {

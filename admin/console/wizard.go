@@ -61,6 +61,8 @@ func (r *request) startOver() error {
 
 func stepBack(r *request) error {
 	switch of := r.source.Integration; {
+	case of.IsDatabase():
+		return r.startDatabaseOver()
 	case r.Path == r.step("account") && of.Kind == models.MicrosoftKind:
 		r.next = r.step("consent")
 	case r.Path != r.step("sign-in") && of.Connection.URL != "":

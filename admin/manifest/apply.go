@@ -119,6 +119,11 @@ func Apply(ctx context.Context, file *File, options Options) (Report, error) {
 			a.Changes = append(a.Changes, options.Discoverer.Revoke(ctx, held))
 		}
 	}
+	for _, integration := range a.integrations {
+		if d := discoveries[integration.Name]; err == nil && !options.DryRun && integration.IsDatabase() && d != nil && d.err == nil {
+			a.Warnings = append(a.Warnings, options.Discoverer.ProbeLogins(ctx, options.Actor, integration)...)
+		}
+	}
 	return a.Report, err
 }
 

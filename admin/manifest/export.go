@@ -241,7 +241,9 @@ func (e exporter) integration(i *models.Integration, kept []Account) Integration
 	for _, p := range c.Parameters {
 		parameters = append(parameters, Parameter(p))
 	}
-	spec.Parameters = listed(parameters)
+	if spec.Parameters = listed(parameters); i.IsDatabase() {
+		exportDatabase(i, &spec)
+	}
 	return spec
 }
 

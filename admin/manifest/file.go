@@ -93,7 +93,7 @@ type Integration struct {
 	Template         string                       `yaml:"template,omitempty"`
 	Settings         map[string]string            `yaml:"settings,omitempty"`
 	Areas            []string                     `yaml:"areas,omitempty,flow"`
-	Kind             *string                      `yaml:"kind,omitempty" of:"mcp http microsoft google"`
+	Kind             *string                      `yaml:"kind,omitempty" of:"mcp http microsoft google sql"`
 	Enabled          *bool                        `yaml:"enabled,omitempty"`
 	URL              string                       `yaml:"url,omitempty"`
 	Service          *string                      `yaml:"service,omitempty"`
@@ -127,6 +127,7 @@ type Integration struct {
 
 	Endpoints       []rest.Endpoint `yaml:"endpoints,omitempty"`
 	RemoveEndpoints []string        `yaml:"remove_endpoints,omitempty,flow"`
+	Queries         *[]models.Query `yaml:"queries,omitempty"`
 }
 
 // Document is the one that a REST API's endpoints came from.

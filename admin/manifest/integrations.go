@@ -62,6 +62,10 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 	if err != nil {
 		return err
 	}
+	settings, err := spec.reconfigure(existing)
+	if err != nil {
+		return at.Key("settings").Blame(err)
+	}
 	template, connection, err := a.template(&spec, existing, at)
 	if err != nil {
 		return err
@@ -81,6 +85,7 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 			template.Shape(i, connection)
 		}
 		spec.edit(i)
+		i.Connection.Database = cmp.Or(settings, i.Connection.Database)
 		safeguard(i)
 		a.permit(i, spec.Permissions.byTool())
 		a.classify(i, spec.TreatAs)
@@ -123,10 +128,14 @@ func (a *application) applyIntegration(spec Integration, at yamlfile.Spot) error
 			return at.Key("command").Blame(err)
 		}
 	}
+	ofQueries, err := a.applyQueries(integration, spec, at.Key("queries"))
+	if err != nil {
+		return err
+	}
 	if existing != nil && integration.Unvetted && !existing.Unvetted {
 		a.Consequences = append(a.Consequences, locales.T("manifest.unvetted", "Name", spec.Name))
 	}
-	parts, audiences, reported := map[string]bool{}, 0, len(a.Changes)
+	parts, audiences, reported := map[string]bool{"queries": ofQueries}, 0, len(a.Changes)
 	if parts["app"], err = a.enterApp(integration, spec.Auth, at.Key("auth")); err != nil {
 		return err
 	}

@@ -114,6 +114,13 @@ integrations:
     settings: {tenant: acme.test}
     areas: [mail]
     auth: {client_id: app, client_secret: hunter-10, secret_expires: 2031-05-01, consented: true}
+  - name: erp
+    template: oracle
+    enabled: false
+    settings: {host: erp.test, database: P01, sid: true, tls: true, certificate: abababababababababababababababababababababababababababababababab, free_sql: false, time_limit: 5, row_limit: 50}
+    queries:
+      - {name: close_order, description: Closes one., action: true, sql: "UPDATE orders\nSET open = 0 WHERE id = :id", parameters: [{name: id, type: integer, description: Its number., optional: true}]}
+  - {name: sales, template: mysql, enabled: false, settings: {host: sales.test, database: sales, tls: false}}
   - {name: depot, url: DESK, auth: {login: {tool: enter, query: sid}}, endpoints: [{name: enter, path: /login}]}
   - {name: crm, kind: http, enabled: false, url: DESK, auth: {type: oauth, authorize_url: "https://id.test/a", token_url: "https://id.test/t"}}
 `

@@ -52,7 +52,7 @@ var exportedTables = map[string]exported{
 	}},
 	"accounts": {row: models.Account{}, lost: map[string]string{
 		"sealed": secret, "tokens": secret, "app_key": secret, "identity": secret, "scopes": secret,
-		"epoch": runtime, "lease_until": runtime, "health": runtime, "check_at": runtime,
+		"epoch": runtime, "lease_until": runtime, "health": runtime, "check_at": runtime, "may_write": runtime,
 		"owned_since": "a time; the order that it gives, and whether the account accepts, are compared",
 	}},
 	"connectors": {row: models.Connector{}, lost: map[string]string{

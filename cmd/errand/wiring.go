@@ -35,6 +35,7 @@ import (
 	"errand/integrations/kind"
 	httpkind "errand/integrations/kinds/http"
 	"errand/integrations/kinds/mcp"
+	sqlkind "errand/integrations/kinds/sql"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -121,6 +122,7 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
 	kinds := kind.Registry{models.MCPKind: e.mcp, models.HTTPKind: httpkind.Kind{Version: version()}}
+	kinds[models.SQLKind] = &sqlkind.Kind{}
 	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, e.guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
 	e.flow.Dial = e.guard.Dial
 	e.hub = connector.NewHub(e.store, e.setup.PublicURL)

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -87,12 +88,13 @@ func (t *Tool) classify(of *models.Integration) {
 	t.OwnersRead = slices.Contains(of.OwnersReads, t.Name)
 }
 
-func (s *toolset) withoutOwnersReads() *toolset {
-	wary := &toolset{key: s.key, Tools: slices.Clone(s.Tools), byHandle: maps.Clone(s.byHandle), edited: s}
+// withActions returns a set in which some tools are actions.
+func (s *toolset) withActions(fits func(*Tool) bool) *toolset {
+	wary := &toolset{key: s.key, Tools: slices.Clone(s.Tools), byHandle: maps.Clone(s.byHandle), edited: cmp.Or(s.edited, s)}
 	for at, tool := range s.Tools {
-		if tool.OwnersRead {
+		if fits(tool) {
 			action := *tool
-			action.ReadOnly = false
+			action.ReadOnly, action.Inward = false, tool.Inward && !tool.ByLogin // a superuser's SELECT can reach other servers
 			wary.Tools[at], wary.byHandle[tool.Handle] = &action, &action
 		}
 	}
@@ -101,10 +103,13 @@ func (s *toolset) withoutOwnersReads() *toolset {
 
 // on returns the stock as it is on an account.
 func (s *Stock) on(account Usable) *Stock {
-	if s.wary == nil || account.Owner == nil || account.OwnerID == s.OwnerID {
-		return s
+	if s.wary != nil && account.Owner != nil && account.OwnerID != s.OwnerID {
+		s = &Stock{s.Integration, s.wary}
 	}
-	return &Stock{s.Integration, s.wary}
+	if s.writing != nil && account.Account != nil && account.MayWrite {
+		s = &Stock{s.Integration, s.writing}
+	}
+	return s
 }
 
 // AsEdited returns the source with its tools classed as the editors have them, whatever the account.

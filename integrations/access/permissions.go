@@ -73,7 +73,7 @@ func SetPermission(tx *models.Tx, of *models.Integration, target Target, value m
 	if err != nil {
 		return err
 	}
-	isAction := func(t *Tool) bool { return t.Name == target.Tool && (!t.ReadOnly || t.OwnersRead) }
+	isAction := func(t *Tool) bool { return t.Name == target.Tool && (!t.ReadOnly || t.ByAccount()) }
 	if value == "" && of.Permissions.Actions == models.Allow && !tx.Actor.IsAdmin() && slices.ContainsFunc(tools, isAction) {
 		value = models.Allow // or it would pass for the word of whoever allowed the group
 	}

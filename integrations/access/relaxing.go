@@ -19,7 +19,7 @@ func relaxes(before, after models.Permissions, tools []*Tool) bool {
 	unknown := map[string]models.Permission{"": ""}
 	maps.Copy(unknown, before.Tools)
 	for _, tool := range tools {
-		if looser(tool.Name, tool.Handle, !tool.ReadOnly) || tool.OwnersRead && looser(tool.Name, tool.Handle, true) {
+		if looser(tool.Name, tool.Handle, !tool.ReadOnly) || tool.ByAccount() && looser(tool.Name, tool.Handle, true) {
 			return true
 		}
 		delete(unknown, tool.Name)

@@ -38,6 +38,8 @@ type toolset struct {
 	byHandle map[string]*Tool
 	// wary is the set for other people's personal accounts, if that differs. Its edited points back.
 	wary, edited *toolset
+	// writing is the set for a login that may write, if that differs.
+	writing *toolset
 }
 
 // Tool is an accepted tool. Its Schema lacks the arguments that Errand adds.
@@ -60,6 +62,9 @@ type Tool struct {
 	// Takes names the added arguments that the tool accepts.
 	Takes []string
 }
+
+// ByAccount reports whether it is a read on some accounts, and an action on others.
+func (t *Tool) ByAccount() bool { return t.OwnersRead || t.ByLogin }
 
 // Called returns the name to show for a tool.
 func (t *Tool) Called() string {
@@ -178,7 +183,12 @@ func newToolset(of *models.Integration, rows []*models.Tool) (*toolset, error) {
 	maps.DeleteFunc(set.byHandle, func(_ string, t *Tool) bool { return isLogin(t) })
 	slices.SortFunc(set.Tools, func(a, b *Tool) int { return cmp.Compare(a.Handle, b.Handle) })
 	if len(of.OwnersReads) > 0 {
-		set.wary = set.withoutOwnersReads()
+		set.wary = set.withActions(func(t *Tool) bool { return t.OwnersRead })
+	}
+	for _, s := range []*toolset{set, set.wary} {
+		if byLogin := func(t *Tool) bool { return t.ByLogin }; s != nil && slices.ContainsFunc(s.Tools, byLogin) {
+			s.writing = s.withActions(byLogin)
+		}
 	}
 	return set, nil
 }

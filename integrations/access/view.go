@@ -160,7 +160,7 @@ func (v *View) Undiscovered() (why locales.Text) {
 	for _, source := range v.Sources {
 		if len(source.Tools) == 0 && source.Obstacle.Need == models.NeedAccount {
 			unconnected = append(unconnected, source.Name)
-		} else if len(source.Tools) == 0 && source.Kind != models.HTTPKind {
+		} else if len(source.Tools) == 0 && !source.DefinesTools() {
 			silent = append(silent, source.Title)
 		}
 	}

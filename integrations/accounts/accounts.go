@@ -174,7 +174,7 @@ func Put(tx *models.Tx, of *models.Integration, name Name, given Credentials, to
 		return held, models.Change{}, err
 	}
 	if before == nil || token != nil || !merged.equal(stored) {
-		after.Sealed, after.Health = Seal(tx, after.ID, merged), models.Health{}
+		after.Sealed, after.Health, after.MayWrite = Seal(tx, after.ID, merged), models.Health{}, false
 	}
 	if before == nil || given.holdsEverySecret(of.Connection) && (token != nil || of.Connection.Auth.Type != models.OAuth) && held.mayMove(tx.Actor) {
 		after.Address = of.Connection.Address()

@@ -25,6 +25,8 @@ type Line struct {
 	Arguments map[string]json.RawMessage
 	// Testing takes a 403 for a fault of the account. In a call, it may be about one record.
 	Testing bool
+	// MayWrite is what its last use has found of a database's login.
+	MayWrite bool
 
 	vault   *Vault
 	held    Held
@@ -89,6 +91,10 @@ func (v *Vault) connect(h Held, own Credentials, person *models.Person) (*Line, 
 	}}
 	if to.Kind == models.HTTPKind || to.IsSuite() {
 		line.Conn.Keys = line.keys(own, shared, person)
+	}
+	if to.IsDatabase() {
+		line.Conn.Keys, line.secrets = &kind.Keys{Username: own.Username, Secret: own.Secret, Email: person.Email}, []string{own.Secret}
+		line.Conn.Database, line.Conn.NoteRights = to.Connection.Database, line.noteRights
 	}
 	for _, p := range to.Connection.Parameters {
 		switch {

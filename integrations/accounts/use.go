@@ -65,6 +65,8 @@ func (l *Line) diagnose(err error) models.Health {
 		return models.Health{Fault: models.ConsentMissing, Cause: locales.T("fault.consent_missing", "Integration", of.Title)}
 	case errors.Is(err, oauth.ErrGrantEnded), errors.Is(err, oauth.ErrClientUnknown) && of.SignIn.ClientID == "", signsIn && errors.Is(err, kind.ErrUnauthorized):
 		return models.Health{Fault: models.SignInExpired, Cause: locales.T("fault.expired", "Integration", of.Title), Scopes: l.lackingScopes(err)}
+	case errors.Is(err, kind.ErrUnauthorized) && of.IsDatabase(): // its words tell a wrong password from a locked login
+		return models.Health{Fault: models.KeyRefused, Cause: locales.Of(l.MaskError(err))}
 	case errors.Is(err, kind.ErrUnauthorized):
 		return models.Health{Fault: models.KeyRefused, Cause: locales.T("fault.key_refused", "Integration", of.Title)}
 	case signsIn && errors.Is(err, kind.ErrRefused):

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"errand/integrations/accounts"
+	"errand/integrations/database"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -37,7 +38,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	if err := checkVariables(after); err != nil { // before one is sealed as a secret
 		return nil, models.Change{}, err
 	}
-	secrets = extractSecrets(&after.Connection, secrets)
+	if !after.IsDatabase() { // whose name may look like a key
+		secrets = extractSecrets(&after.Connection, secrets)
+	}
 	if err := route(tx, &was, after); err != nil {
 		return nil, models.Change{}, err
 	}
@@ -86,6 +89,9 @@ func Put(tx *models.Tx, name string, secrets map[string]string, edit func(*model
 	change, err := models.Put(tx, cmp.Or(before, after).Noun(), after.Event("", ""), before, after)
 	if err == nil && after.Unvetted && Unvets(tx.Actor, &was) {
 		err = leaveToAuthor(tx, after)
+	}
+	if err == nil && after.IsDatabase() && !reflect.DeepEqual(was.Connection.Database, after.Connection.Database) {
+		err = define(tx, after, database.Tools(after.Connection))
 	}
 	return after, change, err
 }

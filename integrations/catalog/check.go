@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"errand/integrations/accounts"
+	"errand/integrations/database"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -73,6 +74,8 @@ func Check(i *models.Integration) error {
 		return FieldError{"notes", locales.E("rule.too_long", "Field", locales.T("editor.notes"), "Limit", maxNotes)}
 	case utf8.RuneCountInString(i.AssignNote) > maxAssignNote:
 		return FieldError{"assign_note", locales.E("rule.too_long", "Field", locales.T("access.note"), "Limit", maxAssignNote)}
+	case i.IsDatabase():
+		return BesideField(database.Check(c))
 	case i.Kind == models.HTTPKind && (c.URL == "" || len(c.Command) > 0):
 		return FieldError{"url", locales.E("catalog.needs_base")}
 	case (c.URL == "") == (len(c.Command) == 0):

@@ -63,6 +63,7 @@ func (d Discoverer) Prepare(scope models.Scope, of *models.Integration) (Inquiry
 		line, err := d.Open(accounts.Held{Account: account, Of: of}, person)
 		if failure = err; err == nil {
 			line.Conn.Session += "/discovery" // it must not disturb the person's own
+			line.Conn.NoteRights = nil        // it may be part of a dry run
 			inquiry.lines = append(inquiry.lines, line)
 		}
 	}

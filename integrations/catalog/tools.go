@@ -35,7 +35,7 @@ type ToolChanges struct {
 // it is; later changes are only if accept is set, which takes an editor.
 func Record(tx *models.Tx, id models.ID, offered []kind.Tool, accept bool) (changes ToolChanges, err error) {
 	of, err := models.Lock[models.Integration](tx, id)
-	if err != nil || of.Kind == models.HTTPKind { // it offers nothing
+	if err != nil || of.DefinesTools() {
 		return changes, err
 	}
 	return record(tx, of, offered, accept)
@@ -44,10 +44,15 @@ func Record(tx *models.Tx, id models.ID, offered []kind.Tool, accept bool) (chan
 // Define lets an editor say which tools a REST API has.
 func Define(tx *models.Tx, id models.ID, tools []kind.Tool) error {
 	of, err := models.Lock[models.Integration](tx, id)
-	if err == nil {
-		_, err = record(tx, of, tools, true)
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, tx.Where("integration_id = ? AND offered = ''", id).Delete(&models.Tool{}).Error)
+	return define(tx, of, tools)
+}
+
+func define(tx *models.Tx, of *models.Integration, tools []kind.Tool) error {
+	_, err := record(tx, of, tools, true)
+	return errors.Join(err, tx.Where("integration_id = ? AND offered = ''", of.ID).Delete(&models.Tool{}).Error)
 }
 
 func record(tx *models.Tx, of *models.Integration, offered []kind.Tool, accept bool) (changes ToolChanges, err error) {
@@ -80,7 +85,7 @@ func record(tx *models.Tx, of *models.Integration, offered []kind.Tool, accept b
 	of.DiscoverAt = tx.Now.Add(afterSuccess)
 	if len(edited)+len(added) > 0 || of.ToolsRevision == 0 {
 		of.ToolsRevision++
-		if of.Kind == models.HTTPKind { // the changes to its endpoints are in the audit
+		if of.DefinesTools() { // the changes that made them are in the audit
 			err = tx.InvalidateCaches()
 		} else {
 			err = tx.Reconfigured(of.Event("integration.discovered", changes.detail()))

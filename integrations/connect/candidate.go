@@ -21,8 +21,9 @@ type candidate struct {
 	AppKey      models.ID            `json:"app_key,omitempty"`
 	Token       *oauth.Token         `json:"token,omitempty"`
 	// Verdict and Health are what its test found.
-	Verdict locales.Text  `json:"verdict,omitzero"`
-	Health  models.Health `json:"health,omitzero"`
+	Verdict  locales.Text  `json:"verdict,omitzero"`
+	Health   models.Health `json:"health,omitzero"`
+	MayWrite bool          `json:"may_write,omitempty"`
 }
 
 // try tests a candidate. Only a refusal of its credentials is an error: an outage is not their fault.
@@ -34,7 +35,7 @@ func (f Flow) try(ctx context.Context, i Invitation, c *candidate) error {
 	offer, err := f.Prove(ctx, i.Of, line)
 	switch broken, isBroken := errors.AsType[*accounts.Broken](err); {
 	case err == nil:
-		c.Verdict = summary(offer, c.Token)
+		c.Verdict, c.MayWrite = summary(offer, c.Token), line.MayWrite
 		return f.learn(ctx, i.Of, offer)
 	case isBroken && broken.Health.Fault == models.ScopeMissing:
 		c.Verdict, c.Health = broken.Health.Cause, broken.Health
@@ -44,6 +45,8 @@ func (f Flow) try(ctx context.Context, i Invitation, c *candidate) error {
 		return i.blame(err)
 	case isBroken && i.SignsIn():
 		return locales.E("connect.sign_in_refused", "Integration", i.Of.Title)
+	case isBroken && i.Of.IsDatabase():
+		return i.blame(&locales.Error{Text: broken.Health.Cause})
 	case isBroken:
 		return i.blame(locales.E("connect.key_refused", "Integration", i.Of.Title))
 	default:
@@ -97,6 +100,9 @@ func admit(tx *models.Tx, prompt models.ID, c candidate) (result locales.Text, e
 		return result, err
 	}
 	if _, err := accounts.Note(tx, held, c.Health); err != nil {
+		return result, err
+	}
+	if err := accounts.NoteRights(tx, held, c.MayWrite); err != nil {
 		return result, err
 	}
 	result = locales.Join(held.Greeting(), c.Verdict)

@@ -14,6 +14,8 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrUnauthorized is a refusal of the account's credentials.
 	ErrUnauthorized = fmt.Errorf("credentials %w", ErrRefused)
+	// ErrMayWrite refuses to run a tool as a read, as its login has turned out to be able to write.
+	ErrMayWrite = fmt.Errorf("read %w", ErrRefused)
 )
 
 // ErrProbeFailed means that the service answered a probe with an error.

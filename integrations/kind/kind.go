@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"errand/models"
 )
 
 // A Kind speaks one protocol. It gets a ready Conn and never loads an account.
@@ -47,6 +49,10 @@ type Conn struct {
 	Client *http.Client
 	// Dial does so for other protocols than HTTP. It takes the host by name, which a kind must not resolve.
 	Dial Dial
+
+	// Database is set for one, whose login is in Keys. NoteRights, if set, hears whether that could write through a query.
+	Database   *models.Database
+	NoteRights func(ctx context.Context, mayWrite bool)
 
 	// Command is a program to run in place of URL, and Env its settings as NAME=value.
 	Command []string

@@ -20,6 +20,10 @@ type Tool struct {
 	// Schema is the JSON Schema of the arguments, with its numbers and key order intact.
 	Schema   json.RawMessage `json:"schema"`
 	ReadOnly bool            `json:"read_only,omitempty"`
+	// ByLogin marks a read that is an action on an account that may write.
+	ByLogin bool `json:"by_login,omitempty"`
+	// OptIn marks an action that is denied until an editor says otherwise.
+	OptIn bool `json:"opt_in,omitempty"`
 	// Inward is set if its source says that it reaches no outsiders.
 	Inward bool `json:"inward,omitempty"`
 	Role   Role `json:"role,omitempty"`

@@ -25,7 +25,9 @@ func (t *Template) check(top yamlfile.Spot) error {
 	switch {
 	case t.Title == "":
 		return top.Blame(locales.E("manifest.missing", "Key", "title"))
-	case t.URL == "":
+	case t.Kind == models.SQLKind && t.Engine == "":
+		return top.Blame(locales.E("manifest.missing", "Key", "engine"))
+	case t.URL == "" && t.Engine == "":
 		return top.Blame(locales.E("manifest.missing", "Key", "url"))
 	case !slices.Contains(Categories, t.Category):
 		return top.Key("category").Blame(notAChoice("category", t.Category, Categories))
@@ -51,6 +53,10 @@ func (t *Template) check(top yamlfile.Spot) error {
 		if p.In == "" || p.Secret && p.From != models.FromAccount {
 			return top.Key("parameters").Item(index).Blame(locales.E("templates.bad_parameter"))
 		}
+	}
+	if t.Engine != "" {
+		t.Kind = models.SQLKind
+		return cmp.Or(err, t.checkDatabase(top))
 	}
 	samples := map[string]string{}
 	for index, setting := range t.Settings {

@@ -54,6 +54,9 @@ func (s Setting) read(typed string) (string, error) {
 
 // Connection fills in a company's choices. Its error is a catalog.FieldError.
 func (t *Template) Connection(chosen Choices) (c models.Connection, err error) {
+	if t.Engine != "" {
+		return t.database(chosen)
+	}
 	c = models.Connection{URL: cmp.Or(chosen.URL, t.URL), Auth: models.NewAuth(t.Auth.Type, t.Auth.Header, t.Auth.Prefix), Probe: models.Probe(t.Probe)}
 	for _, p := range t.Parameters {
 		c.Parameters = append(c.Parameters, models.Parameter{Name: p.Name, In: p.In, Type: models.TextParameter, From: cmp.Or(p.From, models.FromIntegration), Secret: p.Secret, Value: p.Value})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"errand/integrations/catalog"
+	"errand/integrations/database"
 	"errand/integrations/effects"
 	"errand/locales"
 	"errand/models"
@@ -14,12 +15,14 @@ type Template struct {
 	ID    string `yaml:"-"`
 	Title string `yaml:"title"`
 	// Kind is empty for an MCP server.
-	Kind        string  `yaml:"kind" of:"microsoft google"`
-	Category    string  `yaml:"category"`
-	Recommended bool    `yaml:"recommended"`
-	Description Words   `yaml:"description"`
-	Guide       Words   `yaml:"guide"`
-	Examples    []Words `yaml:"examples"`
+	Kind string `yaml:"kind" of:"microsoft google sql"`
+	// Engine makes it a database.
+	Engine      database.Engine `yaml:"engine" of:"postgresql mysql sqlserver oracle"`
+	Category    string          `yaml:"category"`
+	Recommended bool            `yaml:"recommended"`
+	Description Words           `yaml:"description"`
+	Guide       Words           `yaml:"guide"`
+	Examples    []Words         `yaml:"examples"`
 	// Data says what leaves the company.
 	Data     Words     `yaml:"data"`
 	Settings []Setting `yaml:"settings"`

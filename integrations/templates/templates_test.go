@@ -42,7 +42,7 @@ func TestShippedTemplatesSpeakBothLanguages(t *testing.T) {
 			assert.Len(t, words, 2, "%s: %v", template.ID, words)
 		}
 		assert.GreaterOrEqual(t, len(template.Examples), 2, template.ID)
-		assert.True(t, template.TrustUpdates, template.ID)
+		assert.True(t, template.TrustUpdates || template.Engine != "", template.ID)
 		assert.Contains(t, string(manual), "| `"+template.ID+"` |")
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"io"
 	"log/slog"
 	"strconv"
-	"strings"
 	"time"
 
 	"errand/locales"
 	"errand/models"
+	"errand/models/files"
 )
 
 // WriteCSV writes records for a spreadsheet, oldest first.
@@ -33,9 +33,7 @@ func WriteCSV(to io.Writer, scope models.Scope, filter Filter) (failure error) {
 		cells := []string{r.Time.Format(time.RFC3339), r.Event, r.Person, strconv.FormatBool(r.Operator), r.Via, r.Subject, r.Tool, r.Account, r.Outcome, string(r.Call), string(r.Arguments), r.Detail,
 			r.Rule, r.Sources, strconv.FormatFloat(r.Duration, 'f', -1, 64)}
 		for at, cell := range cells {
-			if start := strings.TrimLeft(cell, " \n"); start != "" && strings.ContainsRune("=+-@\t\r", rune(start[0])) {
-				cells[at] = "'" + cell // or it would be a formula
-			}
+			cells[at] = files.NoFormula(cell)
 		}
 		if err := out.Write(cells); err != nil {
 			return err

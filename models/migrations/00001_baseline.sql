@@ -214,6 +214,7 @@ CREATE TABLE accounts (
     lease_until    BIGINT NOT NULL,
     health         TEXT NOT NULL,
     check_at       BIGINT NOT NULL,
+    may_write      BOOLEAN NOT NULL,
     UNIQUE (integration_id, owner_id, name)
 );
 CREATE INDEX accounts_by_check ON accounts (check_at);

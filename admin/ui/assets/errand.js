@@ -8,7 +8,8 @@ function enhance(root) {
 }
 
 function showIfChosen(part) {
-  part.hidden = !part.dataset.is.split(" ").includes(part.closest("form").elements[part.dataset.when].value);
+  const field = part.closest("form").elements[part.dataset.when];
+  part.hidden = field.checked === false || !part.dataset.is.split(" ").includes(field.value);
 }
 
 document.addEventListener("change", ({ target }) => target.form?.querySelectorAll("[data-when]").forEach(showIfChosen));

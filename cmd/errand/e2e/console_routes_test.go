@@ -54,6 +54,7 @@ var doors = map[string]string{
 	"/add/base next":                                                     building,
 	"/integrations/:id/import read apply":                                editing,
 	"/integrations/:id/endpoint save curl delete":                        editing,
+	"/integrations/:id/query save delete":                                editing,
 	"/add/json next":                                                     building,
 	"/add/template/:template next":                                       building,
 	"/add/:id/sign-in next back finish cancel":                           drafting,

@@ -1,4 +1,4 @@
-// Package peers gives tests the programs that others wrote: npm packages and PostgreSQL.
+// Package peers gives tests the programs that others wrote: npm packages, PostgreSQL and MariaDB.
 package peers
 
 import (
