@@ -44,7 +44,7 @@ func meetings(t *testing.T, x *tenant) {
 	made := x.call("calendar_create", args{"subject": "Review", "start": "2027-07-01T10:00", "end": "2027-07-01T10:45", "attendees": []string{ben}, "body": "a < b\nc", "online": true})
 	ref := args{"id": made.Get("id").Str}
 	require.Equal(t, "2027-07-01T08:00:00.0000000", x.Events(ana)[0].Get("start.dateTime").Str)
-	require.Regexp(t, `^a (<|&lt;) b\s+c$`, made.Get("body").Str)
+	require.Regexp(t, `^a < b\s+c$`, made.Get("body").Str)
 	require.NotEmpty(t, made.Get("join_url").Str)
 
 	changed := x.call("calendar_update", ref.with("start", "2027-07-02T14:00", "location", "Room 2", "attendees", []string{}, "body", "New"))
