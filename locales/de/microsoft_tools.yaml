@@ -51,6 +51,7 @@ microsoft.no_file: "{{.Name}} ist ein Ordner oder ein Notizbuch und keine Datei.
 microsoft.no_folder: "{{.Name}} ist kein Ordner. Nenne den Ordner, in den die Datei soll."
 microsoft.bad_name: "OneDrive nimmt keine Datei namens „{{.Value}}“ an. Wähle einen Namen ohne Schrägstriche, Doppelpunkte, Anführungszeichen, Sternchen, Fragezeichen, senkrechte Striche und spitze Klammern."
 microsoft.bad_thread: "Nur ein Kanal hat Threads. Gib die ID eines seiner Beiträge an, oder lass den Thread weg."
-microsoft.post_needs: "Eine Teams-Nachricht braucht einen Text und entweder die Adressen anderer Personen oder eine Unterhaltung. Gib eines von beiden an."
+microsoft.post_needs: "Eine Teams-Nachricht braucht einen Text und die Adresse einer anderen Person. Gib beides an."
 microsoft.no_colleague: "Im Verzeichnis des Unternehmens gibt es nicht genau eine Person mit der Adresse {{.Value}}. Prüf sie, oder nimm einen bestehenden Chat."
 microsoft.unposted: "Die Nachricht wurde nicht gesendet, aber der Chat ist angelegt (Unterhaltung {{.ID}}). {{.Cause}}"
+microsoft.teams_post: "In Chat oder Kanal schreiben"

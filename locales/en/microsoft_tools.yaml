@@ -51,6 +51,7 @@ microsoft.no_file: "{{.Name}} is a folder or a notebook, and no file. Name one f
 microsoft.no_folder: "{{.Name}} is no folder. Name the folder that the file should go into."
 microsoft.bad_name: "OneDrive takes no file called “{{.Value}}”. Choose a name without slashes, colons, quotes, asterisks, question marks, bars or angle brackets."
 microsoft.bad_thread: "Only a channel has threads. Give the id of one of its posts, or leave the thread out."
-microsoft.post_needs: "A Teams message needs a text, and either other people's addresses or a conversation. Give one of the two."
+microsoft.post_needs: "A Teams message needs a text, and the address of someone else. Give both."
 microsoft.no_colleague: "The company's directory has no single person with the address {{.Value}}. Check it, or use an existing chat."
 microsoft.unposted: "The message was not sent, but the chat is open (conversation {{.ID}}). {{.Cause}}"
+microsoft.teams_post: "Post in a chat or channel"

@@ -62,7 +62,7 @@ func chats(t *testing.T, x *tenant) {
 	require.JSONEq(t, `["`+chat+`","Ben Braun"]`, x.call("teams_search", args{"query": "budget", "from": "Ben"}).Get("items.0.[conversation,from]").Raw)
 
 	require.Equal(t, chat, x.call("teams_send", args{"to": []string{ben, ana}, "body": "One"}).Get("conversation").Str)
-	x.call("teams_send", args{"conversation": chat, "body": `<at id="0">All</at>`})
+	x.call("teams_post", args{"conversation": chat, "body": `<at id="0">All</at>`})
 	require.Contains(t, string(x.Exchanges()[len(x.Exchanges())-1].Sent), "&lt;at id=")
 	read := x.call("teams_read", args{"conversation": chat})
 	require.Equal(t, []string{"Ana Alvarez", "Ana Alvarez", "Ben Braun"}, texts(read, "items.#.from"))
@@ -71,8 +71,8 @@ func chats(t *testing.T, x *tenant) {
 	group := x.call("teams_send", args{"to": []string{ben, cy}, "body": "All"}).Get("conversation").Str
 	require.Len(t, x.call("teams_read", args{"conversation": group}).Get("members").Array(), 3)
 	x.refused("teams_send", args{"to": []string{outsider}, "body": "Hi"}, "no single person")
-	x.refused("teams_send", args{"to": []string{ben}, "conversation": chat, "body": "Hi"}, "one of the two")
-	x.refused("teams_send", args{"conversation": chat, "thread": "1", "body": "Hi"}, "Only a channel")
+	x.refused("teams_send", args{"to": []string{ana}, "body": "Hi"}, "someone else")
+	x.refused("teams_post", args{"conversation": chat, "thread": "1", "body": "Hi"}, "Only a channel")
 }
 
 func channels(t *testing.T, x *tenant) {
@@ -80,9 +80,9 @@ func channels(t *testing.T, x *tenant) {
 	channel := x.AddChannel("Finance", "Budget")
 	require.JSONEq(t, `[{"team":"Finance","channels":[{"conversation":"`+channel+`","name":"Budget"}]}]`, x.call("teams_channels", args{"team": "fin"}).Get("items").Raw)
 	in := args{"conversation": channel}
-	thread := x.call("teams_send", in.with("body", "Question")).Get("id").Str
-	x.call("teams_send", in.with("thread", thread, "body", "Answer"))
-	require.JSONEq(t, `["Budget",["`+thread+`"],["Question"]]`, x.call("teams_read", in).Get("[name,items.#.id,items.#.body]").Raw)
+	thread := x.call("teams_post", in.with("body", "Question")).Get("id").Str
+	x.call("teams_post", in.with("thread", thread, "body", "Answer"))
+	require.JSONEq(t, `["Finance / Budget",["`+thread+`"],["Question"]]`, x.call("teams_read", in).Get("[name,items.#.id,items.#.body]").Raw)
 	require.Equal(t, []string{"Answer"}, texts(x.call("teams_read", in.with("thread", thread)), "items.#.body"))
 	require.Equal(t, channel, x.call("teams_search", args{"query": "answer"}).Get("items.0.conversation").Str)
 }

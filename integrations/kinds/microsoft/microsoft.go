@@ -4,6 +4,7 @@ package microsoft
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,6 +43,8 @@ func explain(answer kind.Answer) suite.Fault {
 	}
 	switch {
 	case code == "MailboxNotEnabledForRESTAPI", says("spo license", "license information", "valid office365 license", "mysite not found", "user's mysite"):
+		fault.Reason = suite.Unlicensed
+	case answer.Status == http.StatusUnauthorized && len(answer.Body) == 0: // Outlook's, for a user without a mailbox; a bad token gets words
 		fault.Reason = suite.Unlicensed
 	case strings.HasPrefix(message, "Missing scope permissions"):
 		fault.Reason = suite.ScopeMissing

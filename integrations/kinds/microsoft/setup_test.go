@@ -197,6 +197,7 @@ func (x *tenant) furnish() map[string]args {
 		"calendar_update": {"id": mine, "subject": "Other"}, "calendar_respond": {"id": invited, "response": "accept"}, "calendar_cancel": {"id": mine},
 		"files_search": budget, "files_browse": {}, "files_sites": {"query": "finance"}, "files_read": {"id": document}, "files_upload": file("a.txt", []byte("a")), "files_delete": {"id": document},
 		"teams_chats": {}, "teams_channels": {}, "teams_search": budget, "teams_read": {"conversation": chat}, "teams_send": {"to": []string{ben}, "body": "Hello"},
+		"teams_post":    {"conversation": x.AddChat("Plan", ana, ben, cy), "body": "Hello"},
 		"people_search": {"query": "ben"}, "contacts_search": {},
 		"tasks_list": {}, "tasks_read": {"id": task}, "tasks_create": {"title": "Call"}, "tasks_update": {"id": task, "done": true}, "tasks_delete": {"id": task},
 	}

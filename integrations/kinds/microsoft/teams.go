@@ -14,18 +14,20 @@ import (
 )
 
 func teamsTools() []suite.Tool {
-	const chats, channels, posts = "Chat.ReadWrite", "Channel.ReadBasic.All", "ChannelMessage.Read.All"
+	const chats, teams, channels, posts = "Chat.ReadWrite", "Team.ReadBasic.All", "Channel.ReadBasic.All", "ChannelMessage.Read.All"
 	return []suite.Tool{
 		suite.Read(suite.About{Name: "teams_chats", Title: locales.T("microsoft.teams_chats"), Scopes: []string{chats},
 			Description: "Lists the person's Teams chats with their members and last message, latest first."}, listChats),
-		suite.Read(suite.About{Name: "teams_channels", Title: locales.T("microsoft.teams_channels"), Scopes: []string{"Team.ReadBasic.All", channels},
+		suite.Read(suite.About{Name: "teams_channels", Title: locales.T("microsoft.teams_channels"), Scopes: []string{teams, channels},
 			Description: "Lists the person's teams in Microsoft Teams, each with its channels."}, listChannels),
 		suite.Read(suite.About{Name: "teams_search", Title: locales.T("microsoft.teams_search"), Scopes: []string{chats, posts},
 			Description: "Searches the messages in Teams chats and channels, newest first."}, searchPosts),
-		suite.Read(suite.About{Name: "teams_read", Title: locales.T("microsoft.teams_read"), Scopes: []string{chats, channels, posts},
+		suite.Read(suite.About{Name: "teams_read", Title: locales.T("microsoft.teams_read"), Scopes: []string{chats, teams, channels, posts},
 			Description: "Reads the messages of a Teams chat, the posts of a channel, or the replies to one post, newest first."}, readPosts),
-		suite.Action(suite.About{Name: "teams_send", Title: locales.T("microsoft.teams_send"), Scopes: []string{chats, "ChannelMessage.Send", "User.Read", "User.ReadBasic.All"},
-			Description: "Sends a Teams message as the person: to colleagues by address, or into an existing chat or channel. Give either to or conversation."}, sendPost),
+		suite.Action(suite.About{Name: "teams_send", Title: locales.T("microsoft.teams_send"), Scopes: []string{chats, "User.Read", "User.ReadBasic.All"},
+			Description: "Sends a Teams chat message to colleagues by their addresses, as the person."}, sendToPeople),
+		suite.Action(suite.About{Name: "teams_post", Title: locales.T("microsoft.teams_post"), Scopes: []string{chats, "ChannelMessage.Send"},
+			Description: "Posts a message in an existing Teams chat or channel, or replies to a channel's post, as the person."}, sendPost),
 	}
 }
 
@@ -210,6 +212,15 @@ func (p place) messages() string {
 	return p.path() + "/messages/" + p.thread + "/replies"
 }
 
+// channelName holds the team's too, as each has a General.
+func (p place) channelName(ctx context.Context, c *suite.Call) (string, error) {
+	names, err := batch[named](ctx, direct(c), []suite.Request{get("/teams/"+p.team, "$select", "displayName"), get(p.path(), "$select", "displayName")})
+	if err != nil {
+		return "", err
+	}
+	return names[0].value.DisplayName + " / " + names[1].value.DisplayName, cmp.Or(names[0].err, names[1].err)
+}
+
 type postsRef struct {
 	Conversation string `json:"conversation" jsonschema:"From teams_chats, teams_channels or teams_search."`
 	Thread       string `json:"thread,omitempty" jsonschema:"The id of a channel's post, for its replies."`
@@ -233,9 +244,7 @@ func readPosts(ctx context.Context, c *suite.Call, ref postsRef) (view conversat
 		ch, err = fetch[chat](ctx, direct(c), get(p.path(), "$expand", "members"))
 		view.Name, view.Members = ch.Topic, ch.members(25)
 	} else {
-		var channel named
-		channel, err = fetch[named](ctx, direct(c), get(p.path(), "$select", "displayName"))
-		view.Name = channel.DisplayName
+		view.Name, err = p.channelName(ctx, c)
 	}
 	if err != nil {
 		return view, err
@@ -249,93 +258,4 @@ func readPosts(ctx context.Context, c *suite.Call, ref postsRef) (view conversat
 		return line
 	}), next).in(c)
 	return view, err
-}
-
-type newPost struct {
-	To           []string `json:"to,omitempty" max:"20" jsonschema:"Colleagues' addresses. Several make a new group chat."`
-	Conversation string   `json:"conversation,omitempty" jsonschema:"From teams_chats, teams_channels or teams_search."`
-	Thread       string   `json:"thread,omitempty" jsonschema:"The id of a channel's post, to reply to it."`
-	Body         string   `json:"body" jsonschema:"Plain text."`
-}
-
-type sentPost struct {
-	Status       string `json:"status"`
-	ID           string `json:"id"`
-	Conversation string `json:"conversation"`
-	Link         string `json:"webUrl,omitempty"`
-}
-
-func sendPost(ctx context.Context, c *suite.Call, n newPost) (none sentPost, err error) {
-	if (len(n.To) == 0) == (n.Conversation == "") || strings.TrimSpace(n.Body) == "" {
-		return none, locales.E("microsoft.post_needs")
-	}
-	opened := len(n.To) > 0
-	if opened && n.Thread != "" {
-		return none, locales.E("microsoft.bad_thread")
-	}
-	if opened {
-		if n.Conversation, err = openChat(ctx, c, n.To); err != nil {
-			return none, err
-		}
-	}
-	p, err := placeOf(n.Conversation, n.Thread)
-	if err != nil {
-		return none, err
-	}
-	sent, err := fetch[chatMessage](ctx, direct(c), post(p.messages(), map[string]itemBody{"body": {"html", asHTML(n.Body)}}))
-	if opened && turnedDown(err) {
-		err = locales.E("microsoft.unposted", "ID", n.Conversation, "Cause", locales.Of(err))
-	}
-	return sentPost{"sent", sent.ID, n.Conversation, sent.WebURL}, err
-}
-
-// openChat returns the chat with one colleague, which there is only one of, or a new one with several.
-func openChat(ctx context.Context, c *suite.Call, entries []string) (string, error) {
-	type member struct {
-		Type  string   `json:"@odata.type"`
-		Roles []string `json:"roles"`
-		User  string   `json:"user@odata.bind"`
-	}
-	others, err := recipients(entries)
-	if err != nil {
-		return "", err
-	}
-	self, err := me(ctx, c)
-	if err != nil {
-		return "", err
-	}
-	// Graph binds by id or sign-in name, which need not be the address.
-	found, err := batch[collection[user]](ctx, direct(c), each(others, func(r recipient) suite.Request {
-		address := literal(r.EmailAddress.Address)
-		return get("/users", "$filter", "mail eq "+address+" or userPrincipalName eq "+address, "$select", "id")
-	}))
-	if err != nil {
-		return "", err
-	}
-	ids := []string{self.ID}
-	for i, o := range found {
-		if o.err != nil {
-			return "", o.err
-		}
-		if len(o.value.Value) != 1 {
-			return "", locales.E("microsoft.no_colleague", "Value", others[i].EmailAddress.Address)
-		}
-		if id := o.value.Value[0].ID; !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	if len(ids) == 1 {
-		return "", locales.E("microsoft.post_needs")
-	}
-	request := struct {
-		Type    string   `json:"chatType"`
-		Members []member `json:"members"`
-	}{"oneOnOne", each(ids, func(id string) member {
-		return member{"#microsoft.graph.aadUserConversationMember", []string{"owner"}, c.Base + "/users(" + literal(id) + ")"}
-	})}
-	if len(ids) > 2 {
-		request.Type = "group"
-	}
-	made, err := fetch[chat](ctx, direct(c), post("/chats", request))
-	return made.ID, err
 }

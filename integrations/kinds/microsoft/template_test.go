@@ -41,10 +41,7 @@ func TestEffectsFitTheTools(t *testing.T) {
 	for name, effect := range template(t).Effects {
 		x := newTenant(t)
 		given := x.furnish()[name]
-		switch name {
-		case "teams_send":
-			given = args{"conversation": x.AddChat("Plan", ana, ben, cy), "body": "Hello"}
-		case "calendar_respond":
+		if name == "calendar_respond" {
 			x.call(name, given.with("response", "tentative"))
 		}
 		raw, err := json.Marshal(given)

@@ -70,6 +70,8 @@ func scopes(t *testing.T, x *tenant) {
 }
 
 func licence(t *testing.T, x *tenant) {
+	x.Fail(graphfake.Fault{Times: 1, Status: http.StatusUnauthorized, Bare: true})
+	x.refused("mail_search", args{}, "no licence")
 	x.Unlicense(ana)
 	everyTool(t, x, func(name string, _ kind.Tool, given args) {
 		if name != "people_search" { // the directory needs none

@@ -108,8 +108,8 @@ effects:
   files_delete:
     before: {tool: files_browse, arguments: {id: "{args.id}", limit: 1}, show: [name, modified, by, link]}
     after: {}
-  teams_send:
-    view: mail
+  teams_send: mail
+  teams_post:
     before: {tool: teams_read, arguments: {conversation: "{args.conversation}", limit: 1}, show: [name, members]}
     after: {}
   tasks_create:

@@ -75,6 +75,8 @@ type Fault struct {
 	// Status is 429 if it is zero.
 	Status     int
 	RetryAfter string
+	// Bare leaves out the body.
+	Bare bool
 }
 
 // Fail arranges a fault.
@@ -219,6 +221,8 @@ func (r request) fault() (reply, bool) {
 		}
 		if f.Times--; f.Status == 0 {
 			return throttled(f.RetryAfter), true
+		} else if f.Bare {
+			return reply{status: f.Status}, true
 		}
 		return refuse(f.Status, "UnknownError", http.StatusText(f.Status)), true
 	}

@@ -156,6 +156,13 @@ func (r request) createChat() reply {
 
 func (r request) listTeams() reply { return r.page(r.teams, pages{100, 100, true}) }
 
+func (r request) getTeam() reply {
+	if team := first(r.teams, func(o Object) bool { return o["id"] == r.ids[0] }); team != nil {
+		return ok(r.selected(team))
+	}
+	return noTalk
+}
+
 func (r request) listChannels() reply {
 	var channels []Object
 	for _, t := range r.talks {
