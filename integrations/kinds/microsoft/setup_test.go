@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -168,10 +169,7 @@ func file(name string, data []byte) args {
 }
 
 func (a args) with(pairs ...any) args {
-	joined := args{}
-	for name, value := range a {
-		joined[name] = value
-	}
+	joined := maps.Clone(a)
 	for i := 0; i < len(pairs); i += 2 {
 		joined[fmt.Sprint(pairs[i])] = pairs[i+1]
 	}
