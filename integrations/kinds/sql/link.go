@@ -35,15 +35,20 @@ type link struct {
 	session            session
 	protected, writing bool
 
-	mu      sync.Mutex
-	sockets []net.Conn
+	// Hanging up ends alive, and with it every socket and every attempt to dial.
+	alive  context.Context
+	hangUp context.CancelFunc
+
+	mu sync.Mutex
 	// setback is why dialling or TLS failed, which drivers pass on only as words.
 	setback error
 }
 
 func newLink(conn kind.Conn) *link {
 	place := database.PlaceOf(conn.URL)
-	return &link{Place: place, conn: conn, engine: engineOf(place.Engine)}
+	l := &link{Place: place, conn: conn, engine: engineOf(place.Engine)}
+	l.alive, l.hangUp = context.WithCancel(context.Background())
+	return l
 }
 
 func (l *link) limit() time.Duration { return time.Duration(l.conn.Database.Seconds) * time.Second }
@@ -67,13 +72,14 @@ func (l *link) open(ctx context.Context) (err error) {
 
 // DialContext is every driver's only way out, also where a server redirects it.
 func (l *link) DialContext(ctx context.Context, _, address string) (net.Conn, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(l.alive, cancel)()
 	socket, err := l.conn.Dial(ctx, "tcp", address)
 	if err != nil {
 		return nil, l.note(unreachable(address, err))
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.sockets = append(l.sockets, socket)
+	context.AfterFunc(l.alive, func() { socket.Close() })
 	return &metered{Conn: socket, link: l}, nil
 }
 
@@ -110,15 +116,6 @@ func (l *link) firstSetback() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.setback
-}
-
-func (l *link) hangUp() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, socket := range l.sockets {
-		socket.Close()
-	}
-	l.sockets = nil
 }
 
 func (l *link) read(ctx context.Context, s bound, most int, into sink) error {

@@ -84,6 +84,21 @@ func TestEveryDriverLeavesByTheDialer(t *testing.T) {
 	}
 }
 
+func TestAServerThatTalksNonsenseEndsOnlyItsCall(t *testing.T) {
+	t.Parallel()
+	for _, engine := range engines {
+		for _, nonsense := range []string{"\x00\x08\x00\x00\x02\x00\x00\x00", "\x01\x00\x00\x00\x0a", "HTTP/1.1 400 Bad Request\r\n\r\n"} {
+			server := listen(t, func(conn net.Conn) {
+				_, _ = io.WriteString(conn, nonsense)
+				_ = conn.(*net.TCPConn).CloseWrite()
+				_, _ = io.Copy(io.Discard, conn)
+			})
+			_, err := callerAt(t, string(engine)+"://"+server+"/erp", "ana").discover()
+			require.ErrorContains(t, err, server, engine)
+		}
+	}
+}
+
 func TestASilentServerHoldsNoCall(t *testing.T) {
 	t.Parallel()
 	for _, engine := range engines {

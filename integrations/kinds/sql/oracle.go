@@ -55,7 +55,8 @@ func connectOracle(ctx context.Context, l *link) (session, error) {
 	connector := ora.NewConnector(address.String()).(*ora.OracleConnector)
 	connector.Dialer(l)
 	connector.WithTLSConfig(l.tls())
-	s, err := connectStandard(ctx, connector, oracleCell)
+	// The driver would race with itself if the context ended. The link hangs up instead.
+	s, err := connectStandard(context.WithoutCancel(ctx), connector, oracleCell)
 	return oracle{s}, err
 }
 

@@ -120,7 +120,7 @@ func changing(s bound) job {
 }
 
 // with does something on a new connection, within the time limit.
-func (k *Kind) with(ctx context.Context, conn kind.Conn, do func(context.Context, *link) error) error {
+func (k *Kind) with(ctx context.Context, conn kind.Conn, do func(context.Context, *link) error) (err error) {
 	stored, _ := k.slots.LoadOrStore(conn.Integration+" "+conn.URL, make(chan struct{}, atOnce))
 	slots := stored.(chan struct{})
 	select {
@@ -131,6 +131,11 @@ func (k *Kind) with(ctx context.Context, conn kind.Conn, do func(context.Context
 	}
 	l := newLink(conn)
 	defer l.hangUp()
+	defer func() {
+		if cause := recover(); cause != nil { // drivers trust what a server sends, and any builder can name a server
+			err = locales.E("sql.broke_off", "Server", l.Server(), "Cause", cause)
+		}
+	}()
 	if err := l.open(ctx); err != nil {
 		return err
 	}
