@@ -77,7 +77,7 @@ func (g *Gate) admit(view *access.View, request Request) (a attempt, refusal loc
 	if a.source, a.tool = view.Tool(request.Tool); a.tool == nil {
 		return a, locales.T("gate.unknown_tool", "Tool", name)
 	}
-	a.call.IntegrationID, a.call.Action, a.call.Shown = a.source.ID, !a.tool.ReadOnly, shown(view.Person, a.source, a.tool)
+	a.call.IntegrationID, a.call.Action, a.call.Shown = a.source.ID, !a.tool.ReadOnly, shown(view, a.source, a.tool)
 	a.call.Shown.Provenance = models.Provenance{Method: gjson.GetBytes(a.tool.Endpoint, "method").Str, Maker: request.maker(), Turn: request.Turn}
 	if ruling := Rule(a.source, a.tool); ruling.Effect == policy.Refuse {
 		return a, a.refusal(ruling)
@@ -137,8 +137,9 @@ func (a *attempt) judge() policy.Facts {
 	return judge(a.view, a.source, a.tool, a.call.Arguments)
 }
 
-func shown(person *models.Person, source *access.Source, tool *access.Tool) models.Shown {
-	s := models.Shown{Tool: tool.Called(), Integration: source.Title, AuditIntegration: source.Name, Account: locales.T("account.none")}
+func shown(view *access.View, source *access.Source, tool *access.Tool) models.Shown {
+	person := view.Person
+	s := models.Shown{Tool: tool.Called().In(view.Lang()), Integration: source.Title, AuditIntegration: source.Name, Account: locales.T("account.none")}
 	if account := source.Account; account.Account != nil {
 		s.Account, s.AuditAccount, s.Borrowed = account.For(person.ID), account.Label().String(), account.OwnerID != person.ID
 	}

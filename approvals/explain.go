@@ -65,7 +65,7 @@ func Explain(scope models.Scope, actor models.Actor, view *access.View, handle s
 		a.facts.Met = slices.DeleteFunc(a.facts.Met, needsThem)
 	}
 	e.Ruling, _, err = a.weigh(scope, "")
-	e.Obstacle, e.Account = source.ObstacleTo(tool).Cause, shown(view.Person, source, tool).AuditAccount
+	e.Obstacle, e.Account = source.ObstacleTo(tool).Cause, shown(view, source, tool).AuditAccount
 	a.facts.Untrusted, a.facts.OnlyOwn = []locales.Text{locales.T("untrusted.messages")}, false
 	e.IfExposed = policy.Rule(a.facts).Effect != e.Effect
 	if err == nil && e.Permission == models.Approve && e.Effect == policy.Ask {

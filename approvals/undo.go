@@ -51,7 +51,7 @@ func (g *Gate) prepareUndo(ctx context.Context, actor models.Actor, a *attempt) 
 		if err != nil || a.call.State != models.Done {
 			return nil
 		}
-		return &models.Undo{Tool: tool.Name, Title: tool.Called(), Arguments: string(arguments), Binding: standingBinding(a.source, tool.Tool), Until: models.Now().Add(effects.Life(undo))}
+		return &models.Undo{Tool: tool.Name, Title: tool.Called().In(a.view.Lang()), Arguments: string(arguments), Binding: standingBinding(a.source, tool.Tool), Until: models.Now().Add(effects.Life(undo))}
 	}
 }
 

@@ -788,7 +788,7 @@ func shareForm(r *request, facts accountFacts) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, tool := range r.source.Tools {
-					templ_7745c5c3_Err = ui.Check("tools", ui.Option{Value: tool.Name, Label: tool.Called()}, false).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Check("tools", ui.Option{Value: tool.Name, Label: tool.Called().In(r.Lang)}, false).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -85,7 +85,7 @@ func (r *request) relatedChoices(reads bool, set string) []ui.Option {
 	options := []ui.Option{{Label: r.T("effects.none")}}
 	for _, tool := range r.source.Tools {
 		if tool.ReadOnly == reads && tool.Role == "" {
-			options = append(options, ui.Option{Value: tool.Name, Label: tool.Called()})
+			options = append(options, ui.Option{Value: tool.Name, Label: tool.Called().In(r.Lang)})
 		}
 	}
 	if !slices.ContainsFunc(options, func(o ui.Option) bool { return o.Value == set }) {

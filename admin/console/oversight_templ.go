@@ -676,7 +676,7 @@ func standingsPage(r *request, all []approvals.Standing) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = name(s.Tool.Called(), "", cards.StandingTerms(r.view, s.Standing)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = name(s.Tool.Called().In(r.Lang), "", cards.StandingTerms(r.view, s.Standing)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

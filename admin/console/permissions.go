@@ -42,10 +42,10 @@ type toolRow struct {
 }
 
 func (r *request) permissions(personal bool) permissions {
-	return permissionsOf(r.source, personal, r.Paging())
+	return r.permissionsOf(r.source, personal, r.Paging())
 }
 
-func permissionsOf(source *access.Source, personal bool, paging models.Paging) permissions {
+func (r *request) permissionsOf(source *access.Source, personal bool, paging models.Paging) permissions {
 	if !personal {
 		source = source.AsEdited()
 	}
@@ -69,7 +69,7 @@ func permissionsOf(source *access.Source, personal bool, paging models.Paging) p
 		} else if group.value != row.value {
 			group.value = custom
 		}
-		if p.total++; tool.Mentions(paging.Search) {
+		if p.total++; tool.Mentions(paging.Search, r.Lang) {
 			found = append(found, row)
 		}
 	}
@@ -145,7 +145,7 @@ func permit(r *request) error {
 		if err != nil {
 			return err
 		}
-		target, groups := r.target(), permissionsOf(source, false, models.Paging{}).groups
+		target, groups := r.target(), r.permissionsOf(source, false, models.Paging{}).groups
 		group, wanted := either(target.Actions, groups[1], groups[0]), models.Permission(r.value("value"))
 		present, was := group.value, digest(group.values)
 		var loosened []string
@@ -153,7 +153,7 @@ func permit(r *request) error {
 			if set := approvals.Facts(source, tool).Set(); tool.Name == target.Tool {
 				present, was = string(set), string(set)
 			} else if target.Tool == "" && group.value == custom && tool.ReadOnly != target.Actions && models.Stricter(set, wanted) != wanted {
-				loosened = append(loosened, tool.Called()+" ("+r.permissionName(set)+")")
+				loosened = append(loosened, tool.Called().In(r.Lang)+" ("+r.permissionName(set)+")")
 			}
 		}
 		quoted := r.T("permissions.custom")

@@ -153,7 +153,7 @@ func (r *request) stopInput(stop models.Stop) ui.Input {
 
 func (r *request) toolChoices(first ...ui.Option) []ui.Option {
 	for _, tool := range r.source.Tools {
-		first = append(first, ui.Option{Value: tool.Name, Label: tool.Called()})
+		first = append(first, ui.Option{Value: tool.Name, Label: tool.Called().In(r.Lang)})
 	}
 	return first
 }

@@ -60,7 +60,7 @@ func showTryout(r *request, p panel) error {
 	if !r.form.Has("arguments") {
 		p.arguments = indented(p.Example(0))
 	}
-	return r.render(p.Tool.Called(), func() templ.Component { return tryoutPage(r, p) })
+	return r.render(p.Tool.Called().In(r.Lang), func() templ.Component { return tryoutPage(r, p) })
 }
 
 func newExample(r *request, p panel) error {

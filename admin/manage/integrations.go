@@ -26,7 +26,7 @@ func (k Clerk) Integrations() ([]*access.Source, error) {
 func (k Clerk) Tools(of *access.Source, search string) []*access.Tool {
 	edits := of.EditableBy(k.actor)
 	return slices.DeleteFunc(slices.Clone(of.Tools), func(t *access.Tool) bool {
-		return !edits && approvals.Facts(of, t).Withheld() || !t.Mentions(search)
+		return !edits && approvals.Facts(of, t).Withheld() || !t.Mentions(search, k.view.Lang())
 	})
 }
 

@@ -71,7 +71,7 @@ func (h Host) suggestion(source *access.Source) message.Suggestion {
 		if !tool.ReadOnly || tool.Role != "" || !approvals.Rule(source, tool).Runs() || gjson.GetBytes(tool.Schema, "required.0").Exists() {
 			continue
 		}
-		s := message.Suggestion{Title: source.Title + ": " + tool.Called(), Text: fmt.Sprint(commands.Run, " ", tool.Handle)}
+		s := message.Suggestion{Title: source.Title + ": " + tool.Called().In(lang), Text: fmt.Sprint(commands.Run, " ", tool.Handle)}
 		if h.HasModel {
 			s.Text = lang.T("suggest.read", "Tool", tool.Handle)
 		}

@@ -139,7 +139,7 @@ func (t *turn) listStandings(ctx context.Context) (reply, error) {
 	answer := reply{sealed: true, Message: message.Message{Title: t.lang.T("standing.list")}}
 	for _, s := range all[:min(len(all), message.CardItems)] {
 		answer.Items = append(answer.Items, message.Item{
-			Title: fmt.Sprintf("%s (%s)", s.Tool.Called(), s.Tool.Source.Title), Text: cards.StandingTerms(t.view, s.Standing),
+			Title: fmt.Sprintf("%s (%s)", s.Tool.Called().In(t.lang), s.Tool.Source.Title), Text: cards.StandingTerms(t.view, s.Standing),
 			Buttons: []message.Button{{Action: message.Revoke, ID: string(s.ID), Label: t.lang.T("standing.revoke")}},
 		})
 	}

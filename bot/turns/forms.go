@@ -140,7 +140,7 @@ func (in *Inbox) runDialog(ctx context.Context, view *access.View, id string, at
 	if !tool.Ruling.Runs() {
 		intro, submit = lang.T("form.run_intro_card", "Integration", tool.Source.Title), lang.T("form.continue")
 	}
-	d.ID, d.Title, d.Submit = strings.Join([]string{handle, string(tool.Digest), key, string(thread)}, "."), tool.Called(), submit
+	d.ID, d.Title, d.Submit = strings.Join([]string{handle, string(tool.Digest), key, string(thread)}, "."), tool.Called().In(lang), submit
 	d.Intro = strings.TrimSpace(tool.Gist() + paragraph + intro)
 	d.sheet, d.check = forms.New(tool.Schema, nil, lang), tool.Input
 	if digest != tool.Digest {

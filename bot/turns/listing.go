@@ -12,6 +12,7 @@ import (
 	"errand/bot/commands"
 	"errand/bot/message"
 	"errand/integrations/kind"
+	"errand/locales"
 	"errand/models"
 )
 
@@ -89,7 +90,7 @@ func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 	var buttons []message.Button
 	list.WriteString(heading + "\n")
 	for _, tool := range tools {
-		title := fmt.Sprintf("**%s** · %s", message.Plain(tool.Called()), message.Plain(tool.Source.Title))
+		title := fmt.Sprintf("**%s** · %s", message.Plain(tool.Called().In(t.lang)), message.Plain(tool.Source.Title))
 		if !tool.Source.Obstacle.IsZero() {
 			title += " · " + t.lang.T("tools.needs_account")
 		} else if !tool.Ruling.Runs() {
@@ -97,16 +98,17 @@ func (t *turn) listing(heading string, tools []approvals.Usable) reply {
 		}
 		list.WriteString(listed(title, tool.Gist(), commands.Usage(tool.Handle, tool.Schema)))
 		if approvals.HasForms(t.actor) {
-			buttons = append(buttons, message.Button{Action: message.RunTool, ID: tool.Handle, Label: labelAmong(tools, tool)})
+			buttons = append(buttons, message.Button{Action: message.RunTool, ID: tool.Handle, Label: labelAmong(tools, tool, t.lang)})
 		}
 	}
 	return reply{personal: true, Message: message.Message{Markdown: list.String(), Buttons: buttons, Footer: silent.In(t.lang)}}
 }
 
 // labelAmong names the integration too where two tools are called the same.
-func labelAmong(tools []approvals.Usable, tool approvals.Usable) string {
-	if slices.ContainsFunc(tools, func(other approvals.Usable) bool { return other.Tool != tool.Tool && other.Called() == tool.Called() }) {
-		return tool.Source.Title + ": " + tool.Called()
+func labelAmong(tools []approvals.Usable, tool approvals.Usable, lang locales.Lang) string {
+	label := tool.Called().In(lang)
+	if slices.ContainsFunc(tools, func(other approvals.Usable) bool { return other.Tool != tool.Tool && other.Called().In(lang) == label }) {
+		return tool.Source.Title + ": " + label
 	}
-	return tool.Called()
+	return label
 }

@@ -14,6 +14,7 @@ import (
 	"errand/bot/llm"
 	"errand/bot/llm/portable"
 	"errand/integrations/access"
+	"errand/locales"
 )
 
 // toolbox is what a model is offered in one turn.
@@ -65,8 +66,11 @@ func (t *turn) ownTools() (box toolbox) {
 }
 
 func describe(tool approvals.Usable) string {
-	if text := cmp.Or(tool.Description, tool.Called()); len(text) <= longestDescription {
-		return text
+	switch {
+	case tool.Description == "":
+		return tool.Called().In(locales.English)
+	case len(tool.Description) <= longestDescription:
+		return tool.Description
 	}
 	return fmt.Sprintf("%.*s", longestDescription, tool.Description)
 }

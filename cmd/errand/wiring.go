@@ -33,9 +33,12 @@ import (
 	"errand/integrations/dispatch"
 	"errand/integrations/egress"
 	"errand/integrations/kind"
+	"errand/integrations/kinds/google"
 	httpkind "errand/integrations/kinds/http"
 	"errand/integrations/kinds/mcp"
 	sqlkind "errand/integrations/kinds/sql"
+	"errand/integrations/kinds/microsoft"
+	"errand/integrations/kinds/suite"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -121,8 +124,11 @@ func (e *errand) wire(ctx context.Context, command string) (err error) {
 		return err
 	}
 	e.work, e.mcp = work.NewGroup(), mcp.New(mcp.Options{Programs: e.Programs, Version: version()})
-	kinds := kind.Registry{models.MCPKind: e.mcp, models.HTTPKind: httpkind.Kind{Version: version()}}
-	kinds[models.SQLKind] = &sqlkind.Kind{}
+	rest := httpkind.Kind{Version: version()}
+	kinds := kind.Registry{
+		models.MCPKind: e.mcp, models.HTTPKind: rest, models.SQLKind: &sqlkind.Kind{},
+		models.MicrosoftKind: suite.Kind{Service: microsoft.Service, HTTP: rest}, models.GoogleKind: suite.Kind{Service: google.Service, HTTP: rest},
+	}
 	e.flow.Discoverer = catalog.Discoverer{Vault: accounts.NewVault(e.store, e.guard.Client(), e.work), Kinds: kinds, Self: e.selfAt(e.setup.PublicURL)}
 	e.flow.Dial = e.guard.Dial
 	e.hub = connector.NewHub(e.store, e.setup.PublicURL)

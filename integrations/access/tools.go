@@ -15,6 +15,7 @@ import (
 
 	"errand/integrations/arguments"
 	"errand/integrations/kind"
+	"errand/locales"
 	"errand/models"
 )
 
@@ -67,12 +68,15 @@ type Tool struct {
 func (t *Tool) ByAccount() bool { return t.OwnersRead || t.ByLogin }
 
 // Called returns the name to show for a tool.
-func (t *Tool) Called() string {
-	if t.Title != "" {
-		return t.Title
+func (t *Tool) Called() locales.Text {
+	switch {
+	case t.TitleID != "":
+		return locales.Text{ID: t.TitleID}
+	case t.Title != "":
+		return locales.Text{Literal: t.Title}
 	}
 	words := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(t.Name))
-	return strings.ToUpper(string(words[:1])) + string(words[1:])
+	return locales.Text{Literal: strings.ToUpper(string(words[:1])) + string(words[1:])}
 }
 
 // Gist returns the start of a tool's description, on one line.
@@ -217,6 +221,6 @@ func readTool(of *models.Integration, row *models.Tool) (*Tool, error) {
 }
 
 // Mentions reports whether each of some words is in the tool's names or its gist.
-func (t *Tool) Mentions(words string) bool {
-	return words == "" || models.Contains(t.Name+" "+t.Called()+" "+t.Gist(), words)
+func (t *Tool) Mentions(words string, lang locales.Lang) bool {
+	return words == "" || models.Contains(t.Name+" "+t.Called().In(lang)+" "+t.Gist(), words)
 }
