@@ -217,7 +217,7 @@ func (a *application) warnOfUnknownTools(of *models.Integration, tools []string)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(of.ReachesOutsiders)) {
-		if !slices.Contains(tools, name) {
+		if !slices.Contains(tools, name) && !of.IsSuite() { // whose template marks the tools of all areas
 			a.warn(locales.T("manifest.no_such_mark", "Name", of.Name, "Tool", name))
 		}
 	}

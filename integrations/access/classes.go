@@ -175,6 +175,9 @@ func (s *Stock) Unmatched() (names []string) {
 		}
 	}
 	marks := maps.Clone(s.ReachesOutsiders)
+	if s.IsSuite() { // its template marks the tools of all areas
+		marks = nil
+	}
 	for _, tool := range s.Tools {
 		delete(marks, tool.Name)
 	}

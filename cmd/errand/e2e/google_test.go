@@ -56,6 +56,7 @@ func TestGoogleHidesWhatWasDeclinedAndRevokesWithTheLastConnection(t *testing.T)
 	c.signIn(browser, promptIn(t, o.Ana.Says("connect diary")), "ana")
 	o.Settle()
 	remove := func(name string) string {
+		defer o.Settle()
 		return o.Apply("integrations: [{name: " + name + ", accounts: [{owner: ana@example.com, remove: true}]}]").Stdout
 	}
 	assert.Contains(t, remove("diary"), "would also end another connection")

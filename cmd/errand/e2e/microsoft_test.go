@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -104,10 +105,19 @@ func TestMicrosoft365FromTheWizardToAnExpiredSecret(t *testing.T) {
 		assert.Contains(t, m.Slack.WaitPost(slackfake.In(m.Ana.Channel), slackfake.Containing("Our order")).Text, "2026-07-01T10:00")
 		m.Settle()
 		card := m.Ana.GetsCard(`use microsoft-365_mail_send {"to":["kim@customer.test"],"subject":"Sent today","body":"It is on its way."}`)
+		assert.Regexp(t, `(?i)outside[^\n]*kim@customer.test`, card.Text)
 		assert.Empty(t, m.graph.Mails("ana@example.com", "Sent Items"))
 		m.issuer.ExpireAccessTokens()
 		m.Ana.Clicks(card, "confirm")
 		assert.Equal(t, "Sent today", harness.Only(t, m.graph.Mails("ana@example.com", "Sent Items")).Subject)
+
+		found := regexp.MustCompile(`"id":"[^"]+"`).FindString(m.Ana.Asks(`use microsoft-365_mail_search {"folder":"inbox"}`).Text)
+		card = m.Ana.GetsCard(`use microsoft-365_mail_move {` + found + `,"folder":"archive"}`)
+		assert.Contains(t, card.Text, "Our order")
+		m.Ana.Clicks(card, "confirm")
+		assert.Empty(t, m.graph.Mails("ana@example.com", "Inbox"))
+		m.Ana.Clicks(harness.Only(t, harness.Cards(m.Ana.Clicks(m.Now(card), "undo"))), "confirm")
+		assert.Len(t, m.graph.Mails("ana@example.com", "Inbox"), 1)
 	})
 	m.Case(t, "a further area needs a further consent, and a sign-in", func(t *testing.T) {
 		widened := pressWithAreas(olga.Open(access.URL), "Save areas", []string{"mail", "tasks"})
@@ -180,10 +190,10 @@ func TestMicrosoft365IsSetUpThroughTheAPI(t *testing.T) {
 	at := "/integrations/" + added.Get("id")
 	assert.Contains(t, api.Do("POST "+at+"/consent/link").Body, "Enter that first")
 	entered := api.Must("PUT "+at+"/app", `{"client_id":"ours","client_secret":"`+m.app.Secret+`","secret_expires":"2099-01-31"}`)
-	assert.Equal(t, `["calendar"]`, entered.Get("app.areas"))
-	assert.Equal(t, "false", entered.Get("app.consent.complete"))
+	assert.Equal(t, `["calendar"]`, entered.Get("setup.app.areas"))
+	assert.Equal(t, "false", entered.Get("setup.app.consent.complete"))
 	m.consent(m.NewBrowser(), api.Must("POST "+at+"/consent/link").Get("url"))
-	assert.Equal(t, "itadmin@example.com", api.Must("GET "+at).Get("app.consent.by"))
+	assert.Equal(t, "itadmin@example.com", api.Must("GET "+at).Get("setup.app.consent.by"))
 	api.Must("PUT "+at+"/app", `{"client_id":"ours","areas":["calendar","tasks"]}`)
-	assert.JSONEq(t, `{"complete":true,"by":"olga@example.com","reported":true}`, api.Must("POST "+at+"/consent").Get("app.consent.{complete,by,reported}"))
+	assert.JSONEq(t, `{"complete":true,"by":"olga@example.com","reported":true}`, api.Must("POST "+at+"/consent").Get("setup.app.consent.{complete,by,reported}"))
 }
