@@ -158,7 +158,7 @@ func TestMicrosoft365sPagesInABrowser(t *testing.T) {
 	browser.Open(m.URL + "/add/template/microsoft-365")
 	browser.Look("template-microsoft")
 	browser.Type("tenant", tenantID)
-	browser.Click("Use another address")
+	browser.Click("Addresses")
 	for at, typed := 0, m.addresses(); at < len(typed); at += 2 {
 		browser.Replace(typed[at], typed[at+1])
 	}

@@ -5,11 +5,11 @@ description:
   de: Logs, Metriken, Traces und Monitore abfragen.
 guide:
   en: |
-    In Datadog's organization settings, add Errand's redirect address to **MCP OAuth Redirect URLs**.
+    In Datadog's organization settings, add Errand's redirect address to **MCP OAuth Redirect URLs**. You find it below, under **Addresses**.
 
     Errand then registers by itself, and each person signs in with their own account.
   de: |
-    Trag in Datadogs Organisationseinstellungen Errands Weiterleitungsadresse unter **MCP OAuth Redirect URLs** ein.
+    Trag in Datadogs Organisationseinstellungen Errands Weiterleitungsadresse unter **MCP OAuth Redirect URLs** ein. Du findest sie unten unter **Adressen**.
 
     Errand registriert sich dann selbst, und jede Person meldet sich mit ihrem eigenen Konto an.
 examples:
