@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,12 +17,14 @@ import (
 	"errand/approvals"
 	"errand/bot/terminal"
 	"errand/integrations/arguments"
+	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
+	"errand/models/files"
 )
 
 func callCommand() *cobra.Command {
-	var email string
+	var email, folder string
 	var yes bool
 	command := &cobra.Command{Use: "call TOOL [JSON]", Short: lang.T("cli.call"), Args: positional(1, 2), RunE: wired(func(ctx context.Context, e *errand, args []string) error {
 		view, err := e.viewOf(ctx, email)
@@ -40,10 +44,35 @@ func callCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printOutcome(outcome)
+		if err := printOutcome(outcome); err != nil {
+			return err
+		}
+		return saveFiles(outcome.Result.Files, folder)
 	})}
 	command.Flags().BoolVar(&yes, "yes", false, lang.T("cli.flag.yes"))
+	command.Flags().StringVar(&folder, "save", "", lang.T("cli.flag.save"))
 	return asFlag(command, &email)
+}
+
+// saveFiles overwrites nothing, as a tool chooses the names.
+func saveFiles(returned []kind.File, folder string) error {
+	for _, file := range returned {
+		name := files.Name(file.Name)
+		if folder == "" {
+			tell(locales.T("cli.file_unsaved", "Name", name))
+			continue
+		}
+		out, err := os.OpenFile(filepath.Join(folder, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			_, err = out.Write(file.Data)
+			err = errors.Join(err, out.Close())
+		}
+		if err != nil {
+			return locales.E("cli.file_not_written", "Cause", err)
+		}
+		tell(locales.T("cli.file_saved", "Path", out.Name()))
+	}
+	return nil
 }
 
 func callArguments(args []string) (json.RawMessage, error) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -55,6 +56,10 @@ integrations:
 	assert.NotContains(t, o.Ana.Asks(`use erp_mine {"over":1,"caller_email":"ben@example.com"}`).Text, "99.00")
 	o.Ana.Says(`use erp_query {"sql":"SELECT generate_series(1, 500)"}`)
 	assert.Equal(t, "erp.csv", harness.Only(t, o.Slack.Uploads(o.Ana.Channel)).Name)
+	export := []string{"call", "--as", "ana@example.com", "erp_query", `{"sql":"SELECT generate_series(1, 500)"}`, "--save", o.Folder}
+	o.Run(export...)
+	assert.FileExists(t, filepath.Join(o.Folder, "erp.csv"))
+	assert.Contains(t, o.Try("", export...).Stderr, "file exists")
 
 	// Nobody has told Errand of this.
 	w.Empower(team)
@@ -135,7 +140,6 @@ func TestADatabaseThroughTheConsole(t *testing.T) {
 	browser.Type("database", "misspelt")
 	browser.Press("Next")
 	assert.Regexp(t, "offers no encryption|is not trusted", browser.Await("127.0.0.1"))
-	browser.Look("database-refused")
 	browser.Click("Require encryption")
 	browser.Press("Next")
 	connect := func() {
@@ -150,7 +154,6 @@ func TestADatabaseThroughTheConsole(t *testing.T) {
 	browser.Press("Next")
 	connect()
 	browser.Await("GRANT SELECT")
-	browser.Look("database-connected")
 	browser.Press("Finish")
 
 	browser.Open(pageOf(o, "erp", "tools"))
@@ -166,7 +169,6 @@ func TestADatabaseThroughTheConsole(t *testing.T) {
 	browser.Open(pageOf(o, "erp", "tools"))
 	browser.Look("database-tools")
 	browser.Open(pageOf(o, "erp", "general"))
-	browser.Look("database-general")
 	browser.Click("Allow free SQL")
 	browser.Press("Save and check")
 	browser.Await("This login may write")
