@@ -56,9 +56,10 @@ func (e Engine) tokens(sql string) (all []token, err error) {
 			return nil, locales.E("statement.unclear")
 		}
 		text := strings.ToLower(sql[at : at+length])
-		if sort == quotedName {
+		switch sort {
+		case quotedName:
 			text = text[1 : len(text)-1]
-		} else if sort == placeholder {
+		case placeholder:
 			text = text[1:]
 		}
 		all = append(all, token{sort, text, at, at + length})

@@ -60,9 +60,10 @@ func schemaOf(parameters ...models.QueryParameter) json.RawMessage {
 	schema := []byte(`{"type":"object","properties":{},"additionalProperties":false}`)
 	for _, p := range parameters {
 		shown := property{Type: string(p.Type), Description: p.Description}
-		if p.Type == models.DateValue {
+		switch p.Type {
+		case models.DateValue:
 			shown.Type, shown.Format = "string", "date"
-		} else if p.Type == models.TextValue {
+		case models.TextValue:
 			shown.Type = "string"
 		}
 		// A name holds nothing that a path would read as more.

@@ -126,7 +126,7 @@ func mysqlAnswer(err error) (answer, bool) {
 }
 
 var (
-	mysqlGrant = regexp.MustCompile("^GRANT ([A-Z].*?) ON (\\S+)")
+	mysqlGrant = regexp.MustCompile(`^GRANT ([A-Z].*?) ON (\S+)`)
 	inBrackets = regexp.MustCompile(` \(.*?\)`)
 	// These reach past a read-only session: to files, or to the server's settings.
 	mysqlUnchecked = regexp.MustCompile(`^(ALL PRIVILEGES|SUPER|FILE|.*ADMIN)$`)

@@ -103,7 +103,7 @@ func TestASilentServerHoldsNoCall(t *testing.T) {
 	t.Parallel()
 	for _, engine := range engines {
 		ctx, cancel := context.WithCancel(t.Context())
-		silent := listen(t, func(conn net.Conn) {
+		silent := listen(t, func(net.Conn) {
 			cancel()
 			<-t.Context().Done()
 		})
