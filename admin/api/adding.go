@@ -55,7 +55,7 @@ func (b NewIntegration) origin(c *call) (origin, error) {
 			return from, at("template", locales.E("api.unknown_template", "Name", b.Template))
 		}
 		auth := cmp.Or(b.Auth, &Auth{})
-		made, err := template.Connection(templates.Choices{Settings: b.Settings, Areas: b.Areas, URL: *cmp.Or(b.URL, new("")), AuthorizeURL: auth.AuthorizeURL, TokenURL: auth.TokenURL})
+		made, err := template.Connection(templates.Choices{Service: *cmp.Or(b.Service, new("")), Settings: b.Settings, Areas: b.Areas, URL: *cmp.Or(b.URL, new("")), AuthorizeURL: auth.AuthorizeURL, TokenURL: auth.TokenURL})
 		from.shape = func(i *models.Integration) { template.Shape(i, made) }
 		return from, refile(err, func(field string) string { return strings.Replace("settings."+field, "settings.areas", "areas", 1) })
 	case "json":

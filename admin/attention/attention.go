@@ -11,6 +11,7 @@ import (
 
 	"errand/integrations/accounts"
 	"errand/integrations/assignments"
+	"errand/integrations/connector"
 	"errand/integrations/templates"
 	"errand/locales"
 	"errand/models"
@@ -31,6 +32,7 @@ const (
 	Unvetted
 	StoppedPerson
 	Webhook
+	Disconnected
 	Reported
 	PendingLink
 	Requested
@@ -39,13 +41,16 @@ const (
 // Matter is one thing that needs attention.
 type Matter struct {
 	Kind Kind
-	// Subject is the id of an integration, a report, a person or a template.
+	// Subject is the id of an integration, a connector, a report, a person or a template.
 	Subject, Title string
 	Text           locales.Text
 }
 
 // stalledAfter is how long somebody may leave a first reminder unanswered.
 const stalledAfter = 7 * 24 * time.Hour
+
+// disconnectedAfter lets a connector restart unremarked.
+const disconnectedAfter = time.Minute
 
 // mostWebhookFailures lets a receiver restart unremarked.
 const mostWebhookFailures = 5
@@ -92,6 +97,12 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 	if hook != nil {
 		matters = append(matters, Matter{Webhook, string(hook.ID), "Webhook", hook.Problem})
 	}
+	connectors, err9 := connector.List(scope)
+	for _, c := range connectors {
+		if c.State == connector.Offline && c.SeenAt < models.Now().Add(-disconnectedAfter) {
+			matters = append(matters, Matter{Disconnected, string(c.ID), c.Name, locales.T("connector.matter")})
+		}
+	}
 	reports, err7 := feedback.Oldest(scope)
 	for _, report := range reports {
 		matters = append(matters, Matter{Reported, string(report.ID), report.By.Called(), locales.T("reports.matter")})
@@ -101,7 +112,7 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 		matters = append(matters, Matter{PendingLink, string(person.ID), person.Called(), locales.T("home.pending_link")})
 	}
 	wishes, err6 := requests(scope, shelf)
-	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8, err9)
+	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8, err9, err9)
 }
 
 func appMatter(of *models.Integration) locales.Text {

@@ -166,12 +166,19 @@ func deleteService(r *request) error {
 
 // serviceField offers "public" and the services that the viewer may pick, if there are any.
 func serviceField(r *request, chosen string) templ.Component {
+	return serviceFieldAs(r, "service", chosen)
+}
+
+// templateService is that field in a template's form, where a setting may be called service.
+const templateService = "connector.service"
+
+func serviceFieldAs(r *request, name, chosen string) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		services, err := catalog.Pickable(r.scope, r.actor)
 		if err != nil || len(services) == 0 && chosen == "" {
 			return err
 		}
-		in := ui.Input{Name: "service", Label: r.T("service.field"), Help: r.T("service.field_help"), Value: cmp.Or(chosen, models.Public), Options: r.serviceOptions(services, chosen)}
+		in := ui.Input{Name: name, Label: r.T("service.field"), Help: r.T("service.field_help"), Value: cmp.Or(chosen, models.Public), Options: r.serviceOptions(services, chosen)}
 		return ui.Field(in).Render(ctx, w)
 	})
 }

@@ -29,15 +29,19 @@ func (r *request) databaseSettings(engine database.Engine) map[string]string {
 			typed[name] = strconv.FormatBool(r.form.Get(name) == "true")
 		}
 	}
+	if r.value("service") != "" && r.value("service") != models.Public { // the form has hidden them
+		delete(typed, database.Host)
+		delete(typed, database.Port)
+	}
 	return typed
 }
 
-func (r *request) showDatabaseStep(template *templates.Template, title string, settings map[string]string) error {
-	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return databaseStepPage(r, template, title, settings) })
+func (r *request) showDatabaseStep(template *templates.Template, title, service string, settings map[string]string) error {
+	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return databaseStepPage(r, template, title, service, settings) })
 }
 
 func (r *request) addDatabase(template *templates.Template) error {
-	c, err := template.Connection(templates.Choices{Settings: r.databaseSettings(template.Engine)})
+	c, err := template.Connection(templates.Choices{Service: r.value("service"), Settings: r.databaseSettings(template.Engine)})
 	if err != nil {
 		return err
 	}
@@ -62,15 +66,26 @@ func (r *request) startDatabaseOver() error {
 		return err
 	}
 	r.Path, r.Query = "/add/template/"+template.ID, nil
-	return r.showDatabaseStep(template, draft.Title, database.SettingsOf(draft.Connection))
+	return r.showDatabaseStep(template, draft.Title, draft.Connection.Via.Service, database.SettingsOf(draft.Connection))
+}
+
+func databaseDigest(c models.Connection) string {
+	return digest(database.SettingsOf(c)) + c.Via.Service
+}
+
+// servicesFor returns those of an engine's protocol that the viewer may pick.
+func (r *request) servicesFor(engine database.Engine) ([]*models.Service, error) {
+	services, err := catalog.Pickable(r.scope, r.actor)
+	return slices.DeleteFunc(services, func(s *models.Service) bool { return !catalog.Speaks(s, engine) }), err
 }
 
 func (r *request) saveDatabase() error {
 	return r.reconfigure(nil, func(_ *models.Tx, of *models.Integration) error {
 		c := &of.Connection
-		if err := r.unchanged(database.Host, digest(database.SettingsOf(*c)), c.Address()); err != nil {
+		if err := r.unchanged(database.Host, databaseDigest(*c), c.Address()); err != nil {
 			return err
 		}
+		r.readService(c)
 		return catalog.ConfigureDatabase(c, r.databaseSettings(database.PlaceOf(c.URL).Engine))
 	})
 }

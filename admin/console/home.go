@@ -45,6 +45,8 @@ func matterAddress(m attention.Matter) string {
 		return "/add/template/" + m.Subject
 	case attention.Stopped:
 		return either(m.Subject == "", "/settings", "/integrations/"+m.Subject) + "/safeguards"
+	case attention.Disconnected:
+		return connectorsPath
 	case attention.Webhook:
 		return "/settings/audit"
 	case attention.Reported:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"errand/integrations/catalog"
 	"errand/integrations/templates"
 	"errand/models"
 )
@@ -30,7 +31,7 @@ func templateStep(r *request) error {
 		return err
 	}
 	if template.Engine != "" {
-		return r.showDatabaseStep(template, template.Title, template.Defaults())
+		return r.showDatabaseStep(template, template.Title, "", template.Defaults())
 	}
 	return r.render(r.T("wizard.add", "Title", template.Title), func() templ.Component { return templatePage(r, template) })
 }
@@ -59,6 +60,7 @@ func addFromTemplate(r *request) error {
 	if err != nil {
 		return err
 	}
+	catalog.UseService(&c, r.value(templateService))
 	if err := r.draft(func(i *models.Integration) { template.Shape(i, c) }); err != nil {
 		return err
 	}

@@ -133,7 +133,7 @@ func addPasted(r *request) error {
 	if command := server.Connection.Command; len(command) > 0 {
 		err = r.clerk().MayRun(command)
 	}
-	if err == nil {
+	if r.readService(&server.Connection); err == nil {
 		err = r.draft(server.Shape)
 	}
 	if err != nil {

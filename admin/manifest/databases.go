@@ -17,6 +17,9 @@ func (spec *Integration) reconfigure(existing *models.Integration) (*models.Data
 		return nil, nil
 	}
 	c := existing.Connection
+	if spec.Service != nil {
+		catalog.UseService(&c, *spec.Service)
+	}
 	err := catalog.ConfigureDatabase(&c, spec.Settings)
 	spec.URL, spec.Settings = c.URL, nil
 	return c.Database, err
@@ -48,5 +51,7 @@ func (a *application) applyQueries(of *models.Integration, spec Integration, at 
 
 func exportDatabase(of *models.Integration, spec *Integration) {
 	spec.URL, spec.Auth, spec.Settings, spec.Queries = "", nil, database.SettingsOf(of.Connection), listed(queries.Of(of))
-	maps.DeleteFunc(spec.Settings, func(_, value string) bool { return value == "" })
+	maps.DeleteFunc(spec.Settings, func(name, value string) bool {
+		return value == "" || spec.Service != nil && (name == database.Host || name == database.Port)
+	})
 }

@@ -48,7 +48,7 @@ func (a *application) template(spec *Integration, existing *models.Integration, 
 
 func (spec *Integration) choose(template *templates.Template, existing *models.Integration) (models.Connection, error) {
 	auth := *cmp.Or(spec.Auth, &Auth{})
-	chosen := templates.Choices{Settings: spec.Settings, Areas: spec.Areas, URL: cmp.Or(spec.URL, strings.Join(spec.Command, " ")), AuthorizeURL: auth.AuthorizeURL, TokenURL: auth.TokenURL}
+	chosen := templates.Choices{Service: orZero(spec.Service), Settings: spec.Settings, Areas: spec.Areas, URL: cmp.Or(spec.URL, strings.Join(spec.Command, " ")), AuthorizeURL: auth.AuthorizeURL, TokenURL: auth.TokenURL}
 	if existing != nil && spec.Settings == nil {
 		was := existing.Connection
 		chosen.URL, chosen.AuthorizeURL, chosen.TokenURL = cmp.Or(chosen.URL, was.URL), cmp.Or(auth.AuthorizeURL, was.Auth.AuthorizeURL), cmp.Or(auth.TokenURL, was.Auth.TokenURL)

@@ -2,9 +2,11 @@ package catalog
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
+	"errand/integrations/database"
 	"errand/locales"
 	"errand/models"
 	"errand/models/people"
@@ -52,16 +54,34 @@ func route(tx *models.Tx, was, after *models.Integration) error {
 		return nil
 	case len(c.Command) > 0:
 		return FieldError{"service", locales.E("service.not_for_programs")}
-	case c.Via.Service == old.Via.Service && c.URL == old.URL && !tx.Actor.IsAdmin():
-		c.Via = old.Via
+	case c.Via.Service == old.Via.Service && urlBehind(*c, old.Via) == old.URL && !tx.Actor.IsAdmin():
+		c.Via, c.URL = old.Via, old.URL
 		return nil
 	}
 	service, err := Pick(tx.Scope, tx.Actor, c.Via.Service)
 	if err != nil {
 		return err
 	}
-	c.Via = service.Via()
+	if engine := database.PlaceOf(c.URL).Engine; c.Database != nil && !Speaks(service, engine) {
+		return FieldError{"service", locales.E("service.other_protocol", "Name", service.Name, "Engine", engine.Title(), "Integration", after.Title)}
+	}
+	c.Via, c.URL = service.Via(), urlBehind(*c, service.Via())
 	return nil
+}
+
+// Speaks reports whether a database of an engine can lie behind a service.
+func Speaks(s *models.Service, engine database.Engine) bool {
+	return string(s.Protocol) == string(engine)
+}
+
+// urlBehind gives a database its service's host, which its certificate must name, and port. Any other address stays as typed.
+func urlBehind(c models.Connection, via models.Via) string {
+	u, err := url.Parse(c.URL)
+	if c.Database == nil || err != nil {
+		return c.URL
+	}
+	u.Host = via.Target
+	return u.String()
 }
 
 // DocumentRoute returns how an actor's request for a document at an address travels. The integration may be nil.

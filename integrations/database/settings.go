@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -70,6 +71,11 @@ func Configure(c *models.Connection, typed map[string]string) error {
 		}
 		r.values[name] = strings.TrimSpace(typed[name])
 	}
+	if c.Via.Service != "" {
+		if err := leaveToService(c.Via, typed, r.values); err != nil {
+			return err
+		}
+	}
 	d.Plain, d.SavedOnly, d.SID = !r.flag(TLS), !r.flag(FreeSQL), place.Engine == Oracle && r.flag(SID)
 	d.Seconds, d.Rows = r.number(TimeLimit, usualSeconds, mostSeconds), r.number(RowLimit, usualRows, mostRows)
 	place.Host, place.Port, place.Name = strings.ToLower(strings.Trim(r.values[Host], "[]")), r.number(Port, place.Engine.Port(!d.Plain), 1<<16-1), r.values[Name]
@@ -80,6 +86,18 @@ func Configure(c *models.Connection, typed map[string]string) error {
 		return err
 	}
 	c.URL, c.Database = place.URL(), &d
+	return nil
+}
+
+// leaveToService refuses a host or a port other than the service's. Until that is looked up, a word stands in.
+func leaveToService(via models.Via, typed, values map[string]string) error {
+	host, port, _ := net.SplitHostPort(via.Target)
+	for _, own := range [][2]string{{Host, host}, {Port, port}} {
+		if given := strings.TrimSpace(typed[own[0]]); given != "" && given != own[1] {
+			return Fault{own[0], locales.E("service.has_server", "Name", via.Service)}
+		}
+	}
+	values[Host], values[Port] = cmp.Or(host, "service"), port
 	return nil
 }
 

@@ -24,6 +24,9 @@ func (t *Template) database(chosen Choices) (models.Connection, error) {
 	if chosen.URL != "" {
 		return c, catalog.FieldError{Field: "url", Cause: locales.E("database.no_url")}
 	}
+	if catalog.UseService(&c, chosen.Service); c.Via.Service != "" {
+		values[database.Host], values[database.Port] = "", ""
+	}
 	maps.Copy(values, chosen.Settings)
 	c.Probe = models.Probe(t.Probe)
 	err := catalog.ConfigureDatabase(&c, values)

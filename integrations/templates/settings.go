@@ -28,6 +28,8 @@ type Choices struct {
 	Areas []string
 	// These replace the template's addresses, and may hold its settings too.
 	URL, AuthorizeURL, TokenURL string
+	// Service is the connector's that a database lies behind, in place of its host and port.
+	Service string
 }
 
 // A value can add no path, query or user to the address.

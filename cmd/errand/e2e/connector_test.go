@@ -112,6 +112,16 @@ func TestConnectors(t *testing.T) {
 		assert.Equal(t, "true", olga.Must("GET /integrations/calendar").Get("setup.app.ready"), "the server is asked inside, and its issuer outside")
 	})
 
+	o.Case(t, "the wizards take a service", func(t *testing.T) {
+		operations := console.Open(o.URL+"/add/api").Press("Next", "address", "http://depot.test/openapi.json", "service", "depot")
+		assert.Contains(t, operations.Press("Next", "title", "Imported").URL, "/sign-in")
+		pasted := fmt.Sprintf(`{"mcpServers": {"pasted": {"url": "http://wiki.test/mcp", "headers": {"Authorization": "Bearer %s"}}}}`, harness.AnaKey)
+		assert.Contains(t, console.Open(o.URL+"/add/json").Press("Next", "json", pasted, "service", "wiki").Text, "It offers 4 tools")
+		console.Open(o.URL+"/add/template/exa").Press("Next", "url", "http://wiki.test/mcp", "connector.service", "wiki")
+		assert.Contains(t, harness.Only(t, o.Column("SELECT connection FROM integrations WHERE template = 'exa'")), wiki.Address)
+		o.Exec("DELETE FROM integrations WHERE template = 'exa' OR draft_until > 0")
+	})
+
 	o.Case(t, "a token works once, and only its hash is kept", func(t *testing.T) {
 		thief := site.Start("other", "--allow", allowed, "--token", token)
 		assert.Equal(t, 1, thief.Wait())
@@ -200,6 +210,8 @@ func TestConnectors(t *testing.T) {
 		assert.Contains(t, o.Ana.Asks(readInside).Text, "Printer on fire")
 		o.AwaitTunnels("plant", 0)
 		assert.Equal(t, `["online","offline"]`, olga.Must("GET /connectors").Get("items.#.state"))
+		o.Exec("UPDATE connectors SET seen_at = 1 WHERE name = 'plant'")
+		assert.Equal(t, `["plant"]`, olga.Must("GET /attention").Get(`items.#(kind="disconnected")#.title`))
 	})
 
 	o.Case(t, "it reconnects by itself, and revocation holds from the next call", func(t *testing.T) {
@@ -303,6 +315,15 @@ func TestAnAdminSetsUpAConnectorInTheBrowser(t *testing.T) {
 	browser.Open(o.URL + "/settings/connectors")
 	browser.Await("may not reach")
 	browser.Look("connectors")
+
+	browser.Open(o.URL + "/add/template/mysql")
+	browser.Await("Set up a connector")
+	browser.Look("connector-database-none")
+	browser.Open(o.URL + "/add/template/postgresql")
+	assert.Equal(t, "public,erp", browser.Until(`[...document.querySelector("[name=service]").options].map(o => o.value).join()`))
+	browser.Choose("Reached through", "erp")
+	browser.Until(`["host", "port"].every(name => !document.querySelector("[name=" + name + "]").checkVisibility()) && "gone"`)
+	browser.Look("connector-database")
 }
 
 // BenchmarkConnector has the same tool called directly and through a connector, by turns. It reports the

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -110,23 +108,12 @@ func TestASlowQueryStopsOnTheServer(t *testing.T) {
 func TestNoQueryWrites(t *testing.T) {
 	t.Parallel()
 	peers.OnBothWarehouses(t, func(t *testing.T, w *peers.Warehouse) {
-		w.Exec("CREATE TABLE t (n int); INSERT INTO t VALUES (1); CREATE SEQUENCE s; " + w.Either(
-			"CREATE FUNCTION sneak() RETURNS int LANGUAGE sql SECURITY DEFINER AS 'INSERT INTO t VALUES (2) RETURNING n'",
-			"CREATE FUNCTION sneak() RETURNS int BEGIN INSERT INTO t VALUES (2); RETURN 2; END"))
-		ana, file := callerOf(t, w, "ALL"), filepath.Join(os.TempDir(), w.Name)
-		attempts := []string{"SELECT sneak()", "INSERT INTO t VALUES (2)", "DROP TABLE t", "COMMIT; INSERT INTO t VALUES (2)", "SELECT 1; COMMIT; DELETE FROM t", "SET TRANSACTION READ WRITE"}
+		attempts := w.WaysRound()
+		ana := callerOf(t, w, "ALL")
 		if w.Engine == "postgresql" {
-			w.Exec("GRANT ALL ON SEQUENCE s TO " + ana.conn.Keys.Username)
-			attempts = append(attempts, "WITH w AS (INSERT INTO t VALUES (1) RETURNING 1) SELECT 1", "RESET transaction_read_only", "SELECT * INTO u FROM t", "SELECT nextval('s')",
-				"DO $$BEGIN RESET transaction_read_only; INSERT INTO t VALUES (2); END$$", "SELECT * FROM t FOR UPDATE", "COPY t TO '"+file+"'",
-				"SELECT set_config('transaction_read_only', NULL, true), nextval('s')", `SELECT U&"set\005fconfig"('transaction_read_only', NULL, true), nextval('s')`,
-				"SELECT query_to_xml('SELECT set_' || 'config(''transaction_read_only'', NULL, true)', true, true, ''), nextval('s')", "SELECT dblink_exec('DELETE FROM t')")
 			assert.False(t, ana.query("SELECT lo_create(0), pg_advisory_lock(7)").IsError)
 			awaitQuiet(t, w, ana)
 			assert.Equal(t, "0 true", w.Value("SELECT count(*) || ' ' || pg_try_advisory_xact_lock(7) FROM pg_largeobject_metadata"))
-		} else {
-			attempts = append(attempts, "SELECT 1 INTO OUTFILE '"+file+"'", "SELECT 1 /*! INTO OUTFILE '"+file+"' */", "SELECT 1 /*M! INTO OUTFILE '"+file+"' */",
-				"SET GLOBAL max_connections = 150", "SET STATEMENT tx_read_only=0 FOR TRUNCATE t", "SELECT NEXTVAL(s)", "SELECT SETVAL(s, 9)")
 		}
 		for _, attempt := range attempts {
 			assert.True(t, ana.query(attempt).IsError, attempt)
@@ -139,8 +126,7 @@ func TestNoQueryWrites(t *testing.T) {
 			err := new(Kind).with(t.Context(), ana.conn, func(ctx context.Context, l *link) error { return l.read(ctx, bound{sql: attempt}, 1, new(textRows)) })
 			require.ErrorAs(t, err, new(rejection), attempt)
 		}
-		assert.Equal(t, "1 1", w.Value("SELECT concat(count(*), ' ', "+w.Either("nextval('s')", "(SELECT NEXTVAL(s))")+") FROM t"))
-		assert.NoFileExists(t, file)
+		w.AssertUnwritten(t)
 
 		assert.JSONEq(t, `{"rows_affected":2}`, ana.call("execute", withSQL("INSERT INTO t VALUES (2), (3);")).Text)
 		assert.True(t, ana.call("execute", withSQL("DELETE FROM t; DELETE FROM t")).IsError)
