@@ -34,4 +34,3 @@ func (l *layout) rule() {
 		l.add(slackgo.NewDividerBlock())
 	}
 }
-

@@ -33,8 +33,10 @@ func split(m message.Message) []message.Message {
 		Whole: func(field message.Field) bool {
 			return size(cardPost(message.Message{Fields: []message.Field{field}}, chars.Spell)) <= maxSize/2
 		},
-		Pieces:    func(text string) []string { return chars.Cut(text, pieceRunes) },
-		Rows:      func(buttons []message.Button) [][]message.Button { return slices.Collect(slices.Chunk(buttons, rowButtons)) },
+		Pieces: func(text string) []string { return chars.Cut(text, pieceRunes) },
+		Rows: func(buttons []message.Button) [][]message.Button {
+			return slices.Collect(slices.Chunk(buttons, rowButtons))
+		},
 		MostRunes: markdownRunes, FewestRunes: pieceRunes,
 	}.Split(m)
 }

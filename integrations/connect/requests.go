@@ -168,11 +168,12 @@ func (a Asker) offer(tx *models.Tx, of *models.Integration, name accounts.Name) 
 	if err := errors.Join(tx.LockSetUp(), accounts.MayPut(tx.Scope, tx.Actor, of, name)); err != nil {
 		return nil, err
 	}
-	if !of.TakesSignIns() && of.EditableBy(tx.Actor) && !of.SignIn.Problem.IsZero() {
+	switch {
+	case !of.TakesSignIns() && of.EditableBy(tx.Actor) && !of.SignIn.Problem.IsZero():
 		return nil, &locales.Error{Text: of.SignIn.Problem}
-	} else if !of.TakesSignIns() {
+	case !of.TakesSignIns():
 		return nil, locales.E("access.not_set_up", "Integration", of.Title)
-	} else if futile(tx.Actor, of) {
+	case futile(tx.Actor, of):
 		return nil, accounts.AppRefused(of)
 	}
 	ask := prompts.Ask{Of: of, Prompt: models.Prompt{PersonID: tx.Actor.Person.ID, Company: name.Owner == nil, Name: name.Label, Need: models.NeedAccount}}
