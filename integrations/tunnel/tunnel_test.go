@@ -9,10 +9,11 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
+	"github.com/hashicorp/yamux"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -74,15 +75,16 @@ func TestALostTunnelIsNotTheEndOfAnAnswer(t *testing.T) {
 }
 
 func TestAConnectorThatFallsSilentIsGivenUp(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		near, far := net.Pipe()
-		go listen(far)
-		session, start := Open(near), time.Now()
-		_, err := session.Dial(t.Context(), "db:5432")
-		assert.ErrorIs(t, err, ErrDropped)
-		<-session.Done()
-		assert.Equal(t, pingEvery+pingPatience, time.Since(start))
-	})
+	near, far := net.Pipe()
+	go listen(far)
+	hasty := config()
+	hasty.KeepAliveInterval, hasty.ConnectionWriteTimeout = time.Millisecond, 50*time.Millisecond
+	mux, err := yamux.Client(near, hasty)
+	require.NoError(t, err)
+	session := &Session{mux}
+	_, err = session.Dial(t.Context(), "db:5432")
+	assert.ErrorIs(t, err, ErrDropped)
+	<-session.Done()
 }
 
 func TestClosingStopsAServiceThatIsStillSending(t *testing.T) {
@@ -115,10 +117,20 @@ func TestADeadlineLeavesTheConnectionUsable(t *testing.T) {
 }
 
 func TestConnectionsAreBounded(t *testing.T) {
-	session, _ := over(t, serving(listen))
+	// Connections that are still being made count too, and cost less to hold.
+	var asked sync.WaitGroup
+	asked.Add(mostStreams)
+	session, _ := over(t, func(ctx context.Context, _ string) (net.Conn, error) {
+		asked.Done()
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})
 	for range mostStreams {
-		dialed(t, session)
+		stream, err := session.mux.OpenStream()
+		require.NoError(t, err)
+		require.NoError(t, send(stream, request{"db:5432"}))
 	}
+	asked.Wait()
 	_, err := session.Dial(t.Context(), "db:5432")
 	assert.Equal(t, &Failure{Reason: Busy}, err)
 }

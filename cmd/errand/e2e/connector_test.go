@@ -216,6 +216,7 @@ func TestConnectors(t *testing.T) {
 
 	o.Case(t, "it reconnects by itself, and revocation holds from the next call", func(t *testing.T) {
 		o.Restart()
+		o.Await("its new tunnel", func() bool { return slices.Contains(o.Column("SELECT holder FROM tunnels"), o.Server.URL) })
 		assert.Contains(t, o.Ana.Asks(readInside).Text, "Printer on fire")
 		o.Run("connector", "revoke", "plant")
 		o.Run("connector", "revoke", "annex")
@@ -228,6 +229,7 @@ func TestConnectors(t *testing.T) {
 		site.Enrol("plant", allowed).Signal(syscall.SIGTERM)
 		o.AwaitTunnels("plant", 0)
 		site.Start("plant", "--allow", allowed) // with its key alone
+		o.AwaitTunnels("plant", 1)
 		assert.Contains(t, o.Ana.Asks(readInside).Text, "Printer on fire")
 		assert.Equal(t, strings.Fields("created token_made enrolled revoked token_made enrolled"),
 			o.Column("SELECT substr(event, 11) FROM audit_events WHERE subject = 'plant' ORDER BY id"))

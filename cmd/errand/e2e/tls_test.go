@@ -37,6 +37,15 @@ func TestWithACertificateCookiesAreBoundToTheHost(t *testing.T) {
 			assert.Regexp(t, `^__Host-errand_browser=.*HttpOnly; secure; SameSite=Lax`, response.Header.Get("Set-Cookie"))
 		}
 	}
+
+	// A connector checks that certificate, and the command line relays through it.
+	wiki := startWiki(t)
+	o.SiteAt(o.Server.URL, "SSL_CERT_FILE=cert.pem").Enrol("plant", wiki.Address)
+	o.Set("ERRAND_URL=" + o.URL)
+	o.Apply(harness.Workspace(o.Desk.URL))
+	o.Apply(wikiBehind(wiki.Address, "[plant]"))
+	assert.Contains(t, o.Run("call", "--as", "ana@example.com", "wiki_get_ticket", `{"id":"OPS-7"}`), "Printer on fire")
+	o.SiteAt(o.Server.URL).Start("plant", "--allow", wiki.Address).Await("certificate")
 }
 
 func TestOnlyATrustedProxySaysWhereASignInCameFrom(t *testing.T) {

@@ -39,8 +39,10 @@ type Site struct {
 	env    []string
 }
 
-// SiteAt returns this machine, from which connectors dial an address.
-func (o *Office) SiteAt(url string) Site { return Site{office: o, url: url} }
+// SiteAt returns this machine, from which connectors dial an address. Settings are NAME=value.
+func (o *Office) SiteAt(url string, settings ...string) Site {
+	return Site{office: o, url: url, env: settings}
+}
 
 // SiteIn returns a network from which connectors reach the public address alone, over TLS.
 func (o *Office) SiteIn(network *peers.Network) Site {
