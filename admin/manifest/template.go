@@ -39,6 +39,7 @@ func (a *application) template(spec *Integration, existing *models.Integration, 
 		return nil, c, at.Key("areas").Blame(err)
 	}
 	if existing != nil {
+		spec.keepApp(existing)
 		spec.completeAuth(existing.Connection.Auth, existing.IsSuite())
 	} else if template != nil {
 		spec.completeAuth(c.Auth, template.Kind != "")
@@ -60,14 +61,24 @@ func (spec *Integration) choose(template *templates.Template, existing *models.I
 	if c.Auth.TokenURL == "" && spec.Areas == nil {
 		return c, err
 	}
-	if spec.Auth == nil && existing != nil {
-		auth.ClientID, auth.SecretExpires = existing.SignIn.ClientID, existing.SignIn.SecretEnds
-	}
 	if auth.AuthorizeURL, auth.TokenURL = c.Auth.AuthorizeURL, c.Auth.TokenURL; spec.Areas != nil {
 		auth.Scopes = c.Auth.Quirks.Scopes
 	}
 	spec.Auth = &auth
 	return c, err
+}
+
+// keepApp lets an entry that adds to a sign-in leave out the company's app, whose secret may have been entered in the console.
+func (spec *Integration) keepApp(existing *models.Integration) {
+	if spec.Auth == nil || spec.Auth.ClientID != "" || existing.SignIn.ClientID == "" {
+		return
+	}
+	if auth := *spec.Auth; existing.IsSuite() || auth.Type == "" && auth.stored().Type == models.NoAuth {
+		if auth.ClientID = existing.SignIn.ClientID; auth.ClientSecret == "" {
+			auth.SecretExpires = cmp.Or(auth.SecretExpires, existing.SignIn.SecretEnds)
+		}
+		spec.Auth = &auth
+	}
 }
 
 // completeAuth lets an entry give no more than the company's app, and keeps the rest of an OAuth sign-in as it is.
