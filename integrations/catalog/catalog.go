@@ -104,6 +104,8 @@ func mayPut(actor models.Actor, before, after *models.Integration) error {
 		return locales.E("rule.builders_only")
 	case before != nil && !before.EditableBy(actor):
 		return locales.E("rule.editors_only")
+	case before != nil && before.IsSuite() && before.SignIn.ClientID != "" && !kind.Covers(before.Connection.Auth.Quirks.Scopes, after.Connection.Auth.Quirks.Scopes):
+		return locales.E("areas.admins_add")
 	case needsAdmin(before, after):
 		return locales.E("rule.admins_only")
 	case len(after.Connection.Command) > 0 && (before == nil || !reflect.DeepEqual(before.Connection, after.Connection)), before == nil && len(after.OpenAnswers) > 0, before != nil && (!slices.Equal(before.OpenAnswers, after.OpenAnswers) || before.AssignNote != after.AssignNote):

@@ -78,3 +78,4 @@ templates.bad_area: "Ein Bereich braucht name, label und scopes. Ergänze, was f
 templates.bad_parameter: "Ein Parameter braucht „in“, ein geheimer auch „from: account“. Ergänze, was fehlt."
 manifest.areas_or_scopes: "Die Bereiche bestimmen die Scopes. Gib nur eines von beiden an."
 manifest.lacks_consent: "{{.Name}} wartet auf die Zustimmung eines Microsoft-Admins. Beginne sie in der Konsole im Reiter Zugriff oder ergänze, wenn sie in Entra erteilt wurde, „consented: true“ unter auth."
+areas.admins_add: "Nur ein Admin kann einen Bereich hinzufügen, denn die App des Unternehmens darf dann mehr. Frag einen."

@@ -78,3 +78,4 @@ templates.bad_area: "An area needs a name, a label and scopes. Add what is missi
 templates.bad_parameter: "A parameter needs “in”, and a secret one “from: account”. Add what is missing."
 manifest.areas_or_scopes: "The areas decide the scopes. Give only one of the two."
 manifest.lacks_consent: "{{.Name}} waits for a Microsoft admin's consent. Start it on the Access tab in the console or, if it was granted in Entra, add “consented: true” to auth."
+areas.admins_add: "Only an admin can add an area, as it widens what the company's app may do. Ask one."

@@ -96,6 +96,7 @@ func TestMicrosoft365FromTheWizardToAnExpiredSecret(t *testing.T) {
 		assert.Contains(t, m.consent(m.NewBrowser(), link).Text, "The consent for Microsoft 365 is recorded")
 		assert.Contains(t, olga.Open(access.URL).Text, "Granted by itadmin@example.com")
 		assert.Contains(t, m.NewBrowser().Open(m.issuer.Approve(link, oauthfake.Admin).String()).Text, "This consent link was used")
+		m.Slack.WaitPost(slackfake.In(m.olga.Channel), slackfake.Containing("only this machine can open")) // the reminders have begun
 		m.Apply("integrations: [{name: microsoft-365, assign: [], share: [everyone]}]")
 	})
 	m.Case(t, "a person signs in for the picked areas, and reads in their zone", func(t *testing.T) {
@@ -194,6 +195,12 @@ func TestMicrosoft365IsSetUpThroughTheAPI(t *testing.T) {
 	assert.Equal(t, "false", entered.Get("setup.app.consent.complete"))
 	m.consent(m.NewBrowser(), api.Must("POST "+at+"/consent/link").Get("url"))
 	assert.Equal(t, "itadmin@example.com", api.Must("GET "+at).Get("setup.app.consent.by"))
-	api.Must("PUT "+at+"/app", `{"client_id":"ours","areas":["calendar","tasks"]}`)
+	api.Must("PUT "+at+"/app", `{"client_id":"ours","secret_expires":"2099-01-31","areas":["calendar","tasks"]}`)
 	assert.JSONEq(t, `{"complete":true,"by":"olga@example.com","reported":true}`, api.Must("POST "+at+"/consent").Get("setup.app.consent.{complete,by,reported}"))
+
+	m.Apply("people: [{email: ben@example.com, role: builder}]\nintegrations: [{name: microsoft-365, owner: ben@example.com, auth: {consented: true}}]")
+	assert.JSONEq(t, `{"client_id":"ours","secret_expires":"2099-01-31","ready":true}`, api.Must("GET "+at).Get("setup.app.{client_id,secret_expires,ready}"), "an entry that leaves the app out keeps it")
+	builder := m.ClientOf("ben@example.com")
+	assert.Contains(t, builder.Do("PUT "+at+"/app", `{"client_id":"ours","secret_expires":"2099-01-31","areas":["calendar","mail"]}`).Body, "Only an admin can add an area")
+	builder.Must("PUT "+at+"/app", `{"client_id":"ours","secret_expires":"2099-01-31","areas":["calendar"]}`)
 }
