@@ -25,7 +25,7 @@ const recordWait = 4 * time.Second
 // preview notes what a call's card will show of its effect. It reads nothing for a call that gets no card.
 func (g *Gate) preview(ctx context.Context, request Request, a *attempt) error {
 	effect, set := a.source.Effects[a.tool.Name]
-	if !set || request.Thread == "" || request.Confirmed {
+	if own := a.call.Action && a.source.IsSuite(); !set && !own || request.Thread == "" || request.Confirmed {
 		return nil
 	}
 	scope, trial := g.store.Read(ctx, request.Actor.Workspace), *a
@@ -43,15 +43,17 @@ func (g *Gate) preview(ctx context.Context, request Request, a *attempt) error {
 // describe notes all of a call's effect that needs no read, and that the record has yet to come.
 func (a *attempt) describe(scope models.Scope) (err error) {
 	effect, set := a.source.Effects[a.tool.Name]
-	shown := &models.CardEffect{View: effect.View, Fields: effect.Fields, After: effects.After(effect, gjson.Parse(a.call.Arguments)), Undoes: a.call.Undoes()}
+	shown := &models.CardEffect{View: effect.View, Fields: effect.Fields, After: effects.After(effect, gjson.Parse(a.call.Arguments)), Undoes: a.call.Undoes(), Own: a.source.IsSuite()}
 	if effect.Before != nil {
 		shown.Record = &models.Record{Missing: locales.T("effects.unread")}
 	}
-	if effect.View != "" {
+	if effect.View != "" || shown.Own {
 		shown.Zone = a.view.Zone().String()
+	}
+	if effect.View != "" {
 		shown.Domains, err = ownDomains(scope, a.view.Person)
 	}
-	if a.call.Effect = shown; !set && shown.Undoes == "" {
+	if a.call.Effect = shown; !set && !shown.Own && shown.Undoes == "" {
 		a.call.Effect = nil
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -138,6 +139,9 @@ func (g *Gate) Undo(ctx context.Context, actor models.Actor, id models.ID) error
 	return err
 }
 
+// localTime finds one without an offset, which would mean another moment in another zone.
+var localTime = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[\d:.]+"`)
+
 // admitUndo audits a refusal, and returns it as the error.
 func (g *Gate) admitUndo(ctx context.Context, actor models.Actor, done *models.Call) (request Request, a attempt, err error) {
 	view, err := g.directory.View(ctx, actor.Workspace, done.PersonID)
@@ -155,6 +159,9 @@ func (g *Gate) admitUndo(ctx context.Context, actor models.Actor, done *models.C
 	a, refusal := g.admit(view, request)
 	if refusal.IsZero() && standingBinding(a.source, a.tool) != undo.Binding {
 		refusal = locales.T("undo.other_account", "Account", done.Shown.Account)
+	}
+	if shown := done.Effect; refusal.IsZero() && shown.View == models.AsMeeting && shown.Zone != view.Zone().String() && localTime.MatchString(undo.Arguments) {
+		refusal = locales.T("undo.other_zone", "Zone", shown.Zone)
 	}
 	if !refusal.IsZero() {
 		a.call.ID, a.call.State, a.call.Problem, a.hindered = models.NewID(), models.Refused, refusal, false

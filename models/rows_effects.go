@@ -51,6 +51,8 @@ type Inverse struct {
 type CardEffect struct {
 	View   CardView          `json:"view,omitempty"`
 	Fields map[string]string `json:"fields,omitempty"`
+	// Own marks a tool that Errand defines, whose fields have names in each language.
+	Own bool `json:"own,omitempty"`
 	// Zone is the caller's, in which a time without an offset is meant.
 	Zone string `json:"zone,omitempty"`
 	// Domains are the organization's.

@@ -55,6 +55,13 @@ func TestViews(t *testing.T) {
 		lines(view(models.CardEffect{View: models.AsMeeting}, `{"start":"2027-01-05T09:00","end":"2027-01-06","timeZone":"Asia/Tokyo"}`).all()))
 }
 
+func TestErrandsOwnToolsAreShownInTheReadersWords(t *testing.T) {
+	_, reader := newReader(t, "", locales.German)
+	call := waiting(`{"attachments":[{"text":"x"}],"quote":true,"later":1}`)
+	call.Effect = &models.CardEffect{Own: true, View: models.AsMail, Zone: "UTC", Record: &models.Record{Context: []models.RecordField{{Path: "date", Value: `"2027-01-05T08:00"`}}}}
+	assert.Equal(t, []string{"Datum (gespeichert): 05.01.2027, 09:00 CET", "Anhänge[1].Text: x", "Mit dem ganzen früheren Verlauf: true", "later: 1"}, lines(sheetOf(reader, call).all()))
+}
+
 func TestAViewAndARecordHideNoArgument(t *testing.T) {
 	_, reader := newReader(t, "", locales.English)
 	rapid.Check(t, func(t *rapid.T) {

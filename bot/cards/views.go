@@ -37,6 +37,21 @@ func (v viewer) label(part string) string {
 	return v.reader.Lang().T("effects.part." + string(v.shown.View) + "." + part)
 }
 
+var pathWord = regexp.MustCompile(`\w+`)
+
+// name puts the path of a field of Errand's own tools into the reader's words.
+func (v viewer) name(path string) string {
+	if !v.shown.Own {
+		return path
+	}
+	return pathWord.ReplaceAllStringFunc(path, func(word string) string {
+		if name := v.reader.Lang().T("suite.field." + word); name != "suite.field."+word {
+			return name
+		}
+		return word
+	})
+}
+
 func hasRecipients(part string) bool {
 	return slices.Contains([]string{"to", "cc", "bcc", "attendees"}, part)
 }
@@ -44,7 +59,9 @@ func hasRecipients(part string) bool {
 func (v viewer) arguments() (s sheet) {
 	var rest []row
 	for _, field := range Fields(v.call) {
-		rest = append(rest, row{Field: field, path: field.Label})
+		r := row{Field: field, path: field.Label}
+		r.Label = v.name(r.path)
+		rest = append(rest, r)
 	}
 	for _, part := range effects.Parts[v.shown.View] {
 		path := v.pathOf(part)
@@ -64,7 +81,7 @@ func (v viewer) arguments() (s sheet) {
 		}
 		value := v.given.Get(path)
 		for at := range own {
-			own[at].Label = v.label(part) + strings.TrimPrefix(own[at].path, path)
+			own[at].Label = v.label(part) + v.name(strings.TrimPrefix(own[at].path, path))
 		}
 		switch {
 		case hasRecipients(part):
@@ -83,7 +100,11 @@ func (v viewer) arguments() (s sheet) {
 // stored draws a record's field like the argument of its name.
 func (v viewer) stored(field models.RecordField) message.Field {
 	value := gjson.Parse(field.Value)
-	drawn := message.Field{Label: field.Path, Value: spell(value)}
+	drawn := message.Field{Label: v.name(field.Path), Value: spell(value)}
+	if v.shown.Own && (field.Path == "date" || field.Path == "modified") {
+		v.retime(&drawn, value)
+		drawn.Hint = "" // it is not sent
+	}
 	for _, part := range effects.Parts[v.shown.View] {
 		if v.pathOf(part) != field.Path {
 			continue

@@ -61,7 +61,11 @@ func Compare(e models.Effect, arguments, record gjson.Result) *models.Record {
 	shown.Before = shown.Before[:min(len(shown.Before), mostChanges)]
 	add := func(path string, value gjson.Result) {
 		if !isBlank(value) && !slices.ContainsFunc(shown.Before, func(f models.RecordField) bool { return f.Path == path }) {
-			shown.Context = append(shown.Context, kept(path, value, longestContext))
+			longest := longestContext
+			if value.IsArray() { // whom or what an action concerns: its last entry counts like its first
+				longest = longestChanged
+			}
+			shown.Context = append(shown.Context, kept(path, value, longest))
 		}
 	}
 	for _, path := range e.Before.Show {

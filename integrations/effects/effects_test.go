@@ -73,6 +73,9 @@ func TestCompare(t *testing.T) {
 	e.After, e.Before.Show = `{"state":"closed","owner":"{args.owner?}"}`, []string{"title", "state", "lacking"}
 	assert.Equal(t, &models.Record{Before: []models.RecordField{{Path: "state", Value: `"open"`}}, Context: []models.RecordField{{Path: "title", Value: `"Same"`}}}, Compare(e, arguments, record))
 	assert.Equal(t, []models.RecordField{{Value: `"Open, by Ana"`}}, Compare(e, arguments, RecordIn(e.Before, "Open, by Ana\n")).Context)
+
+	guests := `[` + strings.Repeat(`"colleague@example.com",`, 30) + `"last@example.com"]`
+	assert.Equal(t, guests, Compare(e, arguments, gjson.Parse(`{"title":`+guests+`}`)).Context[0].Value, "a list stays whole")
 }
 
 func TestRenamedLeavesTheOriginal(t *testing.T) {

@@ -96,3 +96,4 @@ schema.inverse.arguments: "Sie dürfen {args.NAME}, {result.NAME}, {before.NAME}
 schema.inverse.unless: "Argumente der Aktion, die Rückgängig nicht zurücknähme. Mit einem davon wird es nicht angeboten."
 schema.inverse.minutes: "Wie lange Rückgängig angeboten wird. Ohne Angabe 60, höchstens eine Woche."
 terminal.which_undo: "Um eines davon zurückzunehmen, tippe „rückgängig“ und seinen Code:"
+undo.other_zone: "Nichts wurde rückgängig gemacht: Deine Zeitzone ist nicht mehr {{.Zone}}, die früheren Zeiten wären also falsch. Sag mir stattdessen, was ich ändern soll."

@@ -96,3 +96,4 @@ schema.inverse.arguments: "They may hold {args.NAME}, {result.NAME}, {before.NAM
 schema.inverse.unless: "Arguments of the action that Undo would not take back. With one of them, it is not offered."
 schema.inverse.minutes: "How long Undo is offered. By default 60, and a week at most."
 terminal.which_undo: "To undo one of these, type “undo” and its code:"
+undo.other_zone: "Nothing was undone: your time zone has changed from {{.Zone}}, so the earlier times would be wrong. Tell me what to change instead."

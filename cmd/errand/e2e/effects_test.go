@@ -40,7 +40,7 @@ func boardTools() []mcpfake.Tool {
 	}
 }
 
-const boardEffects = `effects: {mail: mail, invite: {view: meeting, undo: {tool: cancel, arguments: {id: "{result.id}"}}},
+const boardEffects = `effects: {mail: mail, invite: {view: meeting, undo: {tool: cancel, arguments: {id: "{result.id}", column: "{args.since?}"}}},
       move: {before: {tool: get, arguments: {id: "{args.id}"}}, undo: {tool: move, arguments: {id: "{args.id}", column: "{before.column}"}}}}`
 
 // effectCases each have a person and an integration of their own. Those that only the gate decides run on Slack alone.
@@ -179,7 +179,7 @@ func (s *shop) withoutTheRecord() {
 
 func (s *shop) undoIsGated() {
 	finished := func(subject string) harness.Line {
-		card := s.card("invite", fmt.Sprintf(`{"subject":%q}`, subject))
+		card := s.card("invite", fmt.Sprintf(`{"subject":%q,"since":"2027-01-05T14:00"}`, subject))
 		s.presses(card, "confirm")
 		return s.now(card)
 	}
@@ -198,6 +198,10 @@ func (s *shop) undoIsGated() {
 	s.me.Press(done, "undo")
 	s.isTold(s.me, "is no longer the same")
 	mine.Must("DELETE /accounts/" + own)
+	s.Apply("people: [{email: " + s.email + ", timezone: Asia/Tokyo}]")
+	s.me.Press(done, "undo")
+	s.isTold(s.me, "time zone has changed")
+	s.Apply("people: [{email: " + s.email + ", timezone: Europe/Berlin}]")
 	require.Empty(s.t, s.sent("cancel"))
 
 	s.me.Press(done, "undo")

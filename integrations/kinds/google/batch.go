@@ -36,7 +36,7 @@ type fetched[T any] struct {
 // batch reads items of Gmail in their order, and asks again for those that were throttled.
 // It fails as a whole if the account is refused, or if no item came for another reason than being gone.
 func batch[T any](ctx context.Context, c *suite.Call, pattern string, ids []string, values url.Values) ([]fetched[T], error) {
-	items := each(ids, func(id string) fetched[T] { return fetched[T]{id: id} })
+	items := suite.Each(ids, func(id string) fetched[T] { return fetched[T]{id: id} })
 	for chunk := range slices.Chunk(items, batchSize) {
 		open := map[int]string{}
 		for i, item := range chunk {

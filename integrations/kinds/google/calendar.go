@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,7 +37,7 @@ type eventQuery struct {
 	End      string `json:"end" jsonschema:"Up to and including this date, or up to this local time."`
 	Query    string `json:"query,omitempty" jsonschema:"Words in the subject, description, location or attendees."`
 	Calendar string `json:"calendar,omitempty" jsonschema:"A colleague's email address or a shared calendar's id. Default: the person's own."`
-	Paging
+	suite.Paging
 }
 
 type eventLine struct {
@@ -63,11 +64,11 @@ func listEvents(ctx context.Context, c *suite.Call, q eventQuery) (eventList, er
 	}
 	found, err := list[event](ctx, c, calendar.at(c, "/calendars/*/events", cmp.Or(q.Calendar, ownCalendar)), query(
 		"timeMin", window.Start.Format(time.RFC3339), "timeMax", window.End.Format(time.RFC3339), "q", q.Query,
-		"singleEvents", "true", "orderBy", "startTime", "maxResults", q.size(),
+		"singleEvents", "true", "orderBy", "startTime", "maxResults", strconv.Itoa(q.Size()),
 	), q.Page)
-	return eventList{NextPage: found.NextPageToken, Zone: c.Zone.String(), Events: each(found.entries(), func(e event) eventLine {
+	return eventList{NextPage: found.NextPageToken, Zone: c.Zone.String(), Events: suite.Each(found.entries(), func(e event) eventLine {
 		line := eventLine{ID: e.ID, Subject: e.Summary, Location: suite.Preview(e.Location, 100), Guests: len(e.Attendees)}
-		if line.Start, line.End = spanText(c, e.span(c)); !e.Organizer.Self {
+		if line.Start, line.End = c.Spell(e.span(c)); !e.Organizer.Self {
 			line.Organizer, line.Response = e.Organizer.Email, e.self().response()
 		}
 		return line

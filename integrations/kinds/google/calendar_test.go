@@ -50,7 +50,7 @@ func TestAnEventIsCreatedChangedBackAndCanceled(t *testing.T) {
 	}
 	assert.Equal(t, []string{"2027-03-29T14:00", "2027-03-29T14:45"}, times(`"start":"2027-03-29T14:00"`))
 	assert.Equal(t, []string{"2027-03-29T14:00", "2027-03-29T16:00"}, times(`"end":"2027-03-29T16:00"`))
-	assert.Contains(t, d.refused("calendar_update", `{"id":%s,"start":"2027-03-27"}`, id), "Give its end too")
+	assert.Contains(t, d.refused("calendar_update", `{"id":%s,"start":"2027-03-27"}`, id), "Give both the start and the end")
 	assert.Equal(t, []string{"2027-03-27", "2027-03-28"}, times(`"start":"2027-03-27","end":"2027-03-28","location":"Leeds","attendees":[],"body":"","subject":"Fair"`))
 	assert.Equal(t, []string{"2027-04-05", "2027-04-06"}, times(`"start":"2027-04-05"`), "although the clocks changed on one of the days")
 	assert.Empty(t, d.ana.Event(id)["attendees"])
@@ -91,8 +91,8 @@ func TestAGuestOnlyResponds(t *testing.T) {
 		assert.Equal(t, response, answered.Get("response").Str)
 		assert.JSONEq(t, `{"bo@acme.example":"accept","cy@acme.example":"tentative"}`, answered.Get("responses").Raw)
 	}
-	assert.Contains(t, d.refused("calendar_update", `{"id":%s,"subject":"Mine"}`, id), "Only the organizer, bo@acme.example")
-	assert.Contains(t, d.refused("calendar_cancel", `{"id":%s}`, id), "Only the organizer")
+	assert.Contains(t, d.refused("calendar_update", `{"id":%s,"subject":"Mine"}`, id), "Only its organizer, bo@acme.example")
+	assert.Contains(t, d.refused("calendar_cancel", `{"id":%s}`, id), "Only its organizer")
 	assert.Len(t, d.ana.Told(), 4)
 	own := d.ana.AddEvent(timed("Own", "2027-03-01T09:00:00Z", "2027-03-01T10:00:00Z"))
 	assert.Contains(t, d.refused("calendar_respond", `{"id":%s,"response":"accept"}`, own), "no invitation")

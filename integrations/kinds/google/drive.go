@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -89,13 +90,16 @@ type fileQuery struct {
 	Type   string `json:"type,omitempty" enum:"document spreadsheet presentation folder pdf" jsonschema:"The first three are Google's own formats."`
 	Folder string `json:"folder,omitempty" jsonschema:"Only directly in this folder: its id or link, or root."`
 	After  string `json:"after,omitempty" jsonschema:"Only if changed since this date or local time."`
-	Paging
+	suite.Paging
 }
 
 type fileList struct {
-	NextPage   string     `json:"next_page,omitempty"`
-	Incomplete bool       `json:"some_drives_not_searched,omitempty"`
-	Files      []fileView `json:"files"`
+	NextPage   string `json:"next_page,omitempty"`
+	Incomplete bool   `json:"some_drives_not_searched,omitempty"`
+	// Folder and Owner describe the one that is listed, also for the card of an upload.
+	Folder string     `json:"folder,omitempty"`
+	Owner  string     `json:"owner,omitempty"`
+	Files  []fileView `json:"files"`
 }
 
 // literal keeps a text from changing Drive's query.
@@ -124,10 +128,19 @@ func searchFiles(ctx context.Context, c *suite.Call, q fileQuery) (fileList, err
 		terms = append(terms, "modifiedTime >= "+literal(after.UTC().Format(time.RFC3339)))
 	}
 	found, err := list[file](ctx, c, drive.at(c, "/files"), query(
-		"q", strings.Join(terms, " and "), "orderBy", order, "pageSize", q.size(), "fields", "nextPageToken,incompleteSearch,files("+fileFields+")",
+		"q", strings.Join(terms, " and "), "orderBy", order, "pageSize", strconv.Itoa(q.Size()), "fields", "nextPageToken,incompleteSearch,files("+fileFields+")",
 		"corpora", "allDrives", "includeItemsFromAllDrives", "true", "supportsAllDrives", "true",
 	), q.Page)
-	return fileList{NextPage: found.NextPageToken, Incomplete: found.IncompleteSearch, Files: each(found.entries(), func(f file) fileView { return f.view(c) })}, err
+	listed := fileList{NextPage: found.NextPageToken, Incomplete: found.IncompleteSearch, Files: suite.Each(found.entries(), func(f file) fileView { return f.view(c) })}
+	if err == nil && q.Folder != "" && q.Page == "" {
+		folder, _ := describe(ctx, c, fileID(q.Folder)) // a file may be visible while its folder is not
+		listed.Folder, listed.Owner = folder.Name, folder.view(c).Owner
+	}
+	return listed, err
+}
+
+func describe(ctx context.Context, c *suite.Call, id string) (file, error) {
+	return suite.Get[file](ctx, c, drive.at(c, "/files/*", id), query("fields", fileFields, "supportsAllDrives", "true"))
 }
 
 type fileWanted struct {
@@ -136,10 +149,9 @@ type fileWanted struct {
 }
 
 func readFile(ctx context.Context, c *suite.Call, wanted fileWanted) (kind.Result, error) {
-	about := query("fields", fileFields, "supportsAllDrives", "true")
-	f, err := suite.Get[file](ctx, c, drive.at(c, "/files/*", fileID(wanted.ID)), about)
+	f, err := describe(ctx, c, fileID(wanted.ID))
 	if target := f.ShortcutDetails.TargetID; target != "" {
-		f, err = suite.Get[file](ctx, c, drive.at(c, "/files/*", target), about)
+		f, err = describe(ctx, c, target)
 	}
 	if err != nil {
 		return kind.Result{}, err
@@ -207,17 +219,14 @@ func export(ctx context.Context, c *suite.Call, id, sort string, attach bool) (d
 }
 
 type newFile struct {
-	Name    string `json:"name" jsonschema:"With its extension, unless it is a Google Doc."`
-	Content string `json:"content,omitempty" jsonschema:"A file's handle, ending in :base64, or its bytes in base64."`
-	Text    string `json:"text,omitempty" jsonschema:"In place of content: plain text, which becomes a Google Doc."`
-	Folder  string `json:"folder,omitempty" jsonschema:"The folder's id or link. Default: My Drive."`
+	Name    string  `json:"name" jsonschema:"With its extension, unless it is a Google Doc."`
+	Content *string `json:"content,omitempty" jsonschema:"A file that you were given, as errand-file:ID:base64."`
+	Text    string  `json:"text,omitempty" jsonschema:"In place of content: plain text, which becomes a Google Doc."`
+	Folder  string  `json:"folder,omitempty" jsonschema:"The folder's id or link. Default: My Drive."`
 }
 
 func uploadFile(ctx context.Context, c *suite.Call, wanted newFile) (fileView, error) {
-	if (wanted.Content == "") == (wanted.Text == "") {
-		return fileView{}, locales.E("google.content_or_text")
-	}
-	data, err := suite.Upload{Name: wanted.Name, Content: wanted.Content}.Bytes()
+	data, err := suite.Upload{Name: wanted.Name, Content: wanted.Content, Text: wanted.Text}.Bytes()
 	if err != nil {
 		return fileView{}, err
 	}
@@ -228,7 +237,7 @@ func uploadFile(ctx context.Context, c *suite.Call, wanted newFile) (fileView, e
 	}{Name: suite.OneLine(wanted.Name), Parents: []string{fileID(cmp.Or(wanted.Folder, "root"))}}
 	content := media{record: &record, mediaType: typeOf(wanted.Name, data), data: data}
 	if wanted.Text != "" {
-		record.MimeType, content.mediaType, content.data = native+"document", "text/plain; charset=UTF-8", []byte(wanted.Text)
+		record.MimeType, content.mediaType = native+"document", "text/plain; charset=UTF-8"
 	}
 	created, err := upload[file](ctx, c, drive, "/files", query("fields", fileFields, "supportsAllDrives", "true"), content)
 	return created.view(c), err

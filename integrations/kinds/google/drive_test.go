@@ -30,6 +30,7 @@ func TestDriveIsSearchedForTextAsText(t *testing.T) {
 	assert.Equal(t, []string{"Team"}, names(`{"query":"desks","type":"document"}`))
 	assert.Len(t, names(`{"type":"pdf","folder":%s}`, "https://drive.google.com/drive/folders/"+folder+"?usp=sharing"), 1)
 	assert.Len(t, names(`{"after":"2027-03-02"}`), 2)
+	assert.Equal(t, "Offers", d.ok("files_search", `{"folder":%s}`, folder).Get("folder").Str)
 	for _, text := range []string{`desks' and fullText contains 'desks`, `desks\' and fullText contains \'desks`, folder + `' in parents and '` + folder} {
 		assert.Empty(t, names(`{"query":%s}`, text))
 		assert.Empty(t, names(`{"folder":%s}`, text))

@@ -79,14 +79,6 @@ func (e event) span(c *suite.Call) suite.Span {
 	return suite.Span{Start: e.Start.in(c.Zone), End: e.End.in(c.Zone), AllDay: e.Start.DateTime == nil}
 }
 
-// spanText gives a span as tools take it: whole days end with the last of them.
-func spanText(c *suite.Call, s suite.Span) (start, end string) {
-	if s.AllDay {
-		return s.Start.Format(time.DateOnly), s.End.AddDate(0, 0, -1).Format(time.DateOnly)
-	}
-	return c.Local(s.Start), c.Local(s.End)
-}
-
 // moments gives a span as Calendar takes it. A series repeats by the clock of the zone.
 func moments(s suite.Span, zone string) (start, end *moment) {
 	if s.AllDay {
@@ -138,7 +130,7 @@ func (e event) view(c *suite.Call) eventView {
 		Organizer: suite.Person(e.Organizer.DisplayName, e.Organizer.Email), Response: e.self().response(), Series: e.RecurringEventID,
 		Repeat: strings.TrimPrefix(strings.Join(e.Recurrence, " "), "RRULE:"), VideoCall: e.HangoutLink, Link: e.HTMLLink, Body: e.body(),
 	}
-	view.Start, view.End = spanText(c, e.span(c))
+	view.Start, view.End = c.Spell(e.span(c))
 	for _, g := range e.Attendees {
 		if !g.stays() {
 			view.Attendees = append(view.Attendees, g.Email)

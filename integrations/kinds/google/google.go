@@ -2,11 +2,9 @@
 package google
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -117,14 +115,6 @@ func prove(ctx context.Context, c *suite.Call) (failure error) {
 	return failure
 }
 
-// Paging is among the arguments of every list.
-type Paging struct {
-	Limit int    `json:"limit,omitempty" min:"1" max:"50" jsonschema:"Default 25."`
-	Page  string `json:"page,omitempty" jsonschema:"A result's next_page, with the other arguments as they were. A short list that has one is not the end."`
-}
-
-func (p Paging) size() string { return strconv.Itoa(cmp.Or(p.Limit, 25)) }
-
 // page is a part of a list. Each API has its own name for the entries.
 type page[T any] struct {
 	Items, Messages, Files, People []T
@@ -147,15 +137,6 @@ func list[T any](ctx context.Context, c *suite.Call, address string, values url.
 		}
 	}
 	return found, err
-}
-
-// each converts a list, to one that is written as [] if it is empty.
-func each[T, V any](entries []T, convert func(T) V) []V {
-	converted := make([]V, len(entries))
-	for i, entry := range entries {
-		converted[i] = convert(entry)
-	}
-	return converted
 }
 
 // removed is the result of a tool that deletes.

@@ -36,7 +36,7 @@ type mailQuery struct {
 	Query  string `json:"query,omitempty" jsonschema:"As in Gmail's search box: words, from:, to:, subject:, label:, is:unread, has:attachment, in:inbox, in:sent, in:trash."`
 	After  string `json:"after,omitempty" jsonschema:"From this date or local time on, as 2027-01-31 or 2027-01-31T14:30. Use it rather than after: in the query."`
 	Before string `json:"before,omitempty" jsonschema:"Before this date or local time."`
-	Paging
+	suite.Paging
 }
 
 type mailLine struct {
@@ -81,14 +81,14 @@ func searchMail(ctx context.Context, c *suite.Call, q mailQuery) (mailList, erro
 	if err != nil {
 		return mailList{}, err
 	}
-	values := query("q", terms, "maxResults", q.size(), "includeSpamTrash", strconv.FormatBool(namesBins.MatchString(terms)))
+	values := query("q", terms, "maxResults", strconv.Itoa(q.Size()), "includeSpamTrash", strconv.FormatBool(namesBins.MatchString(terms)))
 	hits, err := list[message](ctx, c, gmail.at(c, "/messages"), values, q.Page)
 	if err != nil {
 		return mailList{}, err
 	}
-	mails, err := batch[message](ctx, c, "/messages/*", each(hits.entries(), func(m message) string { return m.ID }), headlines)
+	mails, err := batch[message](ctx, c, "/messages/*", suite.Each(hits.entries(), func(m message) string { return m.ID }), headlines)
 	mails = slices.DeleteFunc(mails, func(m fetched[message]) bool { return suite.Is(m.err, suite.Gone) })
-	return mailList{NextPage: hits.NextPageToken, Mails: each(mails, func(m fetched[message]) mailLine { return lineOf(c, m) })}, err
+	return mailList{NextPage: hits.NextPageToken, Mails: suite.Each(mails, func(m fetched[message]) mailLine { return lineOf(c, m) })}, err
 }
 
 func lineOf(c *suite.Call, item fetched[message]) mailLine {
@@ -153,7 +153,7 @@ func readMail(ctx context.Context, c *suite.Call, wanted mailsWanted) (read mail
 		return read, mails[0].err
 	}
 	if wanted.OnlySubjects {
-		return mailsRead{Subjects: each(mails, func(m fetched[message]) string {
+		return mailsRead{Subjects: suite.Each(mails, func(m fetched[message]) string {
 			line := lineOf(c, m)
 			return cmp.Or(line.Error, line.Subject) + " (" + cmp.Or(line.From, line.To, line.ID) + ")"
 		})}, nil
@@ -171,7 +171,7 @@ func readMail(ctx context.Context, c *suite.Call, wanted mailsWanted) (read mail
 			view = mailView{
 				ID: m.ID, Date: c.Local(m.arrived()), From: strings.Join(head.people("From"), ", "), ReplyTo: head.people("Reply-To"),
 				To: head.people("To"), Cc: head.people("Cc"), Bcc: head.people("Bcc"), Subject: head.header("Subject"), Labels: known.names(m.LabelIDs),
-				Attachments: each(head.attached(), viewOfAttachment),
+				Attachments: suite.Each(head.attached(), viewOfAttachment),
 			}
 			view.Body, item.err = bodyOf(ctx, c, m)
 		}

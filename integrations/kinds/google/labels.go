@@ -36,7 +36,7 @@ func labelsOf(ctx context.Context, c *suite.Call) (labels, error) {
 }
 
 func (l labels) names(ids []string) []string {
-	return each(ids, func(id string) string {
+	return suite.Each(ids, func(id string) string {
 		if at := slices.IndexFunc(l, func(one label) bool { return one.ID == id }); at >= 0 {
 			return l[at].Name
 		}
@@ -49,7 +49,7 @@ func (l labels) ids(names []string) (ids []string, err error) {
 	for _, name := range names {
 		at := slices.IndexFunc(l, func(one label) bool { return strings.EqualFold(one.Name, strings.TrimSpace(name)) })
 		if at < 0 {
-			return nil, locales.E("google.no_label", "Name", kind.Excerpt(name), "Known", strings.Join(each(l, func(one label) string { return one.Name }), ", "))
+			return nil, locales.E("google.no_label", "Name", kind.Excerpt(name), "Known", strings.Join(suite.Each(l, func(one label) string { return one.Name }), ", "))
 		}
 		ids = append(ids, l[at].ID)
 	}

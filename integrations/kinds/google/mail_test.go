@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"errand/integrations/kinds/google/googlefake"
+	"errand/integrations/kinds/suite"
 	"errand/models/files"
 )
 
@@ -26,7 +27,7 @@ func TestMailIsSearchedByThePersonsClock(t *testing.T) {
 	d.ana.Deliver(googlefake.Mail{Subject: "Binned", Labels: []string{"TRASH"}, Date: night})
 	d.ana.Deliver(googlefake.Mail{To: "cy@acme.example", Labels: []string{"SENT"}, Date: night.AddDate(0, 0, 1)})
 
-	assert.JSONEq(t, `{"mails":[{"id":"`+id+`","date":"2027-03-02T00:30","from":"Berg, Bö <bo@acme.example>","subject":"Q&A","preview":"It's <done>","unread":true}]}`,
+	assert.JSONEq(t, `{"mails":[{"id":"`+id+`","date":"2027-03-02T00:30","from":"\"Berg, Bö\" <bo@acme.example>","subject":"Q&A","preview":"It's <done>","unread":true}]}`,
 		d.ok("mail_search", `{"after":"2027-03-02","before":"2027-03-03"}`).Raw)
 	assert.Equal(t, []string{"Q&A", "Earlier"}, texts(d.ok("mail_search", `{}`).Get("mails.#.subject")))
 	assert.Equal(t, []string{"Binned"}, texts(d.ok("mail_search", `{"query":"in:trash"}`).Get("mails.#.subject")))
@@ -155,18 +156,18 @@ func TestAMoveIsReversedForEachMail(t *testing.T) {
 	clients := d.ana.AddLabel("Clients")
 	ids := []string{d.ana.Deliver(googlefake.Mail{}), d.ana.Deliver(googlefake.Mail{Labels: []string{clients}}), d.ana.Deliver(googlefake.Mail{})}
 	with := func(label string) []string {
-		return each(d.ana.Mails(label), func(m googlefake.Mail) string { return m.ID })
+		return suite.Each(d.ana.Mails(label), func(m googlefake.Mail) string { return m.ID })
 	}
 
 	moved := d.ok("mail_move", `{"ids":%s,"add_labels":["trash","clients"],"remove_labels":["UNREAD"]}`, append(ids, "ffff"))
 	assert.Equal(t, []string{"ffff"}, texts(moved.Get("not_found")))
-	assert.Equal(t, [][]string{ids, ids, {}, {}}, each([]string{"TRASH", clients, "INBOX", "UNREAD"}, with))
+	assert.Equal(t, [][]string{ids, ids, {}, {}}, suite.Each([]string{"TRASH", clients, "INBOX", "UNREAD"}, with))
 
 	reverse := moved.Get("reverse").Value()
 	d.Refuse("gmail.users.messages.batchModify", 1, 1, googlefake.RateLimit)
 	assert.Contains(t, d.refused("mail_move_back", `{"reverse":%s}`, reverse), "Only a part of this was carried out")
 	d.ok("mail_move_back", `{"reverse":%s}`, reverse)
-	assert.Equal(t, [][]string{{}, {ids[1]}, {ids[0], ids[2]}, {ids[0], ids[2]}}, each([]string{"TRASH", clients, "INBOX", "UNREAD"}, with))
+	assert.Equal(t, [][]string{{}, {ids[1]}, {ids[0], ids[2]}, {ids[0], ids[2]}}, suite.Each([]string{"TRASH", clients, "INBOX", "UNREAD"}, with))
 
 	assert.Contains(t, d.refused("mail_move", `{"ids":%s,"add_labels":["Client"]}`, ids), "IMPORTANT, Clients")
 	assert.Contains(t, d.refused("mail_move", `{"ids":%s}`, ids), "Nothing was given")

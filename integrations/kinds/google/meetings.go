@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"errand/integrations/kind"
 	"errand/integrations/kinds/suite"
@@ -124,31 +123,13 @@ type eventChange struct {
 	Body      *string  `json:"body,omitempty" jsonschema:"Plain text, in place of the whole description."`
 }
 
-func (w eventChange) span(c *suite.Call, present suite.Span) (suite.Span, error) {
-	if w.End != "" {
-		start, _ := spanText(c, present)
-		return c.Span(cmp.Or(w.Start, start), w.End)
-	}
-	start, isDate, err := c.Time(w.Start)
-	length := present.End.Sub(present.Start)
-	switch {
-	case err != nil:
-		return present, err
-	case isDate != present.AllDay:
-		return present, locales.E("google.end_needed")
-	case isDate: // a day on which the clocks change is no 24 hours
-		return suite.Span{Start: start, End: start.AddDate(0, 0, int(length.Round(24*time.Hour).Hours()/24)), AllDay: true}, nil
-	}
-	return suite.Span{Start: start, End: start.Add(length)}, nil
-}
-
 func changeEvent(ctx context.Context, c *suite.Call, wanted eventChange) (view eventView, err error) {
 	present, err := eventWanted{ID: wanted.ID}.fetch(ctx, c)
 	if err != nil {
 		return view, err
 	}
 	if !present.Organizer.Self && !present.GuestsCanModify { // Calendar would change the person's own copy, and tell nobody
-		return view, locales.E("google.not_organizer", "Organizer", present.Organizer.Email)
+		return view, locales.E("suite.not_organizer", "Organizer", present.Organizer.Email)
 	}
 	e := edit{Location: wanted.Location}
 	if wanted.Subject != nil {
@@ -158,7 +139,7 @@ func changeEvent(ctx context.Context, c *suite.Call, wanted eventChange) (view e
 		e.Description = new(description(*wanted.Body))
 	}
 	if wanted.Start != "" || wanted.End != "" {
-		span, err := wanted.span(c, present.span(c))
+		span, err := c.Reschedule(present.span(c), wanted.Start, wanted.End)
 		if err != nil {
 			return view, err
 		}
@@ -218,7 +199,7 @@ func cancelEvent(ctx context.Context, c *suite.Call, named eventNamed) (removed,
 		return removed{}, err
 	}
 	if !present.Organizer.Self { // the meeting would go on without the person
-		return removed{}, locales.E("google.not_organizer", "Organizer", present.Organizer.Email)
+		return removed{}, locales.E("suite.not_organizer", "Organizer", present.Organizer.Email)
 	}
 	_, err = c.Send(ctx, suite.Request{Method: http.MethodDelete, URL: wanted.address(c), Query: query("sendUpdates", "all")})
 	return removed{ID: named.ID, Deleted: true}, err

@@ -69,7 +69,7 @@ func (p part) people(name string) []string {
 	if err != nil && value != "" {
 		return []string{value}
 	}
-	return each(addresses, func(one *mail.Address) string { return suite.Person(one.Name, one.Address) })
+	return suite.Each(addresses, func(one *mail.Address) string { return suite.Person(one.Name, one.Address) })
 }
 
 // shown returns the parts that a mail program shows as the text. Of alternatives that is the last, usually HTML.

@@ -45,7 +45,7 @@ type personView struct {
 
 func (p person) view() personView {
 	value := func(v valued) string { return v.Value }
-	view := personView{Emails: each(p.EmailAddresses, value), Phones: each(p.PhoneNumbers, value)}
+	view := personView{Emails: suite.Each(p.EmailAddresses, value), Phones: suite.Each(p.PhoneNumbers, value)}
 	if len(p.Names) > 0 {
 		view.Name = p.Names[0].DisplayName
 	}
@@ -77,17 +77,17 @@ func searchContacts(ctx context.Context, c *suite.Call, q contactQuery) (personL
 			return personList{}, err
 		}
 	}
-	return personList{More: len(found.Results) == most, People: each(found.Results, func(h hit) personView { return h.Person.view() })}, nil
+	return personList{More: len(found.Results) == most, People: suite.Each(found.Results, func(h hit) personView { return h.Person.view() })}, nil
 }
 
 type directoryQuery struct {
 	Query string `json:"query" jsonschema:"The start of a name or email address."`
-	Paging
+	suite.Paging
 }
 
 func searchDirectory(ctx context.Context, c *suite.Call, q directoryQuery) (personList, error) {
 	found, err := list[person](ctx, c, people.at(c, "/people:searchDirectoryPeople"), query(
-		"query", q.Query, "readMask", personFields, "pageSize", q.size(), "sources", colleagues, "sources", "DIRECTORY_SOURCE_TYPE_DOMAIN_CONTACT",
+		"query", q.Query, "readMask", personFields, "pageSize", strconv.Itoa(q.Size()), "sources", colleagues, "sources", "DIRECTORY_SOURCE_TYPE_DOMAIN_CONTACT",
 	), q.Page)
-	return personList{NextPage: found.NextPageToken, People: each(found.entries(), person.view)}, err
+	return personList{NextPage: found.NextPageToken, People: suite.Each(found.entries(), person.view)}, err
 }

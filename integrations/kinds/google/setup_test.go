@@ -90,7 +90,7 @@ func (d *desk) with(scopes ...string) kind.Conn {
 func (d *desk) call(name, given string, values ...any) (kind.Result, error) {
 	d.t.Helper()
 	tool := offered()[slices.IndexFunc(offered(), func(tool kind.Tool) bool { return tool.Name == name })]
-	filled := fmt.Sprintf(given, each(values, func(value any) any { return suite.JSON(value) })...)
+	filled := fmt.Sprintf(given, suite.Each(values, func(value any) any { return suite.JSON(value) })...)
 	checked := json.RawMessage(filled)
 	if len(filled) < 1<<16 { // the gate checks a file's handle
 		var err error
@@ -124,10 +124,10 @@ func (d *desk) refused(name, given string, values ...any) string {
 
 // asked returns the methods of the requests since it was last called.
 func (d *desk) asked() []string {
-	return each(d.Requests(), func(r googlefake.Request) string { return r.Method })
+	return suite.Each(d.Requests(), func(r googlefake.Request) string { return r.Method })
 }
 
-func texts(list gjson.Result) []string { return each(list.Array(), gjson.Result.String) }
+func texts(list gjson.Result) []string { return suite.Each(list.Array(), gjson.Result.String) }
 
 func timed(subject, start, end string) object {
 	return object{"summary": subject, "start": object{"dateTime": start}, "end": object{"dateTime": end}}

@@ -63,7 +63,7 @@ func (t task) view(list string) taskView {
 type taskQuery struct {
 	List string `json:"list,omitempty" jsonschema:"The list's id."`
 	Done bool   `json:"include_done,omitempty"`
-	Paging
+	suite.Paging
 }
 
 type taskLine struct {
@@ -96,9 +96,9 @@ func listTasks(ctx context.Context, c *suite.Call, q taskQuery) (result taskList
 	}
 	done := strconv.FormatBool(q.Done) // Google's own apps hide what they complete
 	found, err := list[task](ctx, c, tasks.at(c, "/lists/*/tasks", cmp.Or(q.List, defaultList)), query(
-		"maxResults", q.size(), "showCompleted", done, "showHidden", done, "showAssigned", "true",
+		"maxResults", strconv.Itoa(q.Size()), "showCompleted", done, "showHidden", done, "showAssigned", "true",
 	), q.Page)
-	result.NextPage, result.Tasks = found.NextPageToken, each(found.entries(), func(t task) taskLine {
+	result.NextPage, result.Tasks = found.NextPageToken, suite.Each(found.entries(), func(t task) taskLine {
 		view := t.view(q.List)
 		return taskLine{ID: t.ID, Title: t.Title, Notes: suite.Preview(t.Notes, 100), Due: view.Due, Done: view.Done, Parent: t.Parent}
 	})

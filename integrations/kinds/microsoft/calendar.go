@@ -65,20 +65,6 @@ func (e event) span(c *suite.Call) suite.Span {
 	return suite.Span{Start: e.Start.time(), End: e.End.time()}
 }
 
-// spell writes a span as Call.Span reads it.
-func spell(c *suite.Call, s suite.Span) (start, end string) {
-	if s.AllDay {
-		return s.Start.Format(time.DateOnly), s.End.AddDate(0, 0, -1).Format(time.DateOnly)
-	}
-	exact := func(at time.Time) string {
-		if read, _, _ := c.Time(c.Local(at)); !read.Equal(at.Truncate(time.Minute)) { // the hour that comes twice in autumn
-			return c.Local(at) + at.In(c.Zone).Format("Z07:00")
-		}
-		return c.Local(at)
-	}
-	return exact(s.Start), exact(s.End)
-}
-
 // invitation splits a body into its text and the part for joining in Teams, without which the meeting is no longer online.
 func (e event) invitation() (text itemBody, joining string) {
 	rule := strings.Index(e.Body.Content, strings.Repeat("_", 40))
@@ -155,10 +141,10 @@ func (e event) view(c *suite.Call) eventView {
 	text, _ := e.invitation()
 	view := eventView{
 		ID: short(e.ID), Subject: e.Subject, Zone: c.Zone.String(), Location: e.Location.DisplayName, standing: e.standing(),
-		Attendees: each(e.Attendees, func(a attendee) string { return a.EmailAddress.Address }), Responses: map[string]string{},
+		Attendees: suite.Each(e.Attendees, func(a attendee) string { return a.EmailAddress.Address }), Responses: map[string]string{},
 		Join: e.OnlineMeeting.JoinURL, Link: e.WebLink, Body: text.text(),
 	}
-	view.Start, view.End = spell(c, e.span(c))
+	view.Start, view.End = c.Spell(e.span(c))
 	for _, a := range e.Attendees {
 		if word := a.Status.word(); word != "none" {
 			view.Responses[a.EmailAddress.Address] = word
@@ -170,7 +156,7 @@ func (e event) view(c *suite.Call) eventView {
 type period struct {
 	Start string `json:"start" jsonschema:"A date or local time, as 2027-01-31 or 2027-01-31T14:30."`
 	End   string `json:"end" jsonschema:"The last date, or a local time."`
-	Paging
+	suite.Paging
 }
 
 func listEvents(ctx context.Context, c *suite.Call, p period) (none listing[eventLine], err error) {
@@ -179,13 +165,13 @@ func listEvents(ctx context.Context, c *suite.Call, p period) (none listing[even
 		return none, err
 	}
 	r := get("/me/calendarView", "startDateTime", window.Start.UTC().Format(time.RFC3339), "endDateTime", window.End.UTC().Format(time.RFC3339),
-		"$select", eventFields, "$orderby", "start/dateTime", "$top", strconv.Itoa(p.size()))
+		"$select", eventFields, "$orderby", "start/dateTime", "$top", strconv.Itoa(p.Size()))
 	events, next, err := page(ctx, own(c), r, p.Page, func(e event) bool {
 		s := e.span(c)
 		return s.Start.Before(window.End) && (s.End.After(window.Start) || s.Start.Equal(window.Start))
 	})
-	return listed(each(events, func(e event) eventLine {
-		start, end := spell(c, e.span(c))
+	return listed(suite.Each(events, func(e event) eventLine {
+		start, end := c.Spell(e.span(c))
 		return eventLine{short(e.ID), e.Subject, start, end, e.Location.DisplayName, len(e.Attendees), e.standing()}
 	}), next).in(c), err
 }
@@ -219,7 +205,7 @@ func findTime(ctx context.Context, c *suite.Call, q suite.FreeQuery) (none suite
 	if err != nil {
 		return none, err
 	}
-	unseen := append(each(others, func(r recipient) string { return strings.ToLower(r.EmailAddress.Address) }), strings.ToLower(self.address()))
+	unseen := append(suite.Each(others, func(r recipient) string { return strings.ToLower(r.EmailAddress.Address) }), strings.ToLower(self.address()))
 	slices.Sort(unseen)
 	unseen = slices.Compact(unseen)
 	const shortest = 30 * time.Minute // Graph refuses a window below its interval

@@ -89,7 +89,7 @@ func draftMail(ctx context.Context, c *suite.Call, d draft) (written, error) {
 	if err != nil {
 		return written{}, err
 	}
-	saved, err := save(ctx, box, o, d.ReplyToID)
+	saved, err := save(ctx, box, o, earlier{d.ReplyToID, true}) // the person sees a draft before it goes
 	return written{"saved as a draft", short(saved.ID), d.Mailbox, d.To, o.Subject, saved.WebLink}, err
 }
 
@@ -100,7 +100,7 @@ func sendMail(ctx context.Context, c *suite.Call, l letter) (written, error) {
 	case o.fitsOneRequest():
 		_, err = box.do(ctx, post(box.root+"/sendMail", map[string]outgoing{"message": o}))
 	default:
-		err = saveAndSend(ctx, box, o, "")
+		err = saveAndSend(ctx, box, o, earlier{})
 	}
 	return l.accepted(), err
 }
@@ -108,6 +108,14 @@ func sendMail(ctx context.Context, c *suite.Call, l letter) (written, error) {
 type reply struct {
 	ID string `json:"id" jsonschema:"The id of the email that this answers."`
 	letter
+	Quote bool `json:"quote,omitempty" jsonschema:"Also sends that email's text, with all that it quotes itself."`
+}
+
+// earlier is the mail that another answers, if it has an id.
+type earlier struct {
+	id string
+	// quoted sends a text that the card does not show, so only an argument on the card may ask for it.
+	quoted bool
 }
 
 // replyToMail goes through a draft, as Graph's own reply chooses recipients that the card did not show.
@@ -118,12 +126,12 @@ func replyToMail(ctx context.Context, c *suite.Call, r reply) (written, error) {
 	case r.ID == "":
 		err = badID(r.ID)
 	default:
-		err = saveAndSend(ctx, box, o, r.ID)
+		err = saveAndSend(ctx, box, o, earlier{r.ID, r.Quote})
 	}
 	return r.accepted(), err
 }
 
-func saveAndSend(ctx context.Context, box sender, o outgoing, replyTo string) error {
+func saveAndSend(ctx context.Context, box sender, o outgoing, replyTo earlier) error {
 	saved, err := save(ctx, box, o, replyTo)
 	if err != nil {
 		return err
@@ -136,14 +144,14 @@ func saveAndSend(ctx context.Context, box sender, o outgoing, replyTo string) er
 }
 
 // save makes a draft. Once there is one, an error says so. It holds its cause as words alone: whatever became of that request, no mail went out.
-func save(ctx context.Context, box sender, o outgoing, replyTo string) (saved message, err error) {
+func save(ctx context.Context, box sender, o outgoing, replyTo earlier) (saved message, err error) {
 	var later []fileAttachment
-	if replyTo != "" || !o.fitsOneRequest() {
+	if replyTo.id != "" || !o.fitsOneRequest() {
 		later, o.Attachments = o.Attachments, nil
 	}
 	first := post(box.root+"/messages", o)
-	if replyTo != "" {
-		original, err := under(box.root+"/messages", replyTo)
+	if replyTo.id != "" {
+		original, err := under(box.root+"/messages", replyTo.id)
 		if err != nil {
 			return saved, err
 		}
@@ -153,8 +161,10 @@ func save(ctx context.Context, box sender, o outgoing, replyTo string) (saved me
 		return saved, err
 	}
 	path := box.root + "/messages/" + suite.Segment(saved.ID)
-	if replyTo != "" {
-		o.Body = above(o.Body.Content, saved.Body)
+	if replyTo.id != "" {
+		if replyTo.quoted {
+			o.Body = above(o.Body.Content, saved.Body)
+		}
 		_, err = box.do(ctx, patch(path, o))
 	}
 	for i := 0; err == nil && i < len(later); i++ {

@@ -99,7 +99,7 @@ func (ref fileRef) load(ctx context.Context, c *suite.Call) (driveItem, error) {
 type fileQuery struct {
 	Query string `json:"query" jsonschema:"Words or \"phrases\", which must all occur. No operators."`
 	Type  string `json:"type,omitempty" jsonschema:"An extension, such as docx, xlsx or pdf."`
-	Paging
+	suite.Paging
 }
 
 func searchFiles(ctx context.Context, c *suite.Call, q fileQuery) (listing[fileLine], error) {
@@ -107,7 +107,7 @@ func searchFiles(ctx context.Context, c *suite.Call, q fileQuery) (listing[fileL
 	search.words("", q.Query)
 	search.words("filetype:", strings.TrimPrefix(q.Type, "."))
 	hits, next, err := find[driveItem](ctx, c, "driveItem", search, q.Paging)
-	return listed(each(hits, func(h hit[driveItem]) fileLine {
+	return listed(suite.Each(hits, func(h hit[driveItem]) fileLine {
 		line := h.Resource.line(c)
 		line.Excerpt = h.excerpt()
 		return line
@@ -116,7 +116,7 @@ func searchFiles(ctx context.Context, c *suite.Call, q fileQuery) (listing[fileL
 
 type folderRef struct {
 	ID string `json:"id,omitempty" jsonschema:"A folder's or file's id, or a link to it."`
-	Paging
+	suite.Paging
 }
 
 func browse(ctx context.Context, c *suite.Call, ref folderRef) (any, error) {
@@ -124,11 +124,11 @@ func browse(ctx context.Context, c *suite.Call, ref folderRef) (any, error) {
 	if err != nil || item.Folder == nil {
 		return item.line(c), err
 	}
-	children, next, err := page[driveItem](ctx, direct(c), get(item.path()+"/children", "$select", itemFields, "$top", strconv.Itoa(ref.size())), ref.Page, nil)
+	children, next, err := page[driveItem](ctx, direct(c), get(item.path()+"/children", "$select", itemFields, "$top", strconv.Itoa(ref.Size())), ref.Page, nil)
 	return struct {
 		fileLine
 		listing[fileLine]
-	}{item.line(c), listed(each(children, func(child driveItem) fileLine {
+	}{item.line(c), listed(suite.Each(children, func(child driveItem) fileLine {
 		line := child.line(c)
 		line.Link = "" // it would double the line
 		return line
@@ -151,16 +151,16 @@ func findSites(ctx context.Context, c *suite.Call, q siteQuery) (none listing[si
 	type site struct{ ID, Name, DisplayName, WebURL string }
 	var search kql
 	search.words("", q.Query)
-	hits, next, err := find[site](ctx, c, "site", search, Paging{10, q.Page})
+	hits, next, err := find[site](ctx, c, "site", search, suite.Paging{Limit: 10, Page: q.Page})
 	if err != nil {
 		return none, err
 	}
-	drives, err := batch[collection[site]](ctx, direct(c), each(hits, func(h hit[site]) suite.Request {
+	drives, err := batch[collection[site]](ctx, direct(c), suite.Each(hits, func(h hit[site]) suite.Request {
 		return get("/sites/"+suite.Segment(h.Resource.ID)+"/drives", "$select", "id,name")
 	}))
 	sites := make([]siteLine, len(drives))
 	for i, o := range drives {
-		sites[i] = siteLine{Name: hits[i].Resource.DisplayName, Link: hits[i].Resource.WebURL, Libraries: each(o.value.Value, func(drive site) fileLine {
+		sites[i] = siteLine{Name: hits[i].Resource.DisplayName, Link: hits[i].Resource.WebURL, Libraries: suite.Each(o.value.Value, func(drive site) fileLine {
 			return fileLine{ID: drive.ID + "/root", Name: drive.Name}
 		})}
 		if o.err != nil {

@@ -42,7 +42,7 @@ func folders(ctx context.Context, box sender) ([]folder, error) {
 		level := slices.Clone(parents[done:])
 		done = len(parents)
 		var outcomes []outcome[collection[folder]]
-		outcomes, err = batch[collection[folder]](ctx, box, each(level, func(f folder) suite.Request { return list("/" + suite.Segment(f.ID) + "/childFolders") }))
+		outcomes, err = batch[collection[folder]](ctx, box, suite.Each(level, func(f folder) suite.Request { return list("/" + suite.Segment(f.ID) + "/childFolders") }))
 		for i, o := range outcomes {
 			add(level[i].path, o.value.Value)
 			err = cmp.Or(err, o.err)
@@ -67,7 +67,7 @@ func findFolder(ctx context.Context, box sender, name string, tree []folder) (id
 	}
 	found := matching(tree, name)
 	paths := func(list []folder) string {
-		return strings.Join(each(list[:min(len(list), 100)], func(f folder) string { return f.path }), ", ")
+		return strings.Join(suite.Each(list[:min(len(list), 100)], func(f folder) string { return f.path }), ", ")
 	}
 	switch len(found) {
 	case 0:

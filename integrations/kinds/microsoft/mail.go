@@ -28,7 +28,7 @@ func mailTools() []suite.Tool {
 		suite.Action(suite.About{Name: "mail_send", Title: locales.T("microsoft.mail_send"), Scopes: send,
 			Description: "Sends a new email from Outlook."}, sendMail),
 		suite.Action(suite.About{Name: "mail_reply", Title: locales.T("microsoft.mail_reply"), Scopes: send,
-			Description: "Replies to an email in its thread, and quotes it. It goes to exactly the recipients that you name: take them from mail_read (reply_to or from; for reply-all also to and cc). Name others to forward its text."}, replyToMail),
+			Description: "Replies to an email in its thread. It goes to exactly the recipients that you name: take them from mail_read (reply_to or from; for reply-all also to and cc). To forward its text, name others and set quote."}, replyToMail),
 		suite.Action(suite.About{Name: "mail_move", Title: locales.T("microsoft.mail_move"), Scopes: keep,
 			Description: "Moves an email or a draft to another folder: to file, archive or delete it (deleteditems)."}, moveMail),
 	}
@@ -62,7 +62,7 @@ type mailQuery struct {
 	HasAttachments bool   `json:"has_attachments,omitempty"`
 	Folder         string `json:"folder,omitempty" jsonschema:"inbox, sentitems, drafts, archive, deleteditems, junkemail, or a folder's name. Default: all."`
 	InMailbox
-	Paging
+	suite.Paging
 }
 
 type mailLine struct {
@@ -81,7 +81,7 @@ func searchMail(ctx context.Context, c *suite.Call, q mailQuery) (none listing[m
 	if err != nil {
 		return none, err
 	}
-	r := get(box.root+"/messages", "$select", "id,receivedDateTime,from,toRecipients,subject,bodyPreview,isRead,isDraft,hasAttachments", "$top", strconv.Itoa(q.size()))
+	r := get(box.root+"/messages", "$select", "id,receivedDateTime,from,toRecipients,subject,bodyPreview,isRead,isDraft,hasAttachments", "$top", strconv.Itoa(q.Size()))
 	keep, err := q.narrow(c, r)
 	if err != nil {
 		return none, err
@@ -100,7 +100,7 @@ func searchMail(ctx context.Context, c *suite.Call, q mailQuery) (none listing[m
 	if r.Query.Has("$search") {
 		shorten(ctx, box, found)
 	}
-	return listed(each(found, func(m message) mailLine {
+	return listed(suite.Each(found, func(m message) mailLine {
 		line := mailLine{ID: short(m.ID), Date: c.Local(m.ReceivedDateTime), From: m.From.String(), Subject: suite.Preview(m.Subject, 120), Preview: suite.Preview(m.BodyPreview, 80), Unread: !m.IsRead, Files: m.HasAttachments}
 		if (m.IsDraft || strings.EqualFold(q.Folder, "sentitems")) && len(m.ToRecipients) > 0 {
 			if line.From, line.To = "", m.ToRecipients[0].String(); len(m.ToRecipients) > 1 {
@@ -226,8 +226,8 @@ type attachmentLine struct {
 
 func (m message) view(c *suite.Call) mailView {
 	view := mailView{
-		ID: short(m.ID), Date: c.Local(m.ReceivedDateTime), From: m.From.String(), ReplyTo: each(m.ReplyTo, recipient.String),
-		To: each(m.ToRecipients, recipient.String), Cc: each(m.CcRecipients, recipient.String), Bcc: each(m.BccRecipients, recipient.String),
+		ID: short(m.ID), Date: c.Local(m.ReceivedDateTime), From: m.From.String(), ReplyTo: suite.Each(m.ReplyTo, recipient.String),
+		To: suite.Each(m.ToRecipients, recipient.String), Cc: suite.Each(m.CcRecipients, recipient.String), Bcc: suite.Each(m.BccRecipients, recipient.String),
 		Subject: m.Subject, Draft: m.IsDraft, Body: m.Body.text(),
 	}
 	for i, a := range m.Attachments {

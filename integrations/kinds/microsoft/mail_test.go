@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,13 +131,18 @@ func sending(t *testing.T, x *tenant) {
 
 func replies(t *testing.T, x *tenant) {
 	id := x.Deliver(ana, graphfake.Mail{From: outsider, Cc: []string{cy}, Subject: "Question", Body: "<p>When?</p>"})
-	x.call("mail_reply", hello.with("id", id, "subject", "RE: Question", "body", "<b>Now</b>\nAna", "attachments", []args{file("a.txt", []byte("one"))}))
+	x.call("mail_reply", hello.with("id", id, "quote", true, "subject", "RE: Question", "body", "<b>Now</b>\nAna", "attachments", []args{file("a.txt", []byte("one"))}))
 	sent := x.Mails(ana, "Sent Items")[0]
 	require.Equal(t, []string{ben}, sent.To, "only those who were named get it")
 	require.Empty(t, sent.Cc)
 	require.Equal(t, "Question", sent.InReplyTo)
 	require.Regexp(t, `<body dir="ltr"><div>&lt;b&gt;Now&lt;/b&gt;<br>Ana</div><hr>.*<p>When\?</p>`, sent.Body)
 	require.Len(t, sent.Attachments, 1)
+
+	x.call("mail_reply", hello.with("id", id, "subject", "Unquoted", "attachments", []args{{"name": "a.csv", "text": "ä;1"}}))
+	all := x.Mails(ana, "Sent Items")
+	sent = all[slices.IndexFunc(all, func(m graphfake.Mail) bool { return m.Subject == "Unquoted" })]
+	require.Equal(t, []string{"Hello", "Question", "ä;1"}, []string{sent.Body, sent.InReplyTo, string(sent.Attachments[0].Data)}, "only what the card showed is sent")
 
 	x.call("mail_draft", hello.with("reply_to_id", x.Deliver(ana, graphfake.Mail{From: ben, Subject: "Plain", Body: "When?"})))
 	require.Regexp(t, `(?s)^Hello\n.*When\?$`, x.Mails(ana, "Drafts")[0].Body)

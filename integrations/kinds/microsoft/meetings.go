@@ -3,7 +3,6 @@ package microsoft
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ func (e *eventChange) schedule(s suite.Span) {
 // invite keeps those who were optional, and rooms, as they were.
 func (e *eventChange) invite(addresses []string, before []attendee) error {
 	invited, err := recipients(addresses)
-	e.Attendees = new(each(invited, func(r recipient) attendee {
+	e.Attendees = new(suite.Each(invited, func(r recipient) attendee {
 		if i := slices.IndexFunc(before, func(a attendee) bool { return strings.EqualFold(a.EmailAddress.Address, r.EmailAddress.Address) }); i >= 0 {
 			return attendee{recipient: before[i].recipient, Type: before[i].Type}
 		}
@@ -89,7 +88,7 @@ func updateEvent(ctx context.Context, c *suite.Call, u eventUpdate) (result upda
 		return result, err
 	}
 	if !before.IsOrganizer { // Graph would change the person's copy alone, and tell nobody
-		return result, locales.E("microsoft.not_organizer", "Organizer", before.Organizer.String())
+		return result, locales.E("suite.not_organizer", "Organizer", before.Organizer.String())
 	}
 	var change eventChange
 	was, previous := before.view(c), &result.Previous
@@ -110,7 +109,7 @@ func updateEvent(ctx context.Context, c *suite.Call, u eventUpdate) (result upda
 		previous.Attendees = &was.Attendees
 	}
 	if cmp.Or(u.Start, was.Start) != was.Start || cmp.Or(u.End, was.End) != was.End {
-		span, err := reschedule(c, before.span(c), cmp.Or(u.Start, was.Start), u.End)
+		span, err := c.Reschedule(before.span(c), u.Start, u.End)
 		if err != nil {
 			return result, err
 		}
@@ -123,24 +122,6 @@ func updateEvent(ctx context.Context, c *suite.Call, u eventUpdate) (result upda
 	}
 	result.eventView = after.view(c)
 	return result, err
-}
-
-// reschedule keeps an event's length if it is given no end.
-func reschedule(c *suite.Call, was suite.Span, start, end string) (suite.Span, error) {
-	if end != "" {
-		return c.Span(start, end)
-	}
-	from, isDate, err := c.Time(start)
-	switch length := was.End.Sub(was.Start); {
-	case err != nil:
-		return was, err
-	case isDate != was.AllDay:
-		return was, locales.E("microsoft.needs_end")
-	case isDate:
-		return suite.Span{Start: from, End: from.AddDate(0, 0, int(math.Round(length.Hours()/24))), AllDay: true}, nil
-	default:
-		return suite.Span{Start: from, End: from.Add(length)}, nil
-	}
 }
 
 type response struct {
@@ -194,7 +175,7 @@ func cancelEvent(ctx context.Context, c *suite.Call, cancel cancellation) (settl
 	r, status := remove(path), "deleted"
 	switch {
 	case !e.IsOrganizer && !e.IsCancelled:
-		return settledEvent{}, locales.E("microsoft.not_organizer", "Organizer", e.Organizer.String())
+		return settledEvent{}, locales.E("suite.not_organizer", "Organizer", e.Organizer.String())
 	case e.IsOrganizer && len(e.Attendees) > 0:
 		r, status = post(path+"/cancel", map[string]string{"comment": cancel.Comment}), "cancelled, and the attendees are told"
 	}

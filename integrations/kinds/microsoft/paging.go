@@ -13,14 +13,6 @@ import (
 	"errand/locales"
 )
 
-// Paging is among the arguments of each tool that lists.
-type Paging struct {
-	Limit int    `json:"limit,omitempty" min:"1" max:"50" jsonschema:"Default 25."`
-	Page  string `json:"page,omitempty" jsonschema:"The last result's next_page. Repeat the other arguments."`
-}
-
-func (p Paging) size() int { return min(cmp.Or(max(p.Limit, 0), 25), 50) }
-
 // listing is the result of each tool that lists.
 type listing[T any] struct {
 	Zone     string `json:"zone,omitempty"`
@@ -136,7 +128,7 @@ func (h hit[T]) excerpt() string {
 }
 
 // find asks Microsoft Search for one type of thing.
-func find[T any](ctx context.Context, c *suite.Call, entity string, terms kql, p Paging) (hits []hit[T], next string, err error) {
+func find[T any](ctx context.Context, c *suite.Call, entity string, terms kql, p suite.Paging) (hits []hit[T], next string, err error) {
 	type request struct {
 		EntityTypes []string `json:"entityTypes"`
 		Query       struct {
@@ -145,7 +137,7 @@ func find[T any](ctx context.Context, c *suite.Call, entity string, terms kql, p
 		From int `json:"from"`
 		Size int `json:"size"`
 	}
-	r := request{EntityTypes: []string{entity}, Size: min(p.size(), 25)}
+	r := request{EntityTypes: []string{entity}, Size: min(p.Size(), 25)}
 	if r.Query.QueryString, err = terms.query(); err != nil {
 		return nil, "", err
 	}

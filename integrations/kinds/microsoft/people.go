@@ -32,7 +32,7 @@ type personLine struct {
 
 type personQuery struct {
 	Query string `json:"query" jsonschema:"The start of a name or an address."`
-	Paging
+	suite.Paging
 }
 
 func searchPeople(ctx context.Context, c *suite.Call, q personQuery) (listing[personLine], error) {
@@ -40,15 +40,15 @@ func searchPeople(ctx context.Context, c *suite.Call, q personQuery) (listing[pe
 	if text == "" {
 		return listing[personLine]{}, locales.E("microsoft.no_words", "Value", kind.Excerpt(q.Query))
 	}
-	r := get("/users", "$search", `"displayName:`+text+`" OR "mail:`+text+`"`, "$select", "displayName,mail,userPrincipalName", "$top", strconv.Itoa(q.size()))
+	r := get("/users", "$search", `"displayName:`+text+`" OR "mail:`+text+`"`, "$select", "displayName,mail,userPrincipalName", "$top", strconv.Itoa(q.Size()))
 	r.Header = http.Header{"ConsistencyLevel": {"eventual"}}
 	users, next, err := page[user](ctx, direct(c), r, q.Page, nil)
-	return listed(each(users, func(u user) personLine { return personLine{Name: u.DisplayName, Emails: filled(u.Mail)} }), next), err
+	return listed(suite.Each(users, func(u user) personLine { return personLine{Name: u.DisplayName, Emails: filled(u.Mail)} }), next), err
 }
 
 type contactQuery struct {
 	Query string `json:"query,omitempty" jsonschema:"The start of a first name, a surname or a company, or a whole address. Default: all."`
-	Paging
+	suite.Paging
 }
 
 func searchContacts(ctx context.Context, c *suite.Call, q contactQuery) (listing[personLine], error) {
@@ -57,20 +57,20 @@ func searchContacts(ctx context.Context, c *suite.Call, q contactQuery) (listing
 		BusinessPhones, HomePhones                      []string
 		EmailAddresses                                  []emailAddress
 	}
-	r := get("/me/contacts", "$select", "displayName,companyName,jobTitle,mobilePhone,businessPhones,homePhones,emailAddresses", "$top", strconv.Itoa(q.size()))
+	r := get("/me/contacts", "$select", "displayName,companyName,jobTitle,mobilePhone,businessPhones,homePhones,emailAddresses", "$top", strconv.Itoa(q.Size()))
 	switch text := literal(q.Query); {
 	case strings.Contains(text, "@"):
 		r.Query.Set("$filter", "emailAddresses/any(a:a/address eq "+text+")")
 	case text != "''":
-		r.Query.Set("$filter", strings.Join(each([]string{"displayName", "givenName", "surname", "companyName"}, func(field string) string {
+		r.Query.Set("$filter", strings.Join(suite.Each([]string{"displayName", "givenName", "surname", "companyName"}, func(field string) string {
 			return "startswith(" + field + "," + text + ")"
 		}), " or "))
 	}
 	contacts, next, err := page[contact](ctx, own(c), r, q.Page, nil)
-	return listed(each(contacts, func(one contact) personLine {
+	return listed(suite.Each(contacts, func(one contact) personLine {
 		return personLine{
 			Name: cmp.Or(one.DisplayName, one.CompanyName), Company: one.CompanyName, Title: one.JobTitle,
-			Emails: filled(each(one.EmailAddresses, func(a emailAddress) string { return a.Address })...),
+			Emails: filled(suite.Each(one.EmailAddresses, func(a emailAddress) string { return a.Address })...),
 			Phones: filled(slices.Concat([]string{one.MobilePhone}, one.BusinessPhones, one.HomePhones)...),
 		}
 	}), next), err

@@ -67,7 +67,7 @@ func openChat(ctx context.Context, c *suite.Call, entries []string) (string, err
 		return "", err
 	}
 	// Graph binds by id or sign-in name, which need not be the address.
-	found, err := batch[collection[user]](ctx, direct(c), each(others, func(r recipient) suite.Request {
+	found, err := batch[collection[user]](ctx, direct(c), suite.Each(others, func(r recipient) suite.Request {
 		address := literal(r.EmailAddress.Address)
 		return get("/users", "$filter", "mail eq "+address+" or userPrincipalName eq "+address, "$select", "id")
 	}))
@@ -92,7 +92,7 @@ func openChat(ctx context.Context, c *suite.Call, entries []string) (string, err
 	request := struct {
 		Type    string   `json:"chatType"`
 		Members []member `json:"members"`
-	}{"oneOnOne", each(ids, func(id string) member {
+	}{"oneOnOne", suite.Each(ids, func(id string) member {
 		return member{"#microsoft.graph.aadUserConversationMember", []string{"owner"}, c.Base + "/users(" + literal(id) + ")"}
 	})}
 	if len(ids) > 2 {

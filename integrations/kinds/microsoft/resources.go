@@ -35,7 +35,7 @@ func (r recipient) String() string { return suite.Person(r.EmailAddress.Name, r.
 // recipients is never nil, so that it also empties a list. It drops names, as a card shows only addresses for certain.
 func recipients(entries []string) ([]recipient, error) {
 	addresses, err := suite.Addresses(entries)
-	return each(addresses, func(a *mail.Address) recipient { return recipient{emailAddress{Address: a.Address}} }), err
+	return suite.Each(addresses, func(a *mail.Address) recipient { return recipient{emailAddress{Address: a.Address}} }), err
 }
 
 type itemBody struct {
@@ -84,13 +84,4 @@ func (d dateTimeZone) time() time.Time {
 func (d dateTimeZone) in(zone *time.Location) time.Time {
 	at, _ := time.ParseInLocation(graphTime, d.DateTime, zone)
 	return at
-}
-
-// each maps a list to one that is never nil.
-func each[T, R any](list []T, to func(T) R) []R {
-	mapped := make([]R, len(list))
-	for i, one := range list {
-		mapped[i] = to(one)
-	}
-	return mapped
 }

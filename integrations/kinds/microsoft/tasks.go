@@ -110,7 +110,7 @@ func (t task) view(c *suite.Call, list taskList) taskView {
 type taskQuery struct {
 	InList
 	Done bool `json:"done,omitempty" jsonschema:"Lists the completed tasks instead."`
-	Paging
+	suite.Paging
 }
 
 type tasksView struct {
@@ -125,8 +125,8 @@ func listTasks(ctx context.Context, c *suite.Call, q taskQuery) (tasksView, erro
 		return tasksView{}, err
 	}
 	filter := either(q.Done, "status eq 'completed'", "status ne 'completed'")
-	tasks, next, err := page[task](ctx, own(c), get(list.tasks(), "$filter", filter, "$top", strconv.Itoa(q.size())), q.Page, nil)
-	return tasksView{list.DisplayName, others, listed(each(tasks, func(t task) taskLine {
+	tasks, next, err := page[task](ctx, own(c), get(list.tasks(), "$filter", filter, "$top", strconv.Itoa(q.Size())), q.Page, nil)
+	return tasksView{list.DisplayName, others, listed(suite.Each(tasks, func(t task) taskLine {
 		v := t.view(c, list)
 		return taskLine{v.ID, v.Title, v.Due, v.Important, v.Done, suite.Preview(v.Notes, 80)}
 	}), next)}, err

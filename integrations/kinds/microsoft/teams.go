@@ -96,10 +96,10 @@ type chatLine struct {
 	Last         *postLine `json:"last,omitempty"`
 }
 
-func listChats(ctx context.Context, c *suite.Call, p Paging) (listing[chatLine], error) {
-	r := get("/me/chats", "$expand", "members,lastMessagePreview", "$orderby", "lastMessagePreview/createdDateTime desc", "$top", strconv.Itoa(p.size()))
+func listChats(ctx context.Context, c *suite.Call, p suite.Paging) (listing[chatLine], error) {
+	r := get("/me/chats", "$expand", "members,lastMessagePreview", "$orderby", "lastMessagePreview/createdDateTime desc", "$top", strconv.Itoa(p.Size()))
 	chats, next, err := page[chat](ctx, direct(c), r, p.Page, nil)
-	return listed(each(chats, func(ch chat) chatLine {
+	return listed(suite.Each(chats, func(ch chat) chatLine {
 		line := chatLine{Conversation: ch.ID, Name: ch.Topic, Members: ch.members(5)}
 		if ch.LastMessagePreview.shown() {
 			line.Last = new(ch.LastMessagePreview.line(c))
@@ -142,12 +142,12 @@ func listChannels(ctx context.Context, c *suite.Call, q teamQuery) (none listing
 	if teams = teams[min(from, len(teams)):]; len(teams) > perPage {
 		teams, next = teams[:perPage], strconv.Itoa(from+perPage)
 	}
-	outcomes, err := batch[collection[named]](ctx, direct(c), each(teams, func(team named) suite.Request {
+	outcomes, err := batch[collection[named]](ctx, direct(c), suite.Each(teams, func(team named) suite.Request {
 		return get("/teams/"+suite.Segment(team.ID)+"/channels", "$select", "id,displayName")
 	}))
 	lines := make([]teamLine, len(outcomes))
 	for i, o := range outcomes {
-		lines[i] = teamLine{Team: teams[i].DisplayName, Channels: each(o.value.Value, func(channel named) chatLine {
+		lines[i] = teamLine{Team: teams[i].DisplayName, Channels: suite.Each(o.value.Value, func(channel named) chatLine {
 			return chatLine{Conversation: teams[i].ID + "/" + channel.ID, Name: channel.DisplayName}
 		})}
 		if o.err != nil {
@@ -160,7 +160,7 @@ func listChannels(ctx context.Context, c *suite.Call, q teamQuery) (none listing
 type postQuery struct {
 	Query string `json:"query,omitempty" jsonschema:"Words or \"phrases\", which must all occur. No operators."`
 	From  string `json:"from,omitempty" jsonschema:"The sender's name."`
-	Paging
+	suite.Paging
 }
 
 func searchPosts(ctx context.Context, c *suite.Call, q postQuery) (listing[postLine], error) {
@@ -168,7 +168,7 @@ func searchPosts(ctx context.Context, c *suite.Call, q postQuery) (listing[postL
 	search.words("", q.Query)
 	search.words("from:", q.From)
 	hits, next, err := find[chatMessage](ctx, c, "chatMessage", search, q.Paging)
-	return listed(each(hits, func(h hit[chatMessage]) postLine {
+	return listed(suite.Each(hits, func(h hit[chatMessage]) postLine {
 		line, in := h.Resource.line(c), h.Resource.ChannelIdentity
 		if line.Body, line.Conversation = h.excerpt(), h.Resource.ChatID; in.TeamID != "" {
 			line.Conversation = in.TeamID + "/" + in.ChannelID
@@ -224,7 +224,7 @@ func (p place) channelName(ctx context.Context, c *suite.Call) (string, error) {
 type postsRef struct {
 	Conversation string `json:"conversation" jsonschema:"From teams_chats, teams_channels or teams_search."`
 	Thread       string `json:"thread,omitempty" jsonschema:"The id of a channel's post, for its replies."`
-	Paging
+	suite.Paging
 }
 
 type conversationView struct {
@@ -237,7 +237,7 @@ func readPosts(ctx context.Context, c *suite.Call, ref postsRef) (view conversat
 	if err != nil {
 		return view, err
 	}
-	r := get(p.messages(), "$top", strconv.Itoa(ref.size()))
+	r := get(p.messages(), "$top", strconv.Itoa(ref.Size()))
 	if view.Conversation = ref.Conversation; p.team == "" {
 		r.Query.Set("$orderby", "createdDateTime desc")
 		var ch chat
@@ -250,7 +250,7 @@ func readPosts(ctx context.Context, c *suite.Call, ref postsRef) (view conversat
 		return view, err
 	}
 	messages, next, err := page(ctx, direct(c), r, ref.Page, chatMessage.shown)
-	view.listing = listed(each(messages, func(m chatMessage) postLine {
+	view.listing = listed(suite.Each(messages, func(m chatMessage) postLine {
 		line := m.line(c)
 		if p.team != "" && p.thread == "" {
 			line.ID = m.ID

@@ -33,6 +33,39 @@ func (c *Call) Span(start, end string) (s Span, err error) {
 	return s, nil
 }
 
+// Spell writes a span as Span reads it.
+func (c *Call) Spell(s Span) (start, end string) {
+	if s.AllDay {
+		return s.Start.Format(time.DateOnly), s.End.AddDate(0, 0, -1).Format(time.DateOnly)
+	}
+	exact := func(at time.Time) string {
+		if read, _, _ := c.Time(c.Local(at)); !read.Equal(at.Truncate(time.Minute)) { // the hour that comes twice in autumn
+			return c.Local(at) + at.In(c.Zone).Format("Z07:00")
+		}
+		return c.Local(at)
+	}
+	return exact(s.Start), exact(s.End)
+}
+
+// Reschedule gives a span a new start, a new end or both. Without an end, its length stays.
+func (c *Call) Reschedule(was Span, start, end string) (Span, error) {
+	if end != "" {
+		kept, _ := c.Spell(was)
+		return c.Span(cmp.Or(start, kept), end)
+	}
+	from, isDate, err := c.Time(start)
+	switch length := was.End.Sub(was.Start); {
+	case err != nil:
+		return was, err
+	case isDate != was.AllDay:
+		return was, locales.E("suite.needs_end")
+	case isDate: // a day on which the clocks change is no 24 hours
+		return Span{Start: from, End: from.AddDate(0, 0, int(length.Round(24*time.Hour).Hours()/24)), AllDay: true}, nil
+	default:
+		return Span{Start: from, End: from.Add(length)}, nil
+	}
+}
+
 // FreeQuery is the arguments of the tool that finds a free time.
 type FreeQuery struct {
 	Attendees []string `json:"attendees,omitempty" max:"19" jsonschema:"The others' email addresses. The person's own calendar always counts."`

@@ -60,6 +60,9 @@ func (f *Failure) Error() string { return f.Unwrap().Error() }
 // Unwrap returns the cause and the next step.
 func (f *Failure) Unwrap() error {
 	remedy := rest.Remedy(f.Status)
+	if f.Status == http.StatusBadRequest { // no editor can change these tools
+		remedy = locales.T("suite.bad_request")
+	}
 	switch f.Reason {
 	case Throttled:
 		remedy = locales.T("suite.throttled", "Seconds", int(max(f.wait, time.Minute).Seconds()))

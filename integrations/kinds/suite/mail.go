@@ -34,10 +34,13 @@ func Addresses(entries []string) (addresses []*mail.Address, err error) {
 // OneLine keeps a subject or a name from breaking out of its header.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// Person writes a name with its address, as a mail program shows them.
+// Person writes a name with its address, as a mail program shows them and Addresses reads them.
 func Person(name, address string) string {
 	if name = OneLine(name); name == "" || address == "" || strings.EqualFold(name, address) {
 		return cmp.Or(address, name)
+	}
+	if strings.ContainsAny(name, `,;:<>[]()"\@`) { // "Müller, Hans" is how many directories have it
+		name = `"` + strings.NewReplacer(`"`, "'", `\`, "/", "@", " at ").Replace(name) + `"`
 	}
 	return name + " <" + address + ">"
 }

@@ -74,13 +74,20 @@ func Document(ctx context.Context, heading any, name string, data []byte, attach
 
 // Upload is a file among a tool's arguments.
 type Upload struct {
-	Name    string `json:"name" jsonschema:"The file's name, with its extension."`
-	Content string `json:"content" jsonschema:"The file's handle, ending in :base64, or its bytes in base64."`
+	Name    string  `json:"name" jsonschema:"The file's name, with its extension."`
+	Content *string `json:"content,omitempty" jsonschema:"A file that you were given, as errand-file:ID:base64."`
+	Text    string  `json:"text,omitempty" jsonschema:"In place of content: the text of a file that you write, such as a CSV."`
 }
 
 // Bytes returns the file's content.
 func (u Upload) Bytes() ([]byte, error) {
-	data, err := base64.StdEncoding.DecodeString(strings.TrimSpace(u.Content))
+	switch {
+	case u.Text != "" && (u.Content == nil || *u.Content == ""):
+		return []byte(u.Text), nil
+	case u.Text != "" || u.Content == nil:
+		return nil, locales.E("suite.content_or_text")
+	}
+	data, err := base64.StdEncoding.DecodeString(strings.TrimSpace(*u.Content))
 	if err != nil {
 		return nil, locales.E("suite.bad_upload", "Name", files.Name(u.Name))
 	}

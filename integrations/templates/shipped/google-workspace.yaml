@@ -89,7 +89,7 @@ effects:
     undo: {tool: calendar_cancel, arguments: {id: "{result.id}"}}
   calendar_update:
     view: meeting
-    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, attendees]}
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, repeat, attendees]}
     undo:
       tool: calendar_update
       arguments:
@@ -110,6 +110,8 @@ effects:
     before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, repeat, attendees]}
     after: {}
   files_upload:
+    before: {tool: files_search, arguments: {folder: "{args.folder?}", limit: 1}, show: [folder, owner]}
+    after: {}
     undo: {tool: files_delete, arguments: {id: "{result.id}"}}
   sheets_write:
     before: {tool: sheets_read, arguments: {id: "{args.id}", range: "{args.range}"}, show: [name, range]}

@@ -82,7 +82,7 @@ effects:
     undo: {tool: calendar_cancel, arguments: {id: "{result.id}"}}
   calendar_update:
     view: meeting
-    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, end, attendees]}
+    before: {tool: calendar_read, arguments: {id: "{args.id}"}, show: [subject, start, attendees]}
     undo:
       tool: calendar_update
       arguments:
@@ -110,6 +110,8 @@ effects:
     after: {}
   teams_send: mail
   teams_post:
+    view: mail
+    fields: {to: members}
     before: {tool: teams_read, arguments: {conversation: "{args.conversation}", limit: 1}, show: [name, members]}
     after: {}
   tasks_create:
