@@ -97,7 +97,7 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 	if hook != nil {
 		matters = append(matters, Matter{Webhook, string(hook.ID), "Webhook", hook.Problem})
 	}
-	connectors, err9 := connector.List(scope)
+	connectors, err10 := connector.List(scope)
 	for _, c := range connectors {
 		if c.State == connector.Offline && c.SeenAt < models.Now().Add(-disconnectedAfter) {
 			matters = append(matters, Matter{Disconnected, string(c.ID), c.Name, locales.T("connector.matter")})
@@ -112,7 +112,7 @@ func Gather(scope models.Scope, workspace *models.Workspace, shelf templates.She
 		matters = append(matters, Matter{PendingLink, string(person.ID), person.Called(), locales.T("home.pending_link")})
 	}
 	wishes, err6 := requests(scope, shelf)
-	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8, err9, err9)
+	return append(matters, wishes...), errors.Join(err1, err2, err3, err4, err5, err6, err7, err8, err9, err10)
 }
 
 func appMatter(of *models.Integration) locales.Text {
