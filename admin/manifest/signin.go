@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"context"
+	"errors"
 
 	"errand/integrations/accounts"
 	"errand/integrations/catalog"
@@ -33,6 +34,9 @@ func (a *application) enterApp(of *models.Integration, spec *Auth, at yamlfile.S
 		return false, at.Key("client_secret").Blame(err)
 	}
 	changed, err = catalog.EnterApp(a.tx, of, catalog.App{ID: id, Secret: secret, SecretEnds: spec.SecretExpires})
+	if field, ok := errors.AsType[catalog.FieldError](err); ok {
+		at = at.Key(field.Field)
+	}
 	return changed, at.Blame(err)
 }
 

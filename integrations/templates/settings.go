@@ -3,6 +3,7 @@ package templates
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,11 +75,14 @@ func (t *Template) Connection(chosen Choices) (c models.Connection, err error) {
 }
 
 // fill asks only for the settings that the addresses hold.
-func (t *Template) fill(typed map[string]string, addresses ...*string) error {
-	for name := range typed {
-		if !slices.ContainsFunc(t.Settings, func(s Setting) bool { return s.Name == name }) {
+func (t *Template) fill(given map[string]string, addresses ...*string) error {
+	typed := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		at := slices.IndexFunc(t.Settings, func(s Setting) bool { return strings.EqualFold(s.Name, name) })
+		if at < 0 {
 			return catalog.FieldError{Field: name, Cause: locales.E("templates.unknown_setting", "Name", name, "Template", t.ID)}
 		}
+		typed[t.Settings[at].Name] = given[name]
 	}
 	for _, setting := range t.Settings {
 		for _, address := range addresses {

@@ -138,3 +138,11 @@ func TestSettingsFillTheAddressAndAddNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestASettingIsFoundInAnyLetterCase(t *testing.T) {
+	shelf, err := templates.Load("")
+	require.NoError(t, err)
+	c, err := shelf.Find("microsoft-365").Connection(templates.Choices{Settings: map[string]string{"Tenant": "acme"}})
+	require.NoError(t, err)
+	require.Contains(t, c.Auth.TokenURL, "/acme/")
+}
