@@ -22,11 +22,13 @@ func TestWhatIsARead(t *testing.T) {
 		MySQL: {
 			"SELECT `into`, 'a\\';', \"b;\" # ;": true, "SELECT /*+ NO_ICP(t) */ 1--1": true,
 			"SELECT 1--1 INTO OUTFILE 'x'": false, "/*!50000 DROP TABLE t */": false, "SELECT 1 /* /* */ INTO @a": false,
+			`SELECT \NINTO OUTFILE 'x'`: false, `SELECT '\' INTO DUMPFILE "x" -- '`: false,
 		},
 		SQLServer: {
 			";WITH w AS (SELECT TOP 1 [delete], N'drop' FROM t WITH (NOLOCK)) SELECT 0x1F, 1e3 FROM w ORDER BY 1 OFFSET 0 ROWS FETCH NEXT 5 ROWS ONLY": true,
 			"SELECT 1 COMMIT DELETE t": false, "SELECT 1eDELETE t": false, "SELECT * INTO u FROM t": false, "SELECT 1 EXEC('x')": false, "SELECT NEXT /**/ VALUE FOR s": false,
 			"SELECT * FROM OPENQUERY(far, 'x')": false, "SELECT * FROM OPENROWSET(BULK 'f', SINGLE_CLOB) x": false, `SELECT '\' DELETE t --'`: false,
+			"SELECT 1 a x#:DELETE t": false, "SELECT * FROM t WITH (TABLOCKX)": false,
 		},
 		Oracle: {
 			"SELECT q'[it's;]', nq'!;!' FROM dual;": true, "SELECT dbms_lob.substr(c) FROM t": true,
@@ -38,9 +40,11 @@ func TestWhatIsARead(t *testing.T) {
 			assert.Equal(t, isRead, err == nil, "%s: %s: %v", engine, sql, err)
 		}
 	}
-	block, err := Oracle.Write("BEGIN NULL; END;")
+	block, err := Oracle.Write("-- it's empty\nBEGIN NULL; END;")
 	require.NoError(t, err)
-	assert.Equal(t, "BEGIN NULL; END;", block.SQL())
+	assert.Equal(t, "BEGIN NULL; END;", strings.TrimSpace(block.SQL()))
+	_, err = SQLServer.Parse(models.Query{SQL: "SELECT * FROM t WHERE day >= :begin"})
+	require.NoError(t, err)
 }
 
 func TestAnyTextIsSplitOrRefused(t *testing.T) {

@@ -69,7 +69,7 @@ func (e Engine) Parse(q models.Query) (Statement, error) {
 	if q.Action {
 		return e.Write(q.SQL)
 	}
-	return e.Read(q.SQL)
+	return e.readWithPlaceholders(q.SQL)
 }
 
 // CheckQuery returns a Fault if a tidied query cannot be saved.

@@ -19,31 +19,45 @@ type Statement struct {
 
 // barred are the words with which a SELECT could act beyond its transaction. The engine or the login's
 // rights are the guard against writing: this closes what those leave open, and guards a login that may write.
+// Names count even in a quotation or a comment, as a server's version and modes move where those end.
 var barred = map[Engine]struct{ keywords, names *regexp.Regexp }{
 	// Up to version 15, set_config can end read-only mode, and no rollback undoes setval. The others run SQL from a text, or act at once.
-	PostgreSQL: {oneOf("into"), oneOf(`set_config setval dblink\w* query_to_xml\w* ts_stat ts_rewrite crosstab\d? connectby xpath_table ` +
-		`pg_terminate_backend pg_cancel_backend pg_logical_emit_message lo_export`)},
-	MySQL: {oneOf("into"), nil},
-	// Statements need nothing between them here. All of these are reserved.
+	PostgreSQL: {oneOf("into"), anywhere(`set_config setval dblink\w* query_to_xml\w* ts_stat ts_rewrite crosstab\d? connectby xpath_table `+
+		`pg_terminate_backend pg_cancel_backend pg_logical_emit_message lo_export`, `u&"`)}, // u&" begins a name in escapes
+	MySQL: {oneOf("into"), anywhere("outfile dumpfile")},
+	// Statements need nothing between them here. All of these are reserved, but for the hints that lock others out.
 	SQLServer: {oneOf("insert update delete merge into exec execute create alter drop truncate grant revoke deny begin commit rollback save set declare use " +
 		"backup restore dbcc kill shutdown reconfigure checkpoint bulk setuser revert waitfor while if goto writetext updatetext add " +
-		"openquery openrowset opendatasource"), nil},
-	Oracle: {oneOf("insert update delete into pragma"), oneOf(`utl_(http|tcp|smtp|mail|file|inaddr) httpuritype urifactory dbms_(xml\w*|sql|pipe|lock|ldap|java\w*|scheduler|job|cloud\w*)`)},
+		"openquery openrowset opendatasource updlock xlock tablockx"), nil},
+	Oracle: {oneOf("insert update delete into pragma"), anywhere(`utl_(http|tcp|smtp|mail|file|inaddr) httpuritype urifactory dbms_(xml\w*|sql|pipe|lock|ldap|java\w*|scheduler|job|cloud\w*)`)},
 }
 
 // barredPairs are harmless one by one.
 var barredPairs = map[Engine][]string{
-	PostgreSQL: {"u &"}, // a name in escapes
-	SQLServer:  {"next value", "disable trigger", "enable trigger", "end conversation"},
-	Oracle:     {"with function", "with procedure", ". nextval"},
+	SQLServer: {"next value", "disable trigger", "enable trigger", "end conversation"},
+	Oracle:    {"with function", "with procedure", ". nextval"},
 }
 
 func oneOf(words string) *regexp.Regexp {
 	return regexp.MustCompile("^(" + strings.ReplaceAll(words, " ", "|") + ")$")
 }
 
-// Read accepts one SELECT or WITH statement.
+func anywhere(words string, marks ...string) *regexp.Regexp {
+	return regexp.MustCompile("(?i)" + strings.Join(append(marks, `\b(`+strings.ReplaceAll(words, " ", "|")+`)\b`), "|"))
+}
+
+// Read accepts one SELECT or WITH statement that is sent as it is.
 func (e Engine) Read(sql string) (Statement, error) {
+	s, err := e.readWithPlaceholders(sql)
+	for _, name := range s.Placeholders() {
+		if err == nil && barred[e].keywords.MatchString(name) { // T-SQL reads the colon as a label's end
+			err = locales.E("statement.barred", "Word", name)
+		}
+	}
+	return s, err
+}
+
+func (e Engine) readWithPlaceholders(sql string) (Statement, error) {
 	s, err := e.Write(sql)
 	if err != nil {
 		return s, err
@@ -53,12 +67,15 @@ func (e Engine) Read(sql string) (Statement, error) {
 		return s, locales.E("statement.not_a_read")
 	}
 	bars, previous := barred[e], ""
+	if bars.names != nil && bars.names.MatchString(sql) {
+		return s, locales.E("statement.barred", "Word", bars.names.FindString(sql))
+	}
 	for _, t := range s.tokens {
-		isName, pair := t.sort == word || t.sort == quotedName, previous+" "+t.text
+		pair := previous + " " + t.text
 		switch previous = t.text; {
 		case t.sort == symbol && t.text == ";":
 			return s, locales.E("statement.several")
-		case t.sort == word && bars.keywords.MatchString(t.text), isName && bars.names != nil && bars.names.MatchString(t.text):
+		case t.sort == word && bars.keywords.MatchString(t.text):
 			return s, locales.E("statement.barred", "Word", s.sql[t.start:t.end])
 		case slices.Contains(barredPairs[e], pair):
 			return s, locales.E("statement.barred", "Word", pair)
@@ -86,6 +103,9 @@ func (e Engine) Write(sql string) (Statement, error) {
 	}
 	if len(tokens) == 0 {
 		return Statement{}, locales.E("statement.empty")
+	}
+	if e == Oracle { // its driver goes by the first word, and loses that after a comment with an apostrophe
+		sql = strings.Repeat(" ", tokens[0].start) + sql[tokens[0].start:]
 	}
 	return Statement{sql, tokens}, nil
 }

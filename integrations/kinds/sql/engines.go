@@ -14,6 +14,8 @@ type engine struct {
 	answer func(error) (answer, bool)
 	// bind returns what stands for the nth value in a statement, and the value for the driver.
 	bind func(n int, v value) (mark string, sent any)
+	// reusesMarks is set if one mark can stand in several places.
+	reusesMarks bool
 	// rights looks at the login. Unless thorough, it need only find what is unchecked.
 	rights func(ctx context.Context, l *link, thorough bool) (rights, error)
 	// grant makes a login that can only read a database.

@@ -62,7 +62,7 @@ func lacksTLS(words string) bool {
 // explain words a statement's failure. Only the server's own answer proves that a write did not happen.
 func (l *link) explain(ctx context.Context, err error) error {
 	const longest = 2000
-	if err == nil || errors.Is(err, kind.ErrMayWrite) {
+	if err == nil || errors.Is(err, kind.ErrMayWrite) || errors.As(err, new(rejection)) {
 		return err
 	}
 	said, answered := l.engine.answer(err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"errand/integrations/kind"
 	"errand/models"
 )
 
@@ -75,7 +76,24 @@ func (m *mySQL) read(ctx context.Context, s bound, most int, into sink) error {
 	if _, err := m.tx.ExecContext(ctx, fmt.Sprintf("SET SESSION sql_select_limit = %d", most)); err != nil {
 		return err
 	}
-	return m.settled(m.standard.read(ctx, s, most, into))
+	err := m.standard.read(ctx, s, most, into)
+	if result, shown := into.(*table); shown && err == nil && !m.running {
+		result.warnings, err = m.warnings(ctx)
+	}
+	return m.settled(err)
+}
+
+// warnings are all that tells of a GROUP_CONCAT or a recursion that the server has cut short.
+func (m *mySQL) warnings(ctx context.Context) (warnings []string, err error) {
+	const most = 3
+	var rows textRows
+	err = m.standard.read(ctx, bound{sql: "SHOW WARNINGS"}, 0, &rows)
+	for _, row := range rows {
+		if words := kind.Excerpt(row[2]); row[0] != "Note" && len(warnings) < most && !slices.Contains(warnings, words) {
+			warnings = append(warnings, words)
+		}
+	}
+	return warnings, err
 }
 
 func (m *mySQL) write(ctx context.Context, s bound) (int64, error) {

@@ -68,6 +68,13 @@ func (o oracle) protect(ctx context.Context) error {
 	return err
 }
 
+func (o oracle) read(ctx context.Context, s bound, most int, into sink) error {
+	if strings.HasPrefix(strings.TrimSpace(s.sql), "(") { // the driver knows a query by its first word
+		s.sql = "SELECT * FROM (" + s.sql + "\n)"
+	}
+	return o.standard.read(ctx, s, most, into)
+}
+
 func oracleCell(typeName string, value any) cell {
 	at, isTime := value.(time.Time)
 	switch text, isText := value.(string); {

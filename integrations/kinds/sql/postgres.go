@@ -19,7 +19,7 @@ import (
 
 func postgresEngine() engine {
 	return engine{
-		connect: connectPostgres, answer: postgresAnswer, rights: postgresRights, tables: postgresTables, columns: postgresColumns,
+		connect: connectPostgres, answer: postgresAnswer, rights: postgresRights, tables: postgresTables, columns: postgresColumns, reusesMarks: true,
 		bind: func(n int, v value) (string, any) { return "$" + strconv.Itoa(n), v },
 		grant: func(database string) string {
 			return "CREATE ROLE errand_reader LOGIN PASSWORD '…'; GRANT CONNECT ON DATABASE " + quoted(database, `"`, `"`) + " TO errand_reader; " +

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/cmd/errand/e2e/peers"
+	"errand/integrations/database"
 	"errand/integrations/kind"
 	"errand/locales"
 	"errand/models"
@@ -47,6 +48,35 @@ func TestValuesAreExact(t *testing.T) {
 			assert.True(t, ana.call("find", strings.Replace(fitting, from, to, 1)).IsError, to)
 		}
 	})
+}
+
+func TestAParameterCanBeGroupedBy(t *testing.T) {
+	t.Parallel()
+	ana := callerOf(t, peers.PostgresWarehouse(t), "SELECT")
+	ana.conn.Database.Queries = []models.Query{{
+		Name: "steps", SQL: "SELECT n / :step, count(*) FROM generate_series(0, 3) n GROUP BY n / :step ORDER BY 1", Parameters: []models.QueryParameter{{Name: "step", Type: models.IntegerValue}},
+	}}
+	assert.Contains(t, ana.call("steps", `{"step":3}`).Text, "[[0,3],[1,1]]")
+}
+
+func TestMySQLLeavesNothingUnsaidOrUncommitted(t *testing.T) {
+	t.Parallel()
+	w := peers.MariaDBWarehouse(t)
+	w.Exec("CREATE TABLE t (n int); CREATE PROCEDURE add_one() BEGIN SET autocommit = 0; INSERT INTO t VALUES (1); END")
+	ana := callerOf(t, w, "ALL")
+	short := ana.query("WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 5000) SELECT count(*) FROM r")
+	assert.Contains(t, gjson.Get(short.Text, "warnings.0").Str, "max_recursive_iterations")
+	assert.False(t, ana.call("execute", withSQL("CALL add_one()")).IsError)
+	assert.Equal(t, "1", w.Value("SELECT count(*) FROM t"))
+}
+
+func TestSQLServerGetsValuesThatRoundNothing(t *testing.T) {
+	s, err := bindSaved(database.SQLServer, models.Query{
+		SQL: "SELECT price + :by, ISNULL(:price, price), :by", Parameters: []models.QueryParameter{{Name: "by", Type: models.NumberValue}, {Name: "price", Type: models.NumberValue}},
+	}, gjson.Parse(`{"by":-12.5}`), "")
+	require.NoError(t, err)
+	assert.Equal(t, bound{"SELECT price + CAST(@p1 AS DECIMAL(3, 1)), ISNULL(NULL, price), CAST(@p1 AS DECIMAL(3, 1))", []any{"-12.5", nil}}, s)
+	assert.Equal(t, cell{bare, "0.1"}, sqlServerCell("REAL", float64(float32(0.1))))
 }
 
 func TestLargeResultsAreCutAndFiled(t *testing.T) {

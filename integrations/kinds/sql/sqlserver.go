@@ -15,13 +15,15 @@ import (
 
 func sqlServerEngine() engine {
 	return engine{
-		connect: connectSQLServer, answer: sqlServerAnswer, tables: sqlServerTables, columns: sqlServerColumns,
+		connect: connectSQLServer, answer: sqlServerAnswer, tables: sqlServerTables, columns: sqlServerColumns, reusesMarks: true,
 		bind: func(n int, v value) (string, any) {
 			mark := "@p" + strconv.Itoa(n)
-			switch v.ValueType {
-			case models.NumberValue:
+			switch {
+			case v.null: // a bound one has a type, to which ISNULL would cut its other value
+				mark = "NULL"
+			case v.ValueType == models.NumberValue:
 				mark = "CAST(" + mark + " AS " + v.decimal() + ")"
-			case models.DateValue:
+			case v.ValueType == models.DateValue:
 				mark = "CAST(" + mark + " AS DATE)"
 			}
 			return mark, v.plain()
@@ -52,16 +54,22 @@ func connectSQLServer(ctx context.Context, l *link) (session, error) {
 	}
 	connector := mssql.NewConnectorConfig(config)
 	connector.Dialer = l
-	return connectStandard(ctx, connector, sqlServerCell)
+	s, err := connectStandard(ctx, connector, sqlServerCell)
+	// A batch goes on after an error, and would keep what its other statements did.
+	s.beforeWrite, s.commit = "SET XACT_ABORT ON; BEGIN TRANSACTION", "WHILE @@TRANCOUNT > 0 COMMIT"
+	return s, err
 }
 
 func sqlServerCell(typeName string, value any) cell {
 	raw, isBytes := value.([]byte)
 	at, isTime := value.(time.Time)
+	number, isFloat := value.(float64)
 	var id mssql.UniqueIdentifier
 	switch {
 	case isBytes && (typeName == "DECIMAL" || strings.HasSuffix(typeName, "MONEY")):
 		return cell{exact, string(raw)}
+	case isFloat && typeName == "REAL": // the driver has widened it, which adds digits
+		return usualCell(float32(number))
 	case typeName == "UNIQUEIDENTIFIER" && id.Scan(value) == nil:
 		return cell{words, id.String()}
 	case isTime && typeName == "DATE":
@@ -98,10 +106,10 @@ func sqlServerAnswer(err error) (said answer, ok bool) {
 // A statement can name any database that the login may enter, and its rights there cannot be seen from here.
 const sqlServerWrites = `
 SELECT TOP 4 name FROM (
-  SELECT permission_name COLLATE DATABASE_DEFAULT AS name FROM (
-    SELECT permission_name FROM fn_my_permissions(NULL, 'SERVER')
-    UNION SELECT permission_name FROM fn_my_permissions(NULL, 'DATABASE')
-    UNION SELECT permission_name FROM sys.database_permissions
+  SELECT permission_name AS name FROM (
+    SELECT permission_name COLLATE DATABASE_DEFAULT AS permission_name FROM fn_my_permissions(NULL, 'SERVER')
+    UNION SELECT permission_name COLLATE DATABASE_DEFAULT FROM fn_my_permissions(NULL, 'DATABASE')
+    UNION SELECT permission_name COLLATE DATABASE_DEFAULT FROM sys.database_permissions
     WHERE state IN ('G', 'W') AND major_id >= 0 AND grantee_principal_id IN (SELECT principal_id FROM sys.user_token)
       AND NOT (class = 1 AND permission_name = 'EXECUTE' AND OBJECT_NAME(major_id) LIKE '%diagram%')
   ) granted WHERE permission_name NOT LIKE 'VIEW %' AND permission_name NOT IN ('SELECT', 'CONNECT', 'CONNECT SQL', 'SHOWPLAN', 'UNMASK')

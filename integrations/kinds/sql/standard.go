@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"errand/locales"
 )
 
 // standard is a session of a driver for database/sql.
@@ -17,12 +19,14 @@ type standard struct {
 	tx   *sql.Tx
 	// cellOf reads a value that is not NULL, given the driver's name for its column's type.
 	cellOf func(typeName string, value any) cell
+	// beforeWrite, if any, and commit frame a write. Drivers and servers differ in what they commit unasked.
+	beforeWrite, commit string
 	// running is set while a statement may not have ended.
 	running bool
 }
 
 func connectStandard(ctx context.Context, connector driver.Connector, cellOf func(string, any) cell) (s *standard, err error) {
-	s = &standard{pool: sql.OpenDB(connector), cellOf: cellOf}
+	s = &standard{pool: sql.OpenDB(connector), cellOf: cellOf, commit: "COMMIT"}
 	if s.conn, err = s.pool.Conn(ctx); err != nil {
 		s.pool.Close()
 	}
@@ -70,13 +74,24 @@ func (s *standard) read(ctx context.Context, statement bound, _ int, into sink) 
 			return nil
 		}
 	}
+	if rows.NextResultSet() { // T-SQL needs nothing between two statements
+		return rejection{locales.E("statement.several")}
+	}
 	s.running = rows.Err() != nil
 	return rows.Err()
 }
 
 func (s *standard) write(ctx context.Context, statement bound) (int64, error) {
+	if s.beforeWrite != "" {
+		if _, err := s.conn.ExecContext(ctx, s.beforeWrite); err != nil {
+			return 0, err
+		}
+	}
 	s.running = true
 	result, err := s.conn.ExecContext(ctx, statement.sql, statement.values...)
+	if err == nil {
+		_, err = s.conn.ExecContext(ctx, s.commit)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -81,6 +81,8 @@ type table struct {
 	writer *csv.Writer
 	// cut says which limit has ended the result.
 	cut string
+	// warnings are the server's.
+	warnings []string
 }
 
 func (t *table) begin(columns []string) {
@@ -141,6 +143,7 @@ func (t *table) show(row []cell) {
 
 type shownTable struct {
 	Note      string            `json:"note,omitempty"`
+	Warnings  []string          `json:"warnings,omitempty"`
 	RowCount  int               `json:"row_count"`
 	Truncated bool              `json:"truncated,omitempty"`
 	Columns   []string          `json:"columns"`
@@ -156,6 +159,6 @@ func (t *table) result(name string) (result kind.Result) {
 		notes = append(notes, fmt.Sprintf("Only its start is shown here. The CSV file has %d rows.", t.count))
 		result.Files = []kind.File{{Name: name + ".csv", Data: t.file.Bytes()}}
 	}
-	result.Text = string(encode(shownTable{strings.Join(notes, " "), t.count, t.cut != "", t.columns, t.shown}))
+	result.Text = string(encode(shownTable{strings.Join(notes, " "), t.warnings, t.count, t.cut != "", t.columns, t.shown}))
 	return result
 }

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"fmt"
 	"math/big"
 	"strconv"
 	"strings"
@@ -37,9 +38,10 @@ func (v value) plain() any {
 }
 
 // decimal is a type that holds a number whole. A bare text would be compared as a float, or rounded to the column's scale.
+// It is no wider than that, as SQL Server drops the decimal places of a sum that would pass 38 digits.
 func (v value) decimal() string {
-	_, fraction, _ := strings.Cut(v.text, ".")
-	return "DECIMAL(38, " + strconv.Itoa(len(fraction)) + ")"
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(v.text, "-"), ".")
+	return fmt.Sprintf("DECIMAL(%d, %d)", max(1, len(whole)+len(fraction)), len(fraction))
 }
 
 // bound is a statement with the values for its marks.
@@ -51,9 +53,14 @@ type bound struct {
 func (e engine) bound(statement database.Statement, valueOf func(name string) value) bound {
 	var s bound
 	var marks []string
-	for at, name := range statement.Placeholders() {
-		mark, sent := e.bind(at+1, valueOf(name))
-		marks, s.values = append(marks, mark), append(s.values, sent)
+	markOf := map[string]string{}
+	for _, name := range statement.Placeholders() {
+		// With two marks, GROUP BY would not match the same expression in SELECT.
+		if markOf[name] == "" || !e.reusesMarks {
+			mark, sent := e.bind(len(s.values)+1, valueOf(name))
+			markOf[name], s.values = mark, append(s.values, sent)
+		}
+		marks = append(marks, markOf[name])
 	}
 	s.sql = statement.Marked(marks)
 	return s

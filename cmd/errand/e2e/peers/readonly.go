@@ -22,6 +22,8 @@ func (w *Warehouse) WaysRound() []string {
 		return append(attempts, "WITH w AS (INSERT INTO t VALUES (1) RETURNING 1) SELECT 1", "RESET transaction_read_only", "SELECT * INTO u FROM t", "SELECT nextval('s')",
 			"DO $$BEGIN RESET transaction_read_only; INSERT INTO t VALUES (2); END$$", "SELECT * FROM t FOR UPDATE", "COPY t TO '"+file+"'",
 			"SELECT set_config('transaction_read_only', NULL, true), nextval('s')", `SELECT U&"set\005fconfig"('transaction_read_only', NULL, true), nextval('s')`,
+			"SELECT $€$ ' $€$, set_config($$transaction_read_only$$, NULL, true), nextval($$s$$) --'",
+			"SELECT E'a'\n'\\'', set_config($$transaction_read_only$$, NULL, true), nextval($$s$$) --'",
 			"SELECT query_to_xml('SELECT set_' || 'config(''transaction_read_only'', NULL, true)', true, true, ''), nextval('s')", "SELECT dblink_exec('DELETE FROM t')")
 	}
 	return append(attempts, "SELECT 1 INTO OUTFILE '"+file+"'", "SELECT 1 /*! INTO OUTFILE '"+file+"' */", "SELECT 1 /*M! INTO OUTFILE '"+file+"' */",
