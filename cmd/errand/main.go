@@ -1,3 +1,6 @@
+// The certificate that SQL Server makes for itself can have a negative serial number.
+//go:debug x509negativeserial=1
+
 // Errand is a self-hosted assistant that works in a company's systems with each person's own account.
 package main
 
