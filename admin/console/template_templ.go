@@ -258,7 +258,7 @@ func areaFields(r *request, template *templates.Template, scopes []string) templ
 			return templ_7745c5c3_Err
 		}
 		for _, area := range template.Areas {
-			templ_7745c5c3_Err = ui.Check("areas", ui.Option{Value: area.Name, Label: area.Label.In(r.Lang), Help: shortScopes(area.Scopes)}, scopes == nil || area.In(scopes)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Check("areas", ui.Option{Value: area.Name, Label: area.Label.In(r.Lang), Help: shortScopes(area.Scopes), Disabled: scopes != nil && !area.In(scopes) && r.source.SignIn.ClientID != "" && !r.actor.IsAdmin()}, scopes == nil || area.In(scopes)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -120,6 +120,9 @@ func TestMicrosoft365FromTheWizardToAnExpiredSecret(t *testing.T) {
 		m.Ana.Clicks(harness.Only(t, harness.Cards(m.Ana.Clicks(m.Now(card), "undo"))), "confirm")
 		assert.Len(t, m.graph.Mails("ana@example.com", "Inbox"), 1)
 	})
+	m.Case(t, "a mistake is found before there is a card", func(t *testing.T) {
+		assert.Contains(t, m.Ana.Asks(`use microsoft-365_mail_send {"to":["Kim"],"subject":"Hi","body":"Hi"}`).Text, "Kim")
+	})
 	m.Case(t, "a further area needs a further consent, and a sign-in", func(t *testing.T) {
 		widened := pressWithAreas(olga.Open(access.URL), "Save areas", []string{"mail", "tasks"})
 		assert.Contains(t, widened.Text, "need a new consent")
@@ -149,6 +152,16 @@ func TestMicrosoft365FromTheWizardToAnExpiredSecret(t *testing.T) {
 		assert.Equal(t, http.StatusOK, mended.Status)
 		assert.Contains(t, m.Ana.Asks(searchMail).Text, "Our order")
 		assert.Regexp(t, "expires in (19|20) days", olga.Open(m.URL).Within("Microsoft 365").Text)
+	})
+	m.Case(t, "a company account serves those it is shared with", func(t *testing.T) {
+		m.graph.Deliver("office@example.com", graphfake.Mail{From: "kim@customer.test", Subject: "To whom it may concern"})
+		leaving := olga.Open(access.URL).Within("Add a company account").Press("Connect")
+		review := olga.Open(m.issuer.Approve(providerLink(t, leaving), "office").String())
+		assert.Contains(t, review.Text, "office@example.com")
+		review.Press("Use this identity")
+		olga.Open(access.URL).Press("Share with everyone")
+		m.Settle()
+		assert.Contains(t, m.Cleo.Asks(searchMail).Text, "To whom it may concern")
 	})
 }
 

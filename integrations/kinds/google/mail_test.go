@@ -126,7 +126,7 @@ func TestTextAddsNoHeader(t *testing.T) {
 	assert.ElementsMatch(t, []string{"To", "Subject", "In-Reply-To", "References", "Content-Type", "Mime-Version"}, slices.Collect(maps.Keys(sent.Header)))
 	assert.Equal(t, "<a@b> "+googlefake.MessageID(id), sent.Header.Get("References"))
 
-	for _, to := range []string{"bo@acme.example" + extra, "bo@acme.example, eve@evil.example", "Bo"} {
+	for _, to := range []string{"bo" + extra, "bo, eve@evil.example", "bo@acme.example\r\nX-Evil: 1"} { // the schema lets these through
 		assert.Contains(t, d.refused("mail_send", `{"to":[%s],"subject":"","body":""}`, to), "is not one email address")
 	}
 	assert.Contains(t, d.refused("mail_send", `{"to":["bo@acme.example"],"subject":"","body":"","attachments":[{"name":"a","content":"?"}]}`), "not base64")

@@ -60,9 +60,9 @@ type conference struct {
 
 type newEvent struct {
 	Subject   string   `json:"subject"`
-	Start     string   `json:"start" jsonschema:"A local time as 2027-01-31T14:30, or a date for whole days."`
-	End       string   `json:"end" jsonschema:"A local time, or the last day."`
-	Attendees []string `json:"attendees,omitempty" max:"100" jsonschema:"The others' email addresses."`
+	Start     string   `json:"start" is:"time" jsonschema:"A local time as 2027-01-31T14:30, or a date for whole days."`
+	End       string   `json:"end" is:"time" jsonschema:"A local time, or the last day."`
+	Attendees []string `json:"attendees,omitempty" is:"address" max:"100" jsonschema:"The others' email addresses."`
 	Location  string   `json:"location,omitempty"`
 	Body      string   `json:"body,omitempty" jsonschema:"Plain text."`
 	VideoCall bool     `json:"video_call,omitempty" jsonschema:"Add a Google Meet link."`
@@ -116,9 +116,9 @@ func guests(entries []string, present []guest) ([]guest, error) {
 type eventChange struct {
 	ID        string   `json:"id"`
 	Subject   *string  `json:"subject,omitempty"`
-	Start     string   `json:"start,omitempty" jsonschema:"A local time as 2027-01-31T14:30, or a date for whole days. Without an end, the length stays."`
-	End       string   `json:"end,omitempty" jsonschema:"A local time, or the last day."`
-	Attendees []string `json:"attendees,omitempty" max:"200" jsonschema:"The whole new list: whoever is left out is uninvited."`
+	Start     string   `json:"start,omitempty" is:"time" jsonschema:"A local time as 2027-01-31T14:30, or a date for whole days. Without an end, the length stays."`
+	End       string   `json:"end,omitempty" is:"time" jsonschema:"A local time, or the last day."`
+	Attendees []string `json:"attendees,omitempty" is:"address" max:"200" jsonschema:"The whole new list: whoever is left out is uninvited."`
 	Location  *string  `json:"location,omitempty"`
 	Body      *string  `json:"body,omitempty" jsonschema:"Plain text, in place of the whole description."`
 }

@@ -117,8 +117,8 @@ func sending(t *testing.T, x *tenant) {
 		Attachments: []graphfake.File{{Name: "a.txt", Data: []byte("one")}}, Received: sent.Received, Read: true,
 	}, sent)
 	require.Empty(t, x.sent(func() {
-		x.refused("mail_send", hello.with("cc", []string{ben + ", " + outsider}), "not one email address")
-		x.refused("mail_send", hello.with("to", []string{ben + "\r\nBcc: " + outsider}), "not one email address")
+		x.refused("mail_send", hello.with("cc", []string{"ben, " + outsider}), "not one email address")
+		x.refused("mail_send", hello.with("to", []string{"ben\r\nBcc: " + outsider}), "not one email address")
 		x.refused("mail_draft", hello.with("attachments", []args{{"name": "a", "content": "?"}}), "not base64")
 	}))
 

@@ -42,9 +42,9 @@ func (e *eventChange) invite(addresses []string, before []attendee) error {
 
 type meeting struct {
 	Subject   string   `json:"subject"`
-	Start     string   `json:"start" jsonschema:"A local time, as 2027-01-31T14:30, or a date for whole days."`
-	End       string   `json:"end" jsonschema:"A local time, or the last date."`
-	Attendees []string `json:"attendees,omitempty" max:"100" jsonschema:"Email addresses, one per entry."`
+	Start     string   `json:"start" is:"time" jsonschema:"A local time, as 2027-01-31T14:30, or a date for whole days."`
+	End       string   `json:"end" is:"time" jsonschema:"A local time, or the last date."`
+	Attendees []string `json:"attendees,omitempty" is:"address" max:"100" jsonschema:"Email addresses, one per entry."`
 	Location  string   `json:"location,omitempty"`
 	Body      string   `json:"body,omitempty" jsonschema:"Plain text."`
 	Online    bool     `json:"online,omitempty" jsonschema:"Adds a Teams meeting."`
@@ -64,9 +64,9 @@ func createEvent(ctx context.Context, c *suite.Call, m meeting) (eventView, erro
 // EventEdit is what can be changed in an event.
 type EventEdit struct {
 	Subject   *string   `json:"subject,omitempty"`
-	Start     string    `json:"start,omitempty" jsonschema:"A local time, as 2027-01-31T14:30, or a date for whole days. Without an end, the length stays."`
-	End       string    `json:"end,omitempty" jsonschema:"A local time, or the last date."`
-	Attendees *[]string `json:"attendees,omitempty" max:"500" jsonschema:"The whole new list of email addresses. Whoever is left out is uninvited."`
+	Start     string    `json:"start,omitempty" is:"time" jsonschema:"A local time, as 2027-01-31T14:30, or a date for whole days. Without an end, the length stays."`
+	End       string    `json:"end,omitempty" is:"time" jsonschema:"A local time, or the last date."`
+	Attendees *[]string `json:"attendees,omitempty" is:"address" max:"500" jsonschema:"The whole new list of email addresses. Whoever is left out is uninvited."`
 	Location  *string   `json:"location,omitempty"`
 	Body      *string   `json:"body,omitempty" jsonschema:"Plain text, in place of the old."`
 }

@@ -11,9 +11,9 @@ import (
 
 // Letter is the arguments of every tool that writes a mail.
 type Letter struct {
-	To          []string `json:"to" min:"1" max:"100" jsonschema:"Email addresses, one per entry."`
-	Cc          []string `json:"cc,omitempty" max:"100"`
-	Bcc         []string `json:"bcc,omitempty" max:"100"`
+	To          []string `json:"to" is:"address" min:"1" max:"100" jsonschema:"Email addresses, one per entry."`
+	Cc          []string `json:"cc,omitempty" is:"address" max:"100"`
+	Bcc         []string `json:"bcc,omitempty" is:"address" max:"100"`
 	Subject     string   `json:"subject"`
 	Body        string   `json:"body" jsonschema:"Plain text."`
 	Attachments []Upload `json:"attachments,omitempty" max:"10"`

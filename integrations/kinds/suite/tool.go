@@ -35,7 +35,7 @@ type Tool struct {
 // Run carries a tool out. Its result is a kind.Result, or anything else, which the model gets as JSON.
 //
 // A is a struct. Its fields are required unless they are omitempty, and take these tags: jsonschema
-// (the description), enum (words), and min and max (of a number, or of a list's length).
+// (the description), enum (words), is (address or time), and min and max (of a number, or of a list's length).
 type Run[A, R any] func(context.Context, *Call, A) (R, error)
 
 // Read defines a tool that changes nothing.
@@ -102,6 +102,9 @@ func refine(schema *jsonschema.Schema, of reflect.Type) {
 	}
 }
 
+// patterns have the gate refuse the usual mistakes before anybody is asked to confirm them.
+var patterns = map[string]string{"address": `^[^@]+@[^@]+$`, "time": `^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$`}
+
 func limit(property *jsonschema.Schema, tag reflect.StructTag) {
 	least, most := number(tag.Get("min")), number(tag.Get("max"))
 	switch {
@@ -114,6 +117,7 @@ func limit(property *jsonschema.Schema, tag reflect.StructTag) {
 	case most != nil:
 		property.Maximum = new(float64(*most))
 	}
+	property.Pattern = patterns[tag.Get("is")]
 	for word := range strings.FieldsSeq(tag.Get("enum")) {
 		property.Enum = append(property.Enum, word)
 	}
