@@ -52,13 +52,13 @@ func Read(ctx context.Context, data []byte) (content Content, err error) {
 	case IsPicture(sniffed):
 		content, err = within(ctx, data, picture)
 	case sniffed == "application/pdf":
-		content, err = within(ctx, data, pdf)
+		content, err = readPDF(ctx, data)
 	case sniffed == "application/zip":
 		content, err = within(ctx, data, office)
 	case bytes.HasPrefix(data, []byte(compound)):
 		err = ErrOld
 	case hasLatePDFHeader(data):
-		content, err = within(ctx, data, pdf)
+		content, err = readPDF(ctx, data)
 	default:
 		content, err = plain(data)
 	}

@@ -70,13 +70,18 @@ func returnEngine() {
 	})
 }
 
-// pdf gives each document a sandbox of its own.
-func pdf(ctx context.Context, data []byte) (Content, error) {
+// readPDF starts the engine first, as that takes long on a busy machine and is not the document's fault.
+func readPDF(ctx context.Context, data []byte) (Content, error) {
 	pool, err := borrowEngine()
 	if err != nil {
-		return Content{}, err
+		return Content{}, fmt.Errorf("%w: %w", ErrBroken, err)
 	}
 	defer returnEngine()
+	return within(ctx, data, func(ctx context.Context, data []byte) (Content, error) { return pdf(ctx, pool, data) })
+}
+
+// pdf gives each document a sandbox of its own.
+func pdf(ctx context.Context, pool pdfium.Pool, data []byte) (Content, error) {
 	sandbox, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
 		return Content{}, err

@@ -41,7 +41,7 @@ func TestAddingIntegrationsThroughTheAPI(t *testing.T) {
 	assert.JSONEq(t, `["pasted", true, "token", "working"]`, pasted.Get(outline))
 	assert.Equal(t, "olga@example.com", olga.Must("GET /accounts/"+pasted.Get("account_id")).Get("owner.email"))
 
-	assert.Equal(t, "api.one_origin", olga.Do("POST /integrations", `{"template": "desk", "url": "`+open.URL+`"}`).Get("code"))
+	assert.Equal(t, "api.one_origin", olga.Do("POST /integrations", `{"json": "{}", "url": "`+open.URL+`"}`).Get("code"))
 	assert.Contains(t, olga.Do("POST /integrations", `{"url": "`+unlisted.URL+`"}`).Get("detail"), "ERRAND_EGRESS_ALLOW")
 	assert.Equal(t, http.StatusUnprocessableEntity, bea.Do("POST /integrations", `{"url": "`+open.URL+`"}`).Status, "a private address takes an admin")
 	assert.Equal(t, http.StatusForbidden, bea.Do("POST /integrations", `{"command": ["true"]}`).Status)

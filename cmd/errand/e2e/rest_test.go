@@ -67,7 +67,7 @@ func TestAFileImportsADocumentAndFilesPassBothWays(t *testing.T) {
 		content, _ := io.ReadAll(file)
 		photo <- content
 	})
-	shop.HandleFunc("GET /v1/pets/7/photo", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(<-photo) })
+	shop.HandleFunc("GET /v1/pets/7/photo", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(append([]byte("%PDF-1.4 "), <-photo...)) })
 	o.Open()
 
 	folder := filepath.Join(o.Folder, "setup")
@@ -79,7 +79,7 @@ func TestAFileImportsADocumentAndFilesPassBothWays(t *testing.T) {
 	assert.Contains(t, o.Run("apply", "setup/errand.yaml"), "No changes")
 
 	ana := o.ClientOf("ana@example.com")
-	chat := ana.Must("POST /messages", withFile("Here it is", "rex.pdf", "%PDF-1.4 \x00\xff")).Get("conversation")
+	chat := ana.Must("POST /messages", withFile("Here it is", "rex.raw", "\x00\xff")).Get("conversation")
 	id := o.Column("SELECT id FROM files")[0]
 	say := func(text string) string {
 		return ana.Must("POST /messages", `{"conversation": "`+chat+`", "text": "`+strings.ReplaceAll(text, `"`, `\"`)+`"}`).Body
