@@ -129,6 +129,7 @@ func TestEveryWayOfSigningInToARESTAPI(t *testing.T) {
 	})
 	o.Case(t, "a token is renewed before it is refused", func(t *testing.T) {
 		s.lifetime.Store(1)
+		s.logins.Add(1) // so that the token from before is refused, and a short-lived one takes its place
 		ask("login_list")
 		s.Take()
 		s.lifetime.Store(3600_000)
