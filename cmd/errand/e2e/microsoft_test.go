@@ -92,12 +92,12 @@ func TestMicrosoft365FromTheWizardToAnExpiredSecret(t *testing.T) {
 		assert.NotContains(t, m.Run("tools", "--as", "ana@example.com"), "microsoft")
 		assert.Contains(t, olga.Open(m.URL).Within("Microsoft 365").Text, "waits for a Microsoft admin")
 		assert.Contains(t, m.NewBrowser().Open(m.URL+"/oauth/callback?admin_consent=True&state=consent."+strings.Split(access.URL, "/")[4]+".made-up").Text, "This consent link")
+		m.Slack.WaitPost(slackfake.In(m.olga.Channel), slackfake.Containing("only this machine can open")) // or it would come in mid-case
+		m.Apply("integrations: [{name: microsoft-365, assign: [], share: [everyone]}]") // reminders depend on the time of day
 
 		assert.Contains(t, m.consent(m.NewBrowser(), link).Text, "The consent for Microsoft 365 is recorded")
 		assert.Contains(t, olga.Open(access.URL).Text, "Granted by itadmin@example.com")
 		assert.Contains(t, m.NewBrowser().Open(m.issuer.Approve(link, oauthfake.Admin).String()).Text, "This consent link was used")
-		m.Slack.WaitPost(slackfake.In(m.olga.Channel), slackfake.Containing("only this machine can open")) // the reminders have begun
-		m.Apply("integrations: [{name: microsoft-365, assign: [], share: [everyone]}]")
 	})
 	m.Case(t, "a person signs in for the picked areas, and reads in their zone", func(t *testing.T) {
 		require.Contains(t, m.signIn(m.NewBrowser(), promptIn(t, m.Ana.Says(searchMail)), "ana").Text, "is connected as ana@example.com")
