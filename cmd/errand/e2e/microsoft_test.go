@@ -93,7 +93,7 @@ func TestMicrosoft365FromTheWizardToAnExpiredSecret(t *testing.T) {
 		assert.Contains(t, olga.Open(m.URL).Within("Microsoft 365").Text, "waits for a Microsoft admin")
 		assert.Contains(t, m.NewBrowser().Open(m.URL+"/oauth/callback?admin_consent=True&state=consent."+strings.Split(access.URL, "/")[4]+".made-up").Text, "This consent link")
 		m.Slack.WaitPost(slackfake.In(m.olga.Channel), slackfake.Containing("only this machine can open")) // or it would come in mid-case
-		m.Apply("integrations: [{name: microsoft-365, assign: [], share: [everyone]}]") // reminders depend on the time of day
+		m.Apply("integrations: [{name: microsoft-365, assign: [], share: [everyone]}]")                    // reminders depend on the time of day
 
 		assert.Contains(t, m.consent(m.NewBrowser(), link).Text, "The consent for Microsoft 365 is recorded")
 		assert.Contains(t, olga.Open(access.URL).Text, "Granted by itadmin@example.com")
