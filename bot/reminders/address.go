@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/integrations/prompts"
 	"errand/locales"
 	"errand/models"
 	"errand/models/settings"
@@ -50,6 +51,6 @@ func (c Courier) warnOfAddress(ctx context.Context, workspace models.ID) error {
 		if last, err := settings.Value(c.Store, tx.Scope, told); err != nil || string(last) == c.PublicURL() {
 			return err
 		}
-		return errors.Join(tellAdmins(tx, warning), settings.SetValue(tx, told, []byte(c.PublicURL())))
+		return errors.Join(prompts.TellAdmins(tx, warning), settings.SetValue(tx, told, []byte(c.PublicURL())))
 	})
 }

@@ -2,7 +2,6 @@ package reminders
 
 import (
 	"context"
-	"errors"
 
 	"errand/approvals"
 	"errand/bot/message"
@@ -46,16 +45,8 @@ func (c Courier) reroute(ctx context.Context, notice *models.Notice) error {
 		if err != nil || alarm.Title != "" || len(alarm.Status) == 0 { // only an approver's card has a title
 			return err
 		}
-		return tellAdmins(tx, locales.T("alarm.channel_refused", "Alarm", alarm.Status[0].Text))
+		return prompts.TellAdmins(tx, locales.T("alarm.channel_refused", "Alarm", alarm.Status[0].Text))
 	})
-}
-
-func tellAdmins(tx *models.Tx, text locales.Text) error {
-	admins, err := models.List[models.Person](tx.Where("role = ? AND active", models.Admin))
-	for _, admin := range admins {
-		err = errors.Join(err, prompts.Tell(tx, admin.ID, text))
-	}
-	return err
 }
 
 // tellOwner says that an integration's tools wait to be accepted.

@@ -28,7 +28,7 @@ func (v *Vault) NoteApp(ctx context.Context, of *models.Integration, outcome err
 		event := now.Event("integration.app_accepted", "")
 		if now.SignIn.Refusal = (locales.Text{}); refused {
 			now.SignIn.Refusal, event = locales.Of(outcome), now.Event("integration.app_refused", outcome.Error())
-			err = tellAdmins(tx, locales.T("app.refused_news", "Title", now.Title, "Cause", outcome), string(now.ID), now.SignIn.Sealed)
+			err = alertAdmins(tx, locales.T("app.refused_news", "Title", now.Title, "Cause", outcome), string(now.ID), now.SignIn.Sealed)
 		}
 		return errors.Join(err, models.Save(tx, now, "sign_in"), tx.Reconfigured(event))
 	})
@@ -69,21 +69,17 @@ func WarnOfSecret(tx *models.Tx, id models.ID) error {
 			break
 		} else if days <= ahead {
 			of.SignIn.Warned = ahead
-			return errors.Join(models.Save(tx, of, "sign_in"), tellAdmins(tx, SecretWarning(of, tx.Now), string(id), of.SignIn.SecretEnds, strconv.Itoa(ahead)))
+			return errors.Join(models.Save(tx, of, "sign_in"), alertAdmins(tx, SecretWarning(of, tx.Now), string(id), of.SignIn.SecretEnds, strconv.Itoa(ahead)))
 		}
 	}
 	return nil
 }
 
-// tellAdmins writes to each of them, and in their channel.
-func tellAdmins(tx *models.Tx, text locales.Text, key ...string) error {
+// alertAdmins writes to each of them, and in their channel.
+func alertAdmins(tx *models.Tx, text locales.Text, key ...string) error {
 	workspace, err := models.Get[models.Workspace](tx.Scope, tx.Workspace)
 	if err != nil {
 		return err
 	}
-	admins, err := models.List[models.Person](tx.Where("role = ? AND active", models.Admin).Select("id"))
-	for _, admin := range admins {
-		err = errors.Join(err, prompts.Tell(tx, admin.ID, text))
-	}
-	return errors.Join(err, settings.Alarm(tx, workspace, text, key...))
+	return errors.Join(prompts.TellAdmins(tx, text), settings.Alarm(tx, workspace, text, key...))
 }

@@ -4,6 +4,7 @@ package prompts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"errand/locales"
@@ -169,4 +170,13 @@ func Close(tx *models.Tx, integration models.ID, result locales.Text, condition 
 // Tell sends a person a message, in whichever chat app they are found.
 func Tell(tx *models.Tx, person models.ID, text locales.Text) error {
 	return tx.Notify(models.Notice{Kind: models.News, SubjectID: person, Text: text})
+}
+
+// TellAdmins is Tell for each admin.
+func TellAdmins(tx *models.Tx, text locales.Text) error {
+	admins, err := models.List[models.Person](tx.Where("role = ? AND active", models.Admin).Select("id"))
+	for _, admin := range admins {
+		err = errors.Join(err, Tell(tx, admin.ID, text))
+	}
+	return err
 }
